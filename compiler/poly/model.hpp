@@ -1,0 +1,65 @@
+// A graph as integer sets and relations.
+//
+// Every object has all the sizes as its parameters, in the graph's order and named by `size_name`. Tuples are flat
+// and unnamed. Sets and relations lie within `context()` and may be unions.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/graph.hpp"
+#include "poly/isl.hpp"
+
+namespace cncc::poly {
+
+// A size's name in isl and in generated code.
+inline std::string size_name(const ir::Size& size) { return "n_" + size.name; }
+
+struct ReadModel {
+  std::vector<isl::map> choices;  // Instance -> item, for the produced items that the read takes from each choice.
+};
+
+struct StepModel {
+  isl::set domain;
+  std::vector<ReadModel> reads;
+  std::vector<isl::map> writes;  // Instance -> item, where the write's condition holds.
+};
+
+// Values flow from `write` of step `producer` to `read` of step `consumer`.
+struct Dependence {
+  int producer = 0;
+  int write = 0;
+  int consumer = 0;
+  int read = 0;
+  isl::map relation;  // Producer's instance -> consumer's instance. Never empty.
+};
+
+class Model {
+ public:
+  // Both arguments must outlive the model.
+  Model(isl::ctx isl, const ir::Graph& graph);
+
+  [[nodiscard]] const ir::Graph& graph() const { return graph_; }
+  [[nodiscard]] const isl::set& context() const { return context_; }  // Sizes: not negative, and as required.
+  [[nodiscard]] const StepModel& step(int index) const { return steps_[index]; }
+  [[nodiscard]] const isl::set& produced(int item) const { return produced_[item]; }  // By steps or inputs.
+  [[nodiscard]] const std::vector<Dependence>& dependences() const { return dependences_; }
+
+  // These are over all of Z^variables and all sizes, with no context or domain applied.
+  [[nodiscard]] isl::space space(int variables) const;
+  [[nodiscard]] isl::pw_aff value(const ir::Expr& expr, int variables) const;
+  [[nodiscard]] isl::set condition(const ir::Expr& expr, int variables) const;
+  [[nodiscard]] isl::map access(const ir::Reference& reference, int variables) const;
+
+  // The items that an input or an output names.
+  [[nodiscard]] isl::set cells(const ir::Array& array) const;
+
+ private:
+  const ir::Graph& graph_;
+  isl::set context_;
+  std::vector<StepModel> steps_;
+  std::vector<isl::set> produced_;
+  std::vector<Dependence> dependences_;
+};
+
+}  // namespace cncc::poly

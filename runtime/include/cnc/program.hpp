@@ -1,0 +1,40 @@
+// What a generated file hands to the runtime.
+#pragma once
+
+#include <span>
+
+#include "cnc/types.hpp"
+
+namespace cnc {
+
+struct StageCode;
+
+// One run's parameters and arrays, each list in the order of the program's signature.
+// Arrays are dense and row-major.
+struct Arguments {
+  const Index* sizes = nullptr;
+  const void* const* values = nullptr;  // The typed parameters.
+  const void* const* inputs = nullptr;
+  void* const* outputs = nullptr;
+};
+
+// Stores the `else` value of an output.
+using OutputFallback = void (*)(const Arguments&, void* cell);
+
+struct Program {
+  const char* signature = nullptr;  // A cnc::Signature, as JSON.
+  std::span<const ElementType> item_types;
+  std::span<const ElementType> value_types;
+
+  const char* plan = nullptr;  // A cnc::Plan, as JSON.
+  const StageCode* stages = nullptr;
+  std::span<const OutputFallback> output_fallbacks;
+
+  // Set in place of the three above by the untiled program that `cncc verify` compares with.
+  void (*run_untiled)(const Arguments&) = nullptr;
+};
+
+// The whole of a generated program's `main`.
+int run_main(const Program& program, int argc, char** argv);
+
+}  // namespace cnc

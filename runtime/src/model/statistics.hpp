@@ -1,0 +1,43 @@
+// What a run reports about itself, for `--stats` and `--trace`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cnc/types.hpp"
+
+namespace cnc {
+
+struct StageStatistics {
+  std::vector<std::string> steps;
+  std::vector<Index> tile;
+};
+
+struct RankStatistics {
+  double seconds = 0;
+  Index steps = 0;
+  Index super_steps = 0;
+  Index coarse_steps = 0;
+  Index messages_sent = 0;
+  Index values_sent = 0;
+  Index peak_bytes = 0;
+};
+
+// One super-step. Times are seconds since the run started.
+struct TraceEvent {
+  int rank = 0;
+  int thread = 0;
+  int stage = 0;
+  std::vector<Index> tile;
+  Index steps = 0;
+  double start = 0;
+  double end = 0;
+};
+
+struct Statistics {
+  std::vector<StageStatistics> stages;
+  std::vector<RankStatistics> ranks;
+  std::vector<TraceEvent> trace;
+};
+
+}  // namespace cnc

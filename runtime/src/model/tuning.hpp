@@ -1,0 +1,41 @@
+// The run options that change how a graph runs, and never what it computes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cnc/types.hpp"
+
+namespace cnc {
+
+struct Distribution {
+  enum class Kind { none, block, cyclic };  // `none` is written `*`.
+
+  Kind kind = Kind::none;
+  Index run = 1;  // The b of cyclic(b).
+
+  bool operator==(const Distribution&) const = default;
+};
+
+// One `--tile`. With no step it applies to every stage that it fits.
+struct TileChoice {
+  std::string step;
+  std::vector<Index> sizes;
+};
+
+// One `--place`.
+struct PlaceChoice {
+  std::string step;
+  std::vector<Distribution> axes;
+};
+
+struct Tuning {
+  int threads = 0;  // 0: the cores this rank may use.
+  std::optional<Index> volume;
+  std::vector<TileChoice> tiles;
+  std::vector<int> grid;
+  std::vector<PlaceChoice> places;
+};
+
+}  // namespace cnc
