@@ -1,0 +1,26 @@
+add_library(cnc_headers INTERFACE)
+target_include_directories(cnc_headers INTERFACE include src)
+target_link_libraries(cnc_headers INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
+
+# The one archive that a generated program links.
+add_library(cnc_runtime STATIC)
+set_target_properties(cnc_runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_link_libraries(cnc_runtime PUBLIC cnc_headers TBB::tbb MPI::MPI_CXX)
+
+# Compiles src/<part> into the runtime. A program's speed must not depend on how cncc was built.
+function(cnc_runtime_part part)
+  file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
+  if(sources)
+    add_library(cnc_${part} OBJECT ${sources})
+    target_compile_options(cnc_${part} PRIVATE -O2 -ffunction-sections -fdata-sections)
+    target_link_libraries(cnc_${part} PUBLIC cnc_headers ${ARGN})
+    target_sources(cnc_runtime PRIVATE $<TARGET_OBJECTS:cnc_${part}>)
+  endif()
+endfunction()
+
+cnc_runtime_part(model)
+cnc_runtime_part(geometry)
+cnc_runtime_part(mpi MPI::MPI_CXX)
+cnc_runtime_part(schedule MPI::MPI_CXX TBB::tbb)
+cnc_runtime_part(io MPI::MPI_CXX TBB::tbb)
+cnc_runtime_part(cli MPI::MPI_CXX TBB::tbb)
