@@ -1,0 +1,32 @@
+#include "emit/signature.hpp"
+
+namespace cncc::emit {
+namespace {
+
+cnc::Signature::Array array_signature(const ir::Graph& graph, const ir::Array& array) {
+  const ir::Item& item = graph.items[array.reference.item];
+  cnc::Signature::Array result{array.name, array.reference.item, item.name, item.type.text, {}};
+  for (const ir::Key& key : array.reference.keys) result.keys.push_back({key.first, key.last});
+  return result;
+}
+
+}  // namespace
+
+cnc::Signature signature_of(const ir::Graph& graph) {
+  cnc::Signature signature;
+  signature.name = graph.name;
+  for (const ir::Size& size : graph.sizes) signature.sizes.push_back({size.name, size.default_value});
+  for (const ir::TypedParameter& parameter : graph.typed_parameters) {
+    signature.values.push_back({parameter.name, parameter.type.text, parameter.default_value});
+  }
+  for (const ir::Requirement& requirement : graph.requirements) {
+    signature.requirements.push_back({requirement.condition, requirement.text});
+  }
+  for (const ir::Array& input : graph.inputs) signature.inputs.push_back(array_signature(graph, input));
+  for (const ir::Array& output : graph.outputs) signature.outputs.push_back(array_signature(graph, output));
+  return signature;
+}
+
+std::string signature_json(const ir::Graph& graph) { return cnc::to_json_text(signature_of(graph)); }
+
+}  // namespace cncc::emit
