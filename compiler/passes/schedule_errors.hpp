@@ -1,0 +1,11 @@
+#pragma once
+
+#include "passes/tiling.hpp"
+#include "support/diagnostics.hpp"
+
+namespace cncc::passes {
+
+// Reports why scheduling failed. A graph with no schedule is searched for a cycle to show.
+void report_schedule_error(const poly::Model& model, const ScheduleError& error, Diagnostics& diagnostics);
+
+}  // namespace cncc::passes
