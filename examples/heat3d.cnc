@@ -1,0 +1,16 @@
+// Seven-point diffusion in a cube.
+//   cncc run examples/heat3d.cnc N=128 --in initial=random
+param N, T = 50;
+param double alpha = 0.125;
+[double u : t, i, j, k];
+
+env -> [initial @ u : 0, 0..<N, 0..<N, 0..<N];
+env <- [result @ u : T, 0..<N, 0..<N, 0..<N];
+
+(relax : t, i, j, k) where 1 <= t <= T, 0 <= i < N, 0 <= j < N, 0 <= k < N
+  <- [c @ u : t-1, i, j, k],
+     [x0 @ u : t-1, i-1, j, k] else 0, [x1 @ u : t-1, i+1, j, k] else 0,
+     [y0 @ u : t-1, i, j-1, k] else 0, [y1 @ u : t-1, i, j+1, k] else 0,
+     [z0 @ u : t-1, i, j, k-1] else 0, [z1 @ u : t-1, i, j, k+1] else 0
+  -> [next @ u : t, i, j, k]
+  { next = c + alpha * (x0 + x1 + y0 + y1 + z0 + z1 - 6 * c); }
