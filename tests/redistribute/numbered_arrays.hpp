@@ -79,7 +79,7 @@ class RandomProblems {
     return result;
   }
 
-  std::mt19937_64 random_{5};  // NOLINT(cert-msc32-c,cert-msc51-cpp): every rank and every run draws the same.
+  std::mt19937_64 random_{5};  // Every rank and every run draws the same.
 };
 
 }  // namespace cnc::redistribution

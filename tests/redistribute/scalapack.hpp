@@ -7,7 +7,6 @@
 
 #include "redistribute/layout.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 int Csys2blacs_handle(MPI_Comm communicator);
 void Cblacs_gridmap(int* context, int* ranks, int leading, int rows, int columns);
@@ -15,7 +14,6 @@ void Cblacs_gridexit(int context);
 void Cpdgemr2d(int rows, int columns, const double* a, int a_row, int a_column, const int* a_descriptor, double* b,
                int b_row, int b_column, const int* b_descriptor, int context);
 }
-// NOLINTEND(readability-identifier-naming)
 
 namespace cnc::redistribution {
 
