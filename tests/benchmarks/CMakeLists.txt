@@ -1,0 +1,47 @@
+# run.py builds the target `benchmarks`. Nothing here is part of the default build.
+add_custom_target(benchmarks)
+set(programs ${PROJECT_BINARY_DIR}/benchmarks)
+set(fastest -O3 -march=native -ffp-contract=off)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  list(APPEND fastest -mprefer-vector-width=512)
+endif()
+
+function(cncc_add_benchmark name source)
+  add_executable(benchmark_${name} EXCLUDE_FROM_ALL ${source})
+  target_compile_options(benchmark_${name} PRIVATE ${fastest})
+  target_link_libraries(benchmark_${name} PRIVATE fmt::fmt ${ARGN})
+  set_target_properties(benchmark_${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${programs})
+  add_dependencies(benchmarks benchmark_${name})
+endfunction()
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  cncc_add_benchmark(loops rivals/loops.cpp OpenMP::OpenMP_CXX)
+  cncc_add_benchmark(by_hand rivals/by_hand.cpp OpenMP::OpenMP_CXX TBB::tbb TBB::tbbmalloc)
+endif()
+
+pkg_check_modules(BENCHMARK_BLAS QUIET IMPORTED_TARGET openblas lapacke)
+if(BENCHMARK_BLAS_FOUND)
+  cncc_add_benchmark(blas rivals/blas.cpp PkgConfig::BENCHMARK_BLAS)
+endif()
+
+find_program(POLLY_CLANG clang++-19)
+if(POLLY_CLANG)
+  add_custom_command(
+    OUTPUT ${programs}/polly
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${programs}
+    COMMAND ${POLLY_CLANG} -std=c++20 ${fastest} -fopenmp -DFMT_HEADER_ONLY
+            -mllvm -polly -mllvm -polly-parallel -mllvm -polly-omp-backend=LLVM -mllvm -polly-vectorizer=stripmine
+            ${CMAKE_CURRENT_SOURCE_DIR}/rivals/polly.cpp -o ${programs}/polly
+    DEPENDS rivals/polly.cpp rivals/rival.hpp
+    VERBATIM)
+  add_custom_target(benchmark_polly DEPENDS ${programs}/polly)
+  add_dependencies(benchmarks benchmark_polly)
+endif()
+
+find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
+if(SCALAPACK_LIBRARY)
+  cncc_add_benchmark(redistribute redistribute.cpp cnc_runtime ${SCALAPACK_LIBRARY})
+  target_compile_options(benchmark_redistribute PRIVATE -O1) # What it times is in the two libraries.
+  target_include_directories(benchmark_redistribute PRIVATE ..)
+endif()
