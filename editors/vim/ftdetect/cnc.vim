@@ -1,0 +1,2 @@
+" vint: -ProhibitAutocmdWithNoGroup
+autocmd BufNewFile,BufRead *.cnc setlocal filetype=cnc
