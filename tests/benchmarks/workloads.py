@@ -27,7 +27,7 @@ class Problem:
 
     inputs: Callable[[int], dict[str, Array]]
     output: str
-    checksum: Callable[[Array], float]
+    checksum: Callable[[Array], Any]
 
 
 def factorisation(output: str) -> Problem:
