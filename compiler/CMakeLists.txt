@@ -24,7 +24,10 @@ cncc_layer(sema)
 cncc_layer(poly PkgConfig::ISL)
 cncc_layer(passes)
 cncc_layer(emit)
-cncc_layer(driver CLI11::CLI11)
+cncc_layer(lsp)
+cncc_layer(driver)
+
+add_custom_target(cncc_generated_sources)
 
 # Debian pairs ANTLR 4.7's generator with 4.9's runtime. Their code compiles together only as C++17.
 file(GLOB grammars CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/grammar/*.g4)
@@ -39,6 +42,9 @@ if(grammars AND syntax_type STREQUAL STATIC_LIBRARY)
     DEPENDS ${grammars}
     VERBATIM)
   add_library(cncc_grammar STATIC ${generated}/CnCLexer.cpp ${generated}/CnCParser.cpp)
+  add_custom_target(cncc_parser_sources DEPENDS ${generated}/CnCParser.h)
+  add_dependencies(cncc_grammar cncc_parser_sources)
+  add_dependencies(cncc_generated_sources cncc_parser_sources)
   target_include_directories(cncc_grammar SYSTEM PUBLIC ${generated} ${ANTLR4_INCLUDE_DIR})
   target_compile_options(cncc_grammar PRIVATE -w)
   target_link_libraries(cncc_grammar PUBLIC ${ANTLR4_LIBRARY})

@@ -6,6 +6,7 @@ target_link_libraries(cnc_headers INTERFACE fmt::fmt nlohmann_json::nlohmann_jso
 add_library(cnc_runtime STATIC)
 set_target_properties(cnc_runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_link_libraries(cnc_runtime PUBLIC cnc_headers TBB::tbb MPI::MPI_CXX)
+target_link_options(cnc_runtime INTERFACE LINKER:--gc-sections)
 
 # Compiles src/<part> into the runtime. A program's speed must not depend on how cncc was built.
 function(cnc_runtime_part part)

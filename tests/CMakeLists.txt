@@ -12,6 +12,8 @@ function(cncc_add_tests name directory)
                                              CNCC_PATH="${PROJECT_BINARY_DIR}/bin/cncc")
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
+  # One level below the build tree, as cncc is, so that the driver's code finds the runtime.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 

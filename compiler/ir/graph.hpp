@@ -77,7 +77,7 @@ struct Reference {
 // A fallback value.
 struct Value {
   Code code;
-  bool braced = false;  // Written as `{ ... }`: an expression or an initialiser list. Otherwise a literal or a name.
+  bool braced = false;    // Written as `{ ... }`: an expression or an initialiser list. Otherwise a literal or a name.
   bool uses_tag = false;  // Its text mentions one of the reader's tag variables.
 };
 

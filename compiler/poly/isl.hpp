@@ -49,9 +49,7 @@ class Budget {
 namespace detail {
 
 template <class T>
-concept Object = requires(const T& object) {
-  object.copy();
-};
+concept Object = requires(const T& object) { object.copy(); };
 
 template <bool Take, class T>
 auto unwrap(const T& argument) {

@@ -19,7 +19,7 @@ std::vector<IntegerVector> listed_points(const isl::set& set) {
   set.project_out_all_params().foreach_point([&](const isl::point& point) {
     const isl::multi_val values = point.multi_val();
     IntegerVector& coordinates = points.emplace_back(values.size());
-    for (int axis = 0; std::int64_t & coordinate : coordinates) coordinate = values.at(axis++).num_si();
+    for (int axis = 0; std::int64_t& coordinate : coordinates) coordinate = values.at(axis++).num_si();
   });
   return points;
 }

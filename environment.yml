@@ -1,0 +1,22 @@
+# What cncc needs, from conda-forge. `./bootstrap --conda` installs it into build-conda/.
+name: cncc
+channels:
+  - conda-forge
+dependencies:
+  - antlr=4.13
+  - antlr-cpp-runtime=4.13
+  - cmake>=3.25
+  - fmt
+  - gcc
+  - gmock
+  - gtest
+  - gxx
+  - isl
+  - liblapacke
+  - ninja
+  - nlohmann_json
+  - numpy
+  - openblas
+  - openmpi
+  - pkg-config
+  - tbb-devel
