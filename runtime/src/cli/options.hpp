@@ -1,0 +1,49 @@
+// A built program's command line, checked against its signature.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/signature.hpp"
+#include "model/tuning.hpp"
+
+namespace cnc {
+
+struct InputSource {
+  std::string path;  // Empty for random values.
+  std::uint64_t seed = 0;
+};
+
+struct OutputSink {
+  enum class Kind { print, discard, file };
+
+  Kind kind = Kind::print;
+  std::string path;
+};
+
+// Each list is in the signature's order.
+struct RunOptions {
+  enum class Action { run, help, explain, explain_as_json };
+
+  Action action = Action::run;
+  std::vector<std::optional<Index>> sizes;
+  std::vector<std::optional<std::string>> values;
+  std::vector<std::optional<InputSource>> inputs;  // All are there when the action is `run`.
+  std::vector<OutputSink> outputs;
+  Tuning tuning;
+  std::optional<std::string> stats_path;
+  std::optional<std::string> trace_path;
+  bool progress = false;
+  std::optional<int> explained_ranks;
+};
+
+// Throws UsageError.
+RunOptions parse_run_options(std::span<const std::string> words, const Signature& signature);
+
+// `command` is how the user started the program.
+std::string program_help(const std::string& command, const Signature& signature);
+
+}  // namespace cnc

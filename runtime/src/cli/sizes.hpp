@@ -1,0 +1,25 @@
+// Settles a run's sizes from the command line, the inputs' shapes and the defaults, in that order.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/size_solver.hpp"
+#include "model/signature.hpp"
+
+namespace cnc {
+
+struct InputShape {
+  int input = 0;
+  std::string path;
+  std::vector<Index> shape;  // With as many axes as the input has.
+};
+
+// Throws UsageError if a size is left open, and RunError if the sizes, the shapes and `require` disagree.
+std::vector<Index> settle_sizes(const Signature& signature, const PartialSizes& given,
+                                const std::vector<InputShape>& shapes);
+
+// Such as `N = 3, T = 100`.
+std::string sizes_text(const Signature& signature, const std::vector<Index>& sizes);
+
+}  // namespace cnc

@@ -1,0 +1,33 @@
+// The header of NumPy's .npy format.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "cnc/types.hpp"
+#include "io/file.hpp"
+
+namespace cnc {
+
+// How a file holds an array.
+struct ArrayLayout {
+  ElementType type;
+  std::vector<Index> shape;
+  std::size_t data_offset = 0;
+  bool fortran_order = false;
+  bool swapped = false;  // Its byte order is not this machine's.
+};
+
+bool has_npy_magic(const File& file);
+
+// Throws RunError unless the header is sound and the file holds all that it promises.
+ArrayLayout read_npy_header(const File& file);
+
+// All that precedes the data of a row-major array in this machine's byte order.
+std::string npy_header(ElementType type, std::span<const Index> shape);
+
+// A shape as NumPy prints it: `()`, `(5,)`, `(5, 7)`.
+std::string shape_text(std::span<const Index> shape);
+
+}  // namespace cnc

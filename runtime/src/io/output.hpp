@@ -1,0 +1,18 @@
+// Writing and printing an output array, of which each rank holds a part.
+#pragma once
+
+#include <string>
+
+#include "io/array.hpp"
+#include "io/file.hpp"
+#include "mpi/communicator.hpp"
+
+namespace cnc {
+
+// Writes this rank's part at its place in a .npy file. One rank must also write the header.
+void write_npy_part(const HostArray& array, const File& file, bool with_header);
+
+// Collective; `world` is null on one rank. Rank 0 gets `name = ...` and a newline, shortened if the array is large.
+std::string printed_array(const std::string& name, const HostArray& array, const Communicator* world);
+
+}  // namespace cnc

@@ -1,0 +1,62 @@
+#include "io/reports.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+namespace cnc {
+
+std::string statistics_json(const Statistics& statistics) {
+  using Json = nlohmann::ordered_json;
+  RankStatistics total;
+  Json ranks = Json::array();
+  for (const RankStatistics& rank : statistics.ranks) {
+    total.seconds = std::max(total.seconds, rank.seconds);
+    total.steps += rank.steps;
+    total.super_steps += rank.super_steps;
+    total.coarse_steps += rank.coarse_steps;
+    ranks.push_back({{"seconds", rank.seconds},
+                     {"steps", rank.steps},
+                     {"super_steps", rank.super_steps},
+                     {"messages_sent", rank.messages_sent},
+                     {"values_sent", rank.values_sent},
+                     {"peak_bytes", rank.peak_bytes}});
+  }
+  Json stages = Json::array();
+  for (const StageStatistics& stage : statistics.stages)
+    stages.push_back({{"steps", stage.steps}, {"tile", stage.tile}});
+  const Json all = {{"seconds", total.seconds},           {"steps", total.steps}, {"super_steps", total.super_steps},
+                    {"coarse_steps", total.coarse_steps}, {"stages", stages},     {"ranks", ranks}};
+  return all.dump(2) + '\n';
+}
+
+// A trace may have millions of events, so it is written as text, without a document in memory.
+std::string trace_json(const Statistics& statistics) {
+  std::vector<std::string> quoted_names;
+  quoted_names.reserve(statistics.stages.size());
+  for (const StageStatistics& stage : statistics.stages) {
+    quoted_names.push_back(nlohmann::ordered_json(fmt::format("{}", fmt::join(stage.steps, ", "))).dump());
+  }
+
+  std::vector<std::string> events;
+  std::set<std::pair<int, int>> lanes;
+  for (const TraceEvent& event : statistics.trace) {
+    lanes.emplace(event.rank, event.thread);
+    events.push_back(fmt::format(
+        R"({{"name":{},"ph":"X","pid":{},"tid":{},"ts":{:.3f},"dur":{:.3f},"args":{{"tile":[{}],"steps":{}}}}})",
+        quoted_names[event.stage], event.rank, event.thread, 1e6 * event.start, 1e6 * (event.end - event.start),
+        fmt::join(event.tile, ","), event.steps));
+  }
+  for (std::size_t rank = 0; rank < statistics.ranks.size(); ++rank) {
+    events.push_back(fmt::format(R"({{"name":"process_name","ph":"M","pid":{0},"args":{{"name":"rank {0}"}}}})", rank));
+  }
+  for (const auto& [rank, thread] : lanes) {
+    events.push_back(fmt::format(
+        R"({{"name":"thread_name","ph":"M","pid":{0},"tid":{1},"args":{{"name":"thread {1}"}}}})", rank, thread));
+  }
+  return fmt::format("{{\"traceEvents\":[\n{}\n]}}\n", fmt::join(events, ",\n"));
+}
+
+}  // namespace cnc

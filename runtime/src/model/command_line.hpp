@@ -1,0 +1,63 @@
+// Splitting a command line, for cncc and for the programs it builds.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cnc/types.hpp"
+
+namespace cnc {
+
+struct Option {
+  std::string_view name;   // `--threads` or `-I`.
+  std::string_view value;  // What help calls its value. Empty for a flag.
+  std::string_view help;
+};
+
+// What every built program takes, and `cncc run` passes on.
+inline constexpr auto run_options = std::to_array<Option>({
+    {"--in", "NAME=FILE", "An input: a .npy file, raw bytes, random or random:SEED"},
+    {"--out", "NAME=FILE", "Save an output as .npy, or discard it with NAME=none; others are printed"},
+    {"--threads", "N", "Threads per rank (default: the cores it may use)"},
+    {"--volume", "V", "Steps per tile, with the shape chosen for you"},
+    {"--tile", "[STEP=]32x64", "Tile sizes, outermost first; one number applies to every tiled axis"},
+    {"--grid", "2x3", "The grid of ranks"},
+    {"--place", "[STEP=]HOW", "block, cyclic or cyclic(B); or one of those or * for each axis"},
+    {"--stats", "FILE", "Write times, counts and tile sizes as JSON"},
+    {"--trace", "FILE", "Write a Chrome trace, for Perfetto"},
+    {"--progress", "", "Show progress even when standard error is not a terminal"},
+});
+
+struct CommandLine {
+  struct Given {
+    std::string name;
+    std::string value;
+  };
+
+  std::vector<Given> options;  // In order.
+  std::vector<std::string> operands;
+
+  [[nodiscard]] bool has(std::string_view name) const { return last(name).has_value(); }
+  [[nodiscard]] std::optional<std::string> last(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string> all(std::string_view name) const;
+};
+
+// Accepts `--name value`, `--name=value`, `-I value` and `-Ivalue`, among operands; `--` ends the options, and
+// `-h` is `--help`. Throws UsageError.
+CommandLine parse_command_line(std::span<const std::string> words, std::span<const Option> known);
+
+// Throws a UsageError that names the option unless `text` is a whole number in 1..most.
+Index parse_positive(std::string_view option, std::string_view text, Index most);
+
+// Two aligned columns, for help.
+std::string columns(const std::vector<std::pair<std::string, std::string>>& rows);
+std::string options_help(std::span<const Option> options);
+
+// "; did you mean 'NAME'?" if one of the names is close to the word, and otherwise nothing.
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& names);
+
+}  // namespace cnc
