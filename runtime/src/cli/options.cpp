@@ -12,7 +12,6 @@ namespace cnc {
 namespace {
 
 constexpr Index most_threads = 4096;
-constexpr Index most_ranks = Index{1} << 24;
 constexpr Index largest_tile_size = Index{1} << 40;
 constexpr Index largest_volume = Index{1} << 62;
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "cli/core_share.hpp"
 #include "cli/progress.hpp"
 #include "cli/sizes.hpp"
 #include "cli/typed_value.hpp"
@@ -27,14 +28,19 @@ class ProgramRun {
         options_(options),
         world_(world),
         rank_(world == nullptr ? 0 : world->rank()),
-        ranks_(world == nullptr ? 1 : world->size()) {}
+        ranks_(world == nullptr ? 1 : world->size()),
+        tuning_(options.tuning) {
+    if (tuning_.threads == 0) {
+      tuning_.threads = options.explained_ranks ? core_share(*options.explained_ranks) : core_share(world);
+    }
+  }
 
   std::string explain() {
     std::string text;
     together(world_, [&] {
       if (program_.run_untiled != nullptr) throw UsageError("this program is untiled: it has no stages to explain");
       find_sizes();
-      const Execution execution(program_, sizes_, options_.tuning, 0, options_.explained_ranks.value_or(ranks_));
+      const Execution execution(program_, sizes_, tuning_, 0, options_.explained_ranks.value_or(ranks_));
       text = execution.explain(options_.action == RunOptions::Action::explain_as_json);
     });
     return text.ends_with('\n') ? text : text + '\n';
@@ -119,7 +125,7 @@ class ProgramRun {
       }
       check_fits(bytes / ranks_);
       if (program_.run_untiled == nullptr)
-        execution_ = std::make_unique<Execution>(program_, sizes_, options_.tuning, rank_, ranks_);
+        execution_ = std::make_unique<Execution>(program_, sizes_, tuning_, rank_, ranks_);
     } catch (const std::overflow_error& error) {
       throw RunError(fmt::format("the sizes {} are too large: {}", sizes_text(signature_, sizes_), error.what()));
     }
@@ -214,6 +220,7 @@ class ProgramRun {
   const Communicator* world_;
   int rank_;
   int ranks_;
+  Tuning tuning_;
 
   std::vector<TypedValue> values_;
   std::vector<std::unique_ptr<InputFile>> files_;  // Null for random inputs.

@@ -107,17 +107,22 @@ std::string options_help(std::span<const Option> options) {
   return columns(rows);
 }
 
-std::string did_you_mean(std::string_view word, const std::vector<std::string>& names) {
-  const std::string* best = nullptr;
+std::optional<std::string> closest_name(std::string_view word, const std::vector<std::string>& names) {
+  std::optional<std::string> best;
   std::size_t least = word.size() / 3 + 1;
   for (const std::string& name : names) {
-    const std::size_t distance = typing_distance(word, name);
+    const std::size_t distance = name == word ? least : typing_distance(word, name);
     if (distance < least) {
-      best = &name;
+      best = name;
       least = distance;
     }
   }
-  return best == nullptr ? "" : fmt::format("; did you mean '{}'?", *best);
+  return best;
+}
+
+std::string did_you_mean(std::string_view word, const std::vector<std::string>& names) {
+  const std::optional<std::string> name = closest_name(word, names);
+  return name ? fmt::format("; did you mean '{}'?", *name) : "";
 }
 
 }  // namespace cnc

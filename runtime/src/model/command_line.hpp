@@ -18,6 +18,8 @@ struct Option {
   std::string_view help;
 };
 
+inline constexpr Index most_ranks = Index{1} << 24;
+
 // What every built program takes, and `cncc run` passes on.
 inline constexpr auto run_options = std::to_array<Option>({
     {"--in", "NAME=FILE", "An input: a .npy file, raw bytes, random or random:SEED"},
@@ -56,6 +58,9 @@ Index parse_positive(std::string_view option, std::string_view text, Index most)
 // Two aligned columns, for help.
 std::string columns(const std::vector<std::pair<std::string, std::string>>& rows);
 std::string options_help(std::span<const Option> options);
+
+// The name that `word` most likely misspells, if one is close.
+std::optional<std::string> closest_name(std::string_view word, const std::vector<std::string>& names);
 
 // "; did you mean 'NAME'?" if one of the names is close to the word, and otherwise nothing.
 std::string did_you_mean(std::string_view word, const std::vector<std::string>& names);
