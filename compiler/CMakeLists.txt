@@ -1,6 +1,8 @@
 add_library(cncc_base STATIC $<TARGET_OBJECTS:cnc_model>)
 target_include_directories(cncc_base PUBLIC .)
 target_link_libraries(cncc_base PUBLIC cnc_headers)
+target_compile_options(cncc_base PUBLIC -ffunction-sections)
+target_link_options(cncc_base INTERFACE LINKER:--gc-sections)
 
 # Makes the library cncc_<layer> from that directory. It links the layer below it, and any further arguments.
 set(below cncc_base)
@@ -26,6 +28,9 @@ cncc_layer(passes)
 cncc_layer(emit)
 cncc_layer(lsp)
 cncc_layer(driver)
+
+configure_file(driver/configuration.hpp.in configured/driver/configuration.hpp @ONLY)
+target_include_directories(cncc_driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/configured)
 
 add_custom_target(cncc_generated_sources)
 

@@ -14,7 +14,8 @@ function(cncc_add_tests name directory)
   target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
   # One level below the build tree, as cncc is, so that the driver's code finds the runtime.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600
+                       ENVIRONMENT CNCC_CACHE=${PROJECT_BINARY_DIR}/cache)
 endfunction()
 
 # unit/<layer> becomes test_<layer>, and links only what that layer needs.
@@ -30,6 +31,7 @@ foreach(layer IN LISTS layers)
     cncc_add_tests(test_${layer} unit/${layer} cnc_runtime)
   endif()
 endforeach()
+add_dependencies(test_driver cnc_runtime)
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite IN LISTS suites)

@@ -1,0 +1,30 @@
+// From a source file to a program, by way of the cache.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "driver/checked_graph.hpp"
+
+namespace cncc::driver {
+
+struct BuildRequest {
+  GraphSource source;
+  bool fast_math = false;
+};
+
+// One way to write a graph as C++ with a `main`. The name keeps its programs apart in the cache.
+struct Generator {
+  std::string name;
+  std::function<std::string(CheckedGraph&)> generate;
+};
+
+struct BuiltProgram {
+  fs::path path;         // In the cache: run it or copy it.
+  std::string warnings;  // About the graph, ready for standard error.
+};
+
+// Runs neither the front end nor the generator when nothing has changed. Throws GraphError and cnc::RunError.
+BuiltProgram build_program(const BuildRequest& request, const Generator& generator);
+
+}  // namespace cncc::driver

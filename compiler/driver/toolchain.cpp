@@ -1,0 +1,155 @@
+#include "driver/toolchain.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+#include "driver/installation.hpp"
+#include "driver/terminal.hpp"
+#include "model/errors.hpp"
+
+namespace cncc::driver {
+namespace {
+
+// Machines that share a home folder must not share programs built with -march=native.
+std::string processor_identity() {
+  std::string identity;
+  std::ifstream processors("/proc/cpuinfo");
+  for (std::string line; std::getline(processors, line) && !line.empty();) {
+    for (const char* field : {"model", "flags", "Features", "CPU part"}) {
+      if (line.starts_with(field)) identity += line;
+    }
+  }
+  return identity;
+}
+
+// The compiler and the linker both end a dependency file with a line `PATH:` for each file that they read.
+std::vector<fs::path> listed_dependencies(const fs::path& dependency_file) {
+  std::vector<fs::path> paths;
+  std::istringstream lines(read_file(dependency_file).value_or(""));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.ends_with(':')) continue;
+    std::string path;
+    for (std::size_t i = 0; i + 1 < line.size(); ++i) {
+      const std::string_view pair(&line[i], 2);
+      if (pair == "\\ " || pair == "\\#" || pair == "$$") ++i;
+      path += line[i];
+    }
+    paths.push_back(fs::absolute(path));
+  }
+  return paths;
+}
+
+Words ask_pkg_config(const std::string& question, const std::string& package) {
+  ProcessResult answer = run_process({installation::pkg_config(), question, "--", package}, Capture::output);
+  if (answer.status != 0) throw cnc::RunError(fmt::format("pkg-config cannot describe '{}'", package));
+  std::erase(answer.output, '\n');
+  return split_words(answer.output, "pkg-config's answer");
+}
+
+}  // namespace
+
+LibraryOptions find_libraries(const std::vector<std::string>& links) {
+  LibraryOptions options;
+  for (const std::string& name : links) {
+    if (run_process({installation::pkg_config(), "--exists", "--", name}).status != 0) {
+      options.link.push_back("-l" + name);
+      continue;
+    }
+    append(options.compile, ask_pkg_config("--cflags", name));
+    for (const std::string& word : ask_pkg_config("--libs", name)) {
+      options.link.push_back(word);
+      if (word.starts_with("-L")) append(options.link, {"-Xlinker", "-rpath", "-Xlinker", word.substr(2)});
+    }
+    for (const std::string& folder : ask_pkg_config("--variable=pcfiledir", name)) {
+      options.descriptions.push_back(fs::absolute(folder) / (name + ".pc"));
+    }
+  }
+  return options;
+}
+
+std::vector<fs::path> rival_paths(const fs::path& found, const std::vector<fs::path>& folders) {
+  std::vector<fs::path> rivals;
+  for (const fs::path& home : folders) {
+    const fs::path name = absolute(found).lexically_normal().lexically_relative(absolute(home).lexically_normal());
+    if (name.empty() || *name.begin() == "..") continue;
+    for (const fs::path& folder : folders) rivals.push_back(absolute(folder) / name);
+  }
+  return rivals;
+}
+
+Toolchain::Toolchain(bool fast_math)
+    : compiler_(split_words(environment_variable("CXX"), "CXX")), options_(installation::graph_options()) {
+  if (compiler_.empty()) compiler_ = {installation::default_compiler()};
+  if (fast_math) append(options_, {"-ffast-math", "-ffp-contract=fast"});
+  const Words chosen = split_words(environment_variable("CXXFLAGS"), "CXXFLAGS");
+  if (std::ranges::none_of(chosen, [](const std::string& option) { return option.starts_with("-march="); })) {
+    options_.emplace_back("-march=native");
+  }
+  append(options_, chosen);
+}
+
+Words Toolchain::identity() const {
+  Words words{file_stamp(find_program(compiler_[0])), file_stamp(installation::runtime_archive()),
+              processor_identity()};
+  append(words, compiler_);
+  append(words, options_);
+  append(words, installation::link_options());
+  bool may_name_relative_paths = !environment_variable("CXXFLAGS").empty();
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR"}) {
+    words.push_back(environment_variable(name));
+    may_name_relative_paths |= !words.back().empty();
+  }
+  if (may_name_relative_paths) words.push_back(fs::current_path());
+  return words;
+}
+
+CacheEntry Toolchain::build(const CppProgram& source, const Cache& cache) const {
+  const auto started = file_clock();
+  const LibraryOptions libraries = find_libraries(source.links);
+  Words search;
+  for (const fs::path& folder : source.source_folders) append(search, {"-iquote", absolute(folder)});
+  append(search, {"-I", installation::include_folder()});
+  for (const fs::path& folder : source.include_folders) append(search, {"-I", absolute(folder)});
+  append(search, libraries.compile);
+
+  Words key = identity();
+  append(key, search);
+  append(key, libraries.link);
+  key.push_back(source.text);
+  if (std::optional<CacheEntry> known = cache.find(key)) return *known;
+
+  ScratchFolder folder(cache.make_room());
+  const fs::path text = folder.path() / "generated.cpp";
+  const fs::path compiled_from = folder.path() / "compiler.d";
+  const fs::path linked_from = folder.path() / "linker.d";
+  CacheEntry entry{folder.path() / "program"};
+  write_file(text, source.text);
+
+  Words command = compiler_;
+  append(command, {"-pipe", use_colour() ? "-fdiagnostics-color=always" : "-fdiagnostics-color=never", text});
+  append(command, {"-o", entry.program, "-MD", "-MP", "-MF", compiled_from, installation::runtime_archive()});
+  append(command, {"-Xlinker", "--dependency-file=" + linked_from.string()});
+  for (const Words& more : {search, options_, libraries.link, installation::link_options()}) append(command, more);
+  if (run_process(command).status != 0 || !exists(entry.program)) {
+    throw cnc::RunError(fmt::format("{} could not build the C++ of {}", compiler_.back(), source.name));
+  }
+  folder.keep();
+
+  std::vector<fs::path> searched = source.source_folders;
+  searched.insert(searched.end(), source.include_folders.begin(), source.include_folders.end());
+  std::set<fs::path> inputs(libraries.descriptions.begin(), libraries.descriptions.end());
+  for (const fs::path& header : listed_dependencies(compiled_from)) {
+    inputs.insert(header);
+    for (const fs::path& rival : rival_paths(header, searched)) inputs.insert(rival);
+  }
+  for (const fs::path& library : listed_dependencies(linked_from)) inputs.insert(library);
+  entry.inputs.assign(inputs.begin(), inputs.end());
+  cache.record(key, entry, started);
+  return entry;
+}
+
+}  // namespace cncc::driver
