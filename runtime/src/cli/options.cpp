@@ -228,6 +228,14 @@ RunOptions parse_run_options(std::span<const std::string> words, const Signature
   return options;
 }
 
+RunOptions parse_call_options(std::span<const std::string> words) {
+  const CommandLine line = parse_command_line(words, run_options);
+  if (!line.operands.empty() || line.has("--in") || line.has("--out") || line.has("--progress")) {
+    throw UsageError("a call takes parameters and arrays as C++ arguments, and shows no progress");
+  }
+  return {.tuning = read_tuning(line), .stats_path = line.last("--stats"), .trace_path = line.last("--trace")};
+}
+
 std::string program_help(const std::string& command, const Signature& signature) {
   return fmt::format(
       "Usage: {} [NAME=VALUE]... [options]\n\nRuns the graph {}, alone or under mpirun.\n{}{}{}\nOptions:\n{}", command,

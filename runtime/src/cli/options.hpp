@@ -43,6 +43,9 @@ struct RunOptions {
 // Throws UsageError.
 RunOptions parse_run_options(std::span<const std::string> words, const Signature& signature);
 
+// The options that a call from C++ takes: tuning and reports. Throws UsageError.
+RunOptions parse_call_options(std::span<const std::string> words);
+
 // `command` is how the user started the program.
 std::string program_help(const std::string& command, const Signature& signature);
 

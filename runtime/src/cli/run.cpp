@@ -8,11 +8,11 @@
 
 #include "cli/core_share.hpp"
 #include "cli/progress.hpp"
+#include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
 #include "cli/typed_value.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
-#include "io/reports.hpp"
 #include "io/staged_files.hpp"
 #include "model/errors.hpp"
 #include "schedule/execution.hpp"
@@ -97,7 +97,7 @@ class ProgramRun {
       const Signature::Array& array = signature_.inputs[input];
       if (!source.path.empty()) {
         files_[input] = std::make_unique<InputFile>(source.path, type_of(array), extents(array).size(), ranks_ == 1);
-        shapes.push_back({input, source.path, files_[input]->shape()});
+        shapes.push_back({input, "'" + source.path + "'", files_[input]->shape()});
       } else if (!is_number(type_of(array))) {
         throw RunError(fmt::format("there are no random values of type {}", array.type));
       }
@@ -193,8 +193,7 @@ class ProgramRun {
     for (const OutputSink& sink : options_.outputs) {
       if (sink.kind == OutputSink::Kind::file) paths.push_back(sink.path);
     }
-    if (options_.stats_path) paths.push_back(*options_.stats_path);
-    if (options_.trace_path) paths.push_back(*options_.trace_path);
+    std::ranges::copy(report_paths(options_), std::back_inserter(paths));
     return paths;
   }
 
@@ -205,11 +204,7 @@ class ProgramRun {
       for (std::size_t i = 0; i < outputs_.size(); ++i) {
         if (options_.outputs[i].kind == OutputSink::Kind::file) write_npy_part(outputs_[i], files[next++], rank_ == 0);
       }
-      const auto write_text = [&](const std::string& text) {
-        files[next++].write_at(0, std::as_bytes(std::span(text)));
-      };
-      if (rank_ == 0 && options_.stats_path) write_text(statistics_json(statistics));
-      if (rank_ == 0 && options_.trace_path) write_text(trace_json(statistics));
+      if (rank_ == 0) write_reports(statistics, options_, files, next);
     });
     files.commit();
   }

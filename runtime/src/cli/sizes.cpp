@@ -100,8 +100,8 @@ class SizeSettler {
 
   [[noreturn]] void refuse_shape(const Measurement& measurement) const {
     const InputShape& file = *measurement.file;
-    throw RunError(fmt::format("input {}: '{}' has shape {}, but the length of axis {} must be {}{}",
-                               signature_.inputs[file.input].name, file.path, shape_text(file.shape), measurement.axis,
+    throw RunError(fmt::format("input {}: {} has shape {}, but the length of axis {} must be {}{}",
+                               signature_.inputs[file.input].name, file.label, shape_text(file.shape), measurement.axis,
                                describe(measurement.extent, signature_), values_in(measurement.extent, ", where ")));
   }
 

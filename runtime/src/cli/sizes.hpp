@@ -11,7 +11,7 @@ namespace cnc {
 
 struct InputShape {
   int input = 0;
-  std::string path;
+  std::string label;         // What messages call it.
   std::vector<Index> shape;  // With as many axes as the input has.
 };
 

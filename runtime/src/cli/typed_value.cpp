@@ -83,4 +83,13 @@ TypedValue typed_value(const Signature::Value& parameter, ElementType type, cons
   return value;
 }
 
+TypedValue typed_number(const Signature::Value& parameter, ElementType type, Number given) {
+  TypedValue value;
+  if (!store_number(given, type, Rounding::allowed, value.bytes.data())) {
+    throw UsageError(fmt::format("the parameter {} has type {}, which cannot hold {}", parameter.name, parameter.type,
+                                 given.real()));
+  }
+  return value;
+}
+
 }  // namespace cnc

@@ -18,4 +18,7 @@ struct TypedValue {
 // The value given on the command line, or else the default. Throws UsageError if there is none that the type holds.
 TypedValue typed_value(const Signature::Value& parameter, ElementType type, const std::optional<std::string>& given);
 
+// The same, for a value from C++.
+TypedValue typed_number(const Signature::Value& parameter, ElementType type, Number given);
+
 }  // namespace cnc

@@ -8,15 +8,22 @@
 
 namespace cnc {
 
-std::string statistics_json(const Statistics& statistics) {
-  using Json = nlohmann::ordered_json;
+RankStatistics total_of(const Statistics& statistics) {
   RankStatistics total;
-  Json ranks = Json::array();
   for (const RankStatistics& rank : statistics.ranks) {
     total.seconds = std::max(total.seconds, rank.seconds);
     total.steps += rank.steps;
     total.super_steps += rank.super_steps;
     total.coarse_steps += rank.coarse_steps;
+  }
+  return total;
+}
+
+std::string statistics_json(const Statistics& statistics) {
+  using Json = nlohmann::ordered_json;
+  const RankStatistics total = total_of(statistics);
+  Json ranks = Json::array();
+  for (const RankStatistics& rank : statistics.ranks) {
     ranks.push_back({{"seconds", rank.seconds},
                      {"steps", rank.steps},
                      {"super_steps", rank.super_steps},

@@ -7,6 +7,9 @@
 
 namespace cnc {
 
+// The slowest rank's time, and the sums of the counts of steps.
+RankStatistics total_of(const Statistics& statistics);
+
 std::string statistics_json(const Statistics& statistics);
 
 // In Chrome's trace format, with a process for each rank and a lane for each of its threads.

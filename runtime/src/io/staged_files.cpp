@@ -51,6 +51,7 @@ void check_replaceable(const std::string& path) {
 }  // namespace
 
 StagedFiles::Cleanup::Cleanup(const std::vector<Target>& targets) {
+  if (targets.empty()) return;
   for (const Target& target : targets) paths_.push_back(target.temporary.c_str());
   paths_.push_back(nullptr);
   doomed_paths = paths_.data();
@@ -64,6 +65,7 @@ StagedFiles::Cleanup::Cleanup(const std::vector<Target>& targets) {
 }
 
 StagedFiles::Cleanup::~Cleanup() {
+  if (paths_.empty()) return;
   remove_doomed_paths();
   doomed_paths = nullptr;
   for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &previous_[i], nullptr);

@@ -12,7 +12,7 @@
 namespace cnc {
 
 // A temporary file beside each destination, open on every rank. Unless they are committed, the files are removed
-// when this object ends or a signal ends the process. Only one may exist at a time.
+// when this object ends or a signal ends the process. Only one with files may exist at a time.
 class StagedFiles {
  public:
   // Collective; `world` is null on one rank. Throws on every rank if a destination cannot be written.

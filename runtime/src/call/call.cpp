@@ -1,0 +1,223 @@
+#include "cnc/call.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "call/transfer.hpp"
+#include "cli/core_share.hpp"
+#include "cli/options.hpp"
+#include "cli/report_files.hpp"
+#include "cli/sizes.hpp"
+#include "cli/typed_value.hpp"
+#include "io/array.hpp"
+#include "io/npy.hpp"
+#include "io/reports.hpp"
+#include "model/errors.hpp"
+
+namespace cnc {
+namespace {
+
+template <class T>
+std::vector<T> from_rank_zero(std::vector<T> values, const Communicator* world) {
+  if (world == nullptr) return values;
+  const std::string bytes = world->broadcast({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+  values.resize(bytes.size() / sizeof(T));
+  std::ranges::copy(bytes, reinterpret_cast<char*>(values.data()));
+  return values;
+}
+
+bool share_memory(const CallerArray& a, const CallerArray& b) {
+  return std::less()(a.memory().data(), std::to_address(b.memory().end())) &&
+         std::less()(b.memory().data(), std::to_address(a.memory().end()));
+}
+
+class GraphCall {
+ public:
+  GraphCall(const Program& program, CallArguments arguments, const Communicator* world)
+      : program_(program),
+        signature_(parse_signature(program.signature)),
+        arguments_(std::move(arguments)),
+        world_(world),
+        rank_(world == nullptr ? 0 : world->rank()),
+        ranks_(world == nullptr ? 1 : world->size()) {}
+
+  Report run(const std::vector<std::string>& words) {
+    agree_on_arguments(words);
+    together(world_, [&] {
+      options_ = parse_call_options(words);
+      inputs_ = checked_arrays("input", signature_.inputs, arguments_.inputs);
+      outputs_ = checked_arrays("output", signature_.outputs, arguments_.outputs);
+      settle_parameters();
+    });
+    choose_threads();
+    {
+      const StagedFiles trial(report_paths(options_), world_);
+    }
+    const Statistics statistics = execute();
+
+    StagedFiles files(report_paths(options_), world_);
+    together(world_, [&] {
+      if (rank_ == 0) write_reports(statistics, options_, files, 0);
+    });
+    files.commit();
+    const RankStatistics total = total_of(statistics);
+    return from_rank_zero<Report>({{total.seconds, total.steps, total.super_steps}}, world_)[0];
+  }
+
+ private:
+  // Ranks that disagreed would wait for each other for ever. Whole arrays are described by rank 0 alone.
+  void agree_on_arguments(const std::vector<std::string>& words) {
+    if (world_ == nullptr) return;
+    std::string text = fmt::format("{} {}", program_.signature, fmt::join(words, " "));
+    for (const std::optional<Index>& size : arguments_.sizes) text += size ? fmt::format(" {}", *size) : " -";
+    for (const CallArguments::Value& value : arguments_.values) {
+      text += value ? fmt::format(" {},{}", value->real(), value->imag()) : " -";
+    }
+    for (auto* arrays : {&arguments_.inputs, &arguments_.outputs}) {
+      for (ArrayDescription& array : *arrays) {
+        const std::vector<Index> shape = from_rank_zero(array.shape, world_);
+        const ElementType type = from_rank_zero(std::vector{array.type}, world_)[0];
+        if (!array.layout) array = {array.data, type, shape, {}};
+        text += fmt::format(" {} {} {}", shape_text(array.shape), type_name(array.type), array.layout.has_value());
+        if (!array.layout) continue;
+        for (const CyclicAxis& axis : array.layout->axes)
+          text += fmt::format(" {},{},{}", axis.block, axis.ranks, axis.first);
+        text += fmt::format(" {}", fmt::join(array.layout->members, ","));
+      }
+    }
+    const bool same = world_->broadcast(text) == text;
+    together(world_, [&] {
+      if (!same) throw UsageError(fmt::format("ranks 0 and {} give different parameters, options or layouts", rank_));
+    });
+  }
+
+  [[nodiscard]] std::vector<CallerArray> checked_arrays(std::string_view role,
+                                                        const std::vector<Signature::Array>& declared,
+                                                        const std::vector<ArrayDescription>& given) const {
+    std::vector<CallerArray> arrays;
+    for (std::size_t i = 0; i < declared.size(); ++i) {
+      try {
+        const ElementType type = program_.item_types[declared[i].item];
+        if (given[i].type.size == 0) throw RunError("rank 0 gives no array");
+        if (given[i].type != type) {
+          throw RunError(fmt::format("its elements are of type {}, not {}", type_name(given[i].type), type_name(type)));
+        }
+        arrays.emplace_back(given[i], rank_, ranks_);
+      } catch (const std::runtime_error& error) {
+        throw RunError(fmt::format("{} {}: {}", role, declared[i].name, error.what()));
+      }
+    }
+    return arrays;
+  }
+
+  void settle_parameters() {
+    for (std::size_t i = 0; i < signature_.values.size(); ++i) {
+      const CallArguments::Value& given = arguments_.values[i];
+      values_.push_back(given ? typed_number(signature_.values[i], program_.value_types[i], *given)
+                              : typed_value(signature_.values[i], program_.value_types[i], std::nullopt));
+    }
+    for (std::size_t i = 0; i < signature_.sizes.size(); ++i) {
+      if (arguments_.sizes[i].value_or(0) < 0)
+        throw UsageError(fmt::format("the size {} is negative", signature_.sizes[i].name));
+    }
+    std::vector<InputShape> shapes;
+    for (const CallerArray& input : inputs_)
+      shapes.push_back({static_cast<int>(shapes.size()), "the array", input.shape()});
+    sizes_ = settle_sizes(signature_, arguments_.sizes, shapes);
+
+    for (std::size_t i = 0; i < outputs_.size(); ++i) {
+      const std::vector<Index> right = shape(signature_.outputs[i], sizes_);
+      if (outputs_[i].shape() == right) continue;
+      throw RunError(fmt::format("output {}: the array has shape {}, but must have {} when {}",
+                                 signature_.outputs[i].name, shape_text(outputs_[i].shape()), shape_text(right),
+                                 sizes_text(signature_, sizes_)));
+    }
+  }
+
+  // Any worker may call MPI, one at a time.
+  void choose_threads() {
+    int level = MPI_THREAD_SERIALIZED;
+    if (world_ != nullptr) MPI_Query_thread(&level);
+    int& threads = options_.tuning.threads;
+    together(world_, [&] {
+      if (threads > 1 && level < MPI_THREAD_SERIALIZED) {
+        throw UsageError("--threads needs MPI to be started by MPI_Init_thread, with at least MPI_THREAD_SERIALIZED");
+      }
+    });
+    if (threads == 0) threads = level < MPI_THREAD_SERIALIZED ? 1 : core_share(world_);
+  }
+
+  // The caller's own memory where that will do, and otherwise room for this rank's part.
+  std::byte* dense_array(const CallerArray& array, const std::vector<ElementRun>& part, bool must_copy) {
+    if (array.is_whole_here() && !must_copy) return array.memory().data();
+    return copies_.emplace_back(array.type(), array.shape(), part).data();
+  }
+
+  Statistics execute() {
+    std::optional<Execution> execution;
+    std::vector<std::vector<ElementRun>> needed;
+    std::vector<std::vector<ElementRun>> stored;
+    std::vector<void*> inputs;
+    std::vector<void*> outputs;
+    together(world_, [&] {
+      execution.emplace(program_, sizes_, options_.tuning, rank_, ranks_);
+      for (const CallerArray& input : inputs_) {
+        const bool overwritten =
+            std::ranges::any_of(outputs_, [&](const CallerArray& output) { return share_memory(input, output); });
+        needed.push_back(execution->needed(static_cast<int>(needed.size())));
+        inputs.push_back(dense_array(input, needed.back(), overwritten));
+      }
+      for (const CallerArray& output : outputs_) {
+        stored.push_back(execution->stored(static_cast<int>(stored.size())));
+        outputs.push_back(dense_array(output, stored.back(), false));
+      }
+    });
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      fetch_part(inputs_[i], needed[i], static_cast<std::byte*>(inputs[i]), world_);
+
+    std::vector<const void*> values;
+    for (const TypedValue& value : values_) values.push_back(value.bytes.data());
+    RunControl control;
+    control.trace = options_.trace_path.has_value();
+    Statistics statistics =
+        execution->run({sizes_.data(), values.data(), inputs.data(), outputs.data()}, world_, control);
+
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      deliver_part(static_cast<std::byte*>(outputs[i]), stored[i], outputs_[i], world_);
+    return statistics;
+  }
+
+  const Program& program_;
+  Signature signature_;
+  CallArguments arguments_;
+  const Communicator* world_;
+  int rank_;
+  int ranks_;
+
+  RunOptions options_;
+  std::vector<CallerArray> inputs_;
+  std::vector<CallerArray> outputs_;
+  std::vector<Index> sizes_;
+  std::vector<TypedValue> values_;
+  std::vector<HostArray> copies_;
+};
+
+}  // namespace
+
+Report call(const Program& program, const CallArguments& arguments, const Options& options) {
+  std::optional<Communicator> world;
+  if (options.communicator != MPI_COMM_NULL) {
+    int started = 0;
+    int ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    if (started == 0 || ended != 0)
+      throw UsageError("a communicator can be used only between MPI_Init and MPI_Finalize");
+    world.emplace(options.communicator);
+  }
+  return GraphCall(program, arguments, world && world->size() > 1 ? &*world : nullptr).run(options.arguments);
+}
+
+}  // namespace cnc
