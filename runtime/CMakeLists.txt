@@ -1,6 +1,9 @@
 add_library(cnc_headers INTERFACE)
 target_include_directories(cnc_headers INTERFACE include src)
 target_link_libraries(cnc_headers INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11) # It moved fmt::format and fmt::join out of the headers that had them.
+  target_compile_options(cnc_headers INTERFACE "SHELL:-include fmt/ranges.h")
+endif()
 
 # The one archive that a generated program links.
 add_library(cnc_runtime STATIC)

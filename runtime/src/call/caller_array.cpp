@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
-#include <set>
 
 #include "model/errors.hpp"
 #include "model/signature.hpp"
+#include "redistribute/layout.hpp"
 
 namespace cnc {
 
@@ -25,39 +25,11 @@ CallerArray::CallerArray(ArrayDescription description, int rank, int ranks)
 }
 
 void CallerArray::lay_out_block_cyclic() {
-  BlockCyclic& layout = *array_.layout;
-  const std::size_t axes = array_.shape.size();
-  if (layout.axes.size() != axes || (!layout.leading.empty() && layout.leading.size() + 1 != axes)) {
-    throw RunError(fmt::format("its layout is not one for {} axes", axes));
-  }
-  Index positions = 1;
-  for (const CyclicAxis& axis : layout.axes) {
-    if (axis.block < 1 || axis.first < 0 || axis.first >= axis.ranks) {
-      throw RunError("its layout needs blocks of at least 1, and the first block within the grid");
-    }
-    positions *= axis.ranks;
-    if (positions > ranks_) throw RunError(fmt::format("its grid is larger than the communicator of {}", ranks_));
-  }
-  if (layout.members.empty()) {
-    layout.members.resize(positions);
-    std::iota(layout.members.begin(), layout.members.end(), 0);
-  }
-  const std::set<int> members(layout.members.begin(), layout.members.end());
-  if (std::ssize(layout.members) != positions || std::ssize(members) != positions || *members.begin() < 0 ||
-      *members.rbegin() >= ranks_) {
-    throw RunError("its grid needs a different rank of the communicator at each position");
-  }
-  if (!members.contains(rank_)) return;
-
+  const BlockCyclic& layout = *array_.layout;
+  redistribution::check_layout("given", array_.shape, layout, rank_, ranks_);
   std::vector<Index> allocated = layout.local_shape(array_.shape, rank_);
-  const bool empty = element_count(allocated) == 0;
-  for (std::size_t axis = 0; axis < layout.leading.size(); ++axis) {
-    if (layout.leading[axis] < allocated[axis]) {
-      throw RunError(fmt::format("its leading extent {} is less than the {} cells that rank {} holds",
-                                 layout.leading[axis], allocated[axis], rank_));
-    }
-    allocated[axis] = layout.leading[axis];
-  }
+  const bool empty = !layout.position(rank_) || element_count(allocated) == 0;
+  std::ranges::copy(layout.leading, allocated.begin());
   local_count_ = empty ? 0 : element_count(allocated);
   std::exclusive_scan(allocated.begin(), allocated.end(), std::back_inserter(strides_), Index{1}, std::multiplies());
 }
@@ -89,7 +61,7 @@ std::vector<std::vector<ElementRun>> CallerArray::by_holder(std::span<const Elem
         position += (index / cyclic.block + cyclic.first) % cyclic.ranks * positions_within;
         positions_within *= cyclic.ranks;
       }
-      pieces[array_.layout->members[position]].push_back(piece);
+      pieces[array_.layout->members.empty() ? position : array_.layout->members[position]].push_back(piece);
       rest = {rest.first + piece.count, rest.count - piece.count};
     }
   }
