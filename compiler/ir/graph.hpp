@@ -79,6 +79,7 @@ struct Value {
   Code code;
   bool braced = false;    // Written as `{ ... }`: an expression or an initialiser list. Otherwise a literal or a name.
   bool uses_tag = false;  // Its text mentions one of the reader's tag variables.
+  bool is_list = false;   // Braced, and an initialiser list: `T{text}` and not `static_cast<T>(text)`.
 };
 
 // With no condition, a choice is taken where its item is produced.
@@ -108,7 +109,8 @@ struct Step {
   std::vector<Write> writes;
   Code body;
   int scope = 0;
-  SourceRange range;  // Of its head.
+  SourceRange range;     // Of its head.
+  bool is_port = false;  // Copies an array into or out of a used graph.
 };
 
 // An input or an output. Each ranged key is one axis.
@@ -121,6 +123,15 @@ struct Array {
 struct Requirement {
   Expr condition;
   std::string text;
+  SourceRange range;
+};
+
+// What must hold, for all sizes, for a port of a `use` to fit.
+struct PortFit {
+  Expr expected;  // The length of one axis in the used graph,
+  Expr given;     // and in the block connected to it.
+  std::string port;
+  int axis = 0;
   SourceRange range;
 };
 
@@ -156,6 +167,7 @@ struct Graph {
   std::vector<Array> outputs;
   std::vector<TileDirective> tiles;
   std::vector<PlaceDirective> places;
+  std::vector<PortFit> port_fits;
 };
 
 }  // namespace cncc::ir

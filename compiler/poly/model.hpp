@@ -4,6 +4,7 @@
 // and unnamed. Sets and relations lie within `context()` and may be unions.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -34,10 +35,19 @@ struct Dependence {
   isl::map relation;  // Producer's instance -> consumer's instance. Never empty.
 };
 
+// The isl operations that modelling or proving one step may take.
+constexpr unsigned long step_budget = 5'000'000;
+
+// isl ran out of its budget. `what()` names the part of the graph.
+struct TooComplex : std::runtime_error {
+  TooComplex(const std::string& part, SourceRange where) : std::runtime_error(part), range(where) {}
+  SourceRange range;
+};
+
 class Model {
  public:
-  // Both arguments must outlive the model.
-  Model(isl::ctx isl, const ir::Graph& graph);
+  // `isl` and `graph` must outlive the model. Throws TooComplex.
+  Model(isl::ctx isl, const ir::Graph& graph, unsigned long budget = step_budget);
 
   [[nodiscard]] const ir::Graph& graph() const { return graph_; }
   [[nodiscard]] const isl::set& context() const { return context_; }  // Sizes: not negative, and as required.
@@ -55,6 +65,10 @@ class Model {
   [[nodiscard]] isl::set cells(const ir::Array& array) const;
 
  private:
+  void add_step(const ir::Step& step);
+  [[nodiscard]] ReadModel read_model(const ir::Read& read, isl::set instances, int variables) const;
+  void add_dependences(int consumer);
+
   const ir::Graph& graph_;
   isl::set context_;
   std::vector<StepModel> steps_;

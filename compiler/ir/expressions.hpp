@@ -1,0 +1,48 @@
+// Builds expressions with constants folded and like terms collected. Each function may throw std::overflow_error.
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "ir/graph.hpp"
+
+namespace cncc::ir {
+
+// constant + the sum of coefficient * term. No term is a constant, a sum or a multiple, and no coefficient is 0.
+struct Linear {
+  std::vector<std::pair<Expr, Index>> terms;
+  Index constant = 0;
+};
+
+Linear linear(const Expr& expr);
+
+inline Expr size(int number) { return {Expr::Op::size, number, {}}; }
+inline Expr variable(int number) { return {Expr::Op::variable, number, {}}; }
+inline bool is_constant(const Expr& expr) { return expr.op == Expr::Op::constant; }
+inline bool is_condition(const Expr& expr) { return expr.op >= Expr::Op::less_equal; }
+
+Expr add(const Expr& a, const Expr& b);
+Expr subtract(const Expr& a, const Expr& b);
+Expr scale(const Expr& a, Index factor);
+Expr floor_div(const Expr& a, Index divisor);
+Expr floor_mod(const Expr& a, Index divisor);
+Expr min(const Expr& a, const Expr& b);
+Expr max(const Expr& a, const Expr& b);
+
+Expr less_equal(Expr a, Expr b);
+Expr equal(Expr a, Expr b);
+Expr all(const std::vector<Expr>& conditions);
+Expr any(const std::vector<Expr>& conditions);
+Expr negation(Expr condition);
+
+// Puts `sizes[n]` for each size n.
+Expr substitute(const Expr& expr, std::span<const Expr> sizes);
+
+std::size_t node_count(const Expr& expr);
+
+// last - first + 1, which is negative for some empty ranges.
+Expr length(const Key& range);
+bool is_ranged(const Reference& reference);
+
+}  // namespace cncc::ir

@@ -1,0 +1,185 @@
+#include "ir/print.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+namespace cncc::ir {
+namespace {
+
+// How tightly an expression binds.
+enum class Binding { disjunction, conjunction, comparison, sum, product, atom };
+
+class Printer {
+ public:
+  Printer(const Graph& graph, std::span<const std::string> variables) : graph_(graph), variables_(variables) {}
+
+  [[nodiscard]] std::string text(const Expr& expr, Binding context = Binding::disjunction) const {
+    const auto [result, binding] = bare(expr);
+    return binding < context ? "(" + result + ")" : result;
+  }
+
+  [[nodiscard]] std::string list(const std::vector<Expr>& all, std::string_view separator = ", ",
+                                 Binding context = Binding::disjunction) const {
+    std::string result;
+    for (const Expr& expr : all) result += fmt::format("{}{}", result.empty() ? "" : separator, text(expr, context));
+    return result;
+  }
+
+  [[nodiscard]] std::string text(const Reference& reference, std::string_view binding = {}) const {
+    std::string result =
+        fmt::format("[{}{}{}", binding, binding.empty() ? "" : " @ ", graph_.items[reference.item].name);
+    for (const Key& key : reference.keys) {
+      result += (&key == reference.keys.data() ? " : " : ", ") + text(key.first);
+      if (key.last) result += ".." + text(*key.last);
+    }
+    return result + "]";
+  }
+
+  [[nodiscard]] std::string text(const Read& read) const {
+    std::string result;
+    for (const Choice& choice : read.choices) {
+      result += result.empty() ? text(choice.reference, read.name) : " else " + text(choice.reference);
+      if (choice.condition) result += " if " + text(*choice.condition);
+    }
+    return result + text(read.fallback);
+  }
+
+  static std::string text(const std::optional<Value>& fallback) {
+    if (!fallback) return {};
+    return " else " + (fallback->braced ? "{" + fallback->code.text + "}" : fallback->code.text);
+  }
+
+ private:
+  [[nodiscard]] std::pair<std::string, Binding> bare(const Expr& expr) const {
+    const auto operand = [&](int position, Binding context) { return text(expr.operands[position], context); };
+    switch (expr.op) {
+      case Expr::Op::constant:
+        return {std::to_string(expr.value), expr.value < 0 ? Binding::product : Binding::atom};
+      case Expr::Op::size:
+        return {graph_.sizes[expr.value].name, Binding::atom};
+      case Expr::Op::variable:
+        return {expr.value < std::ssize(variables_) ? variables_[expr.value] : fmt::format("i{}", expr.value),
+                Binding::atom};
+      case Expr::Op::add:
+        return {operand(0, Binding::sum) + "+" + operand(1, Binding::product), Binding::sum};
+      case Expr::Op::subtract:
+        return {operand(0, Binding::sum) + "-" + operand(1, Binding::product), Binding::sum};
+      case Expr::Op::min:
+        return {fmt::format("min({})", list(expr.operands)), Binding::atom};
+      case Expr::Op::max:
+        return {fmt::format("max({})", list(expr.operands)), Binding::atom};
+      case Expr::Op::scale:
+        return {(expr.value == -1 ? "-" : fmt::format("{}*", expr.value)) + operand(0, Binding::atom),
+                Binding::product};
+      case Expr::Op::floor_div:
+        return {fmt::format("{}/{}", operand(0, Binding::product), expr.value), Binding::product};
+      case Expr::Op::floor_mod:
+        return {fmt::format("{}%{}", operand(0, Binding::product), expr.value), Binding::product};
+      case Expr::Op::less_equal:
+        return {list(expr.operands, " <= "), Binding::comparison};
+      case Expr::Op::equal:
+        return {list(expr.operands, " == "), Binding::comparison};
+      case Expr::Op::all:
+        return {expr.operands.empty() ? "true" : list(expr.operands, " and ", Binding::conjunction),
+                Binding::conjunction};
+      case Expr::Op::any:
+        return {expr.operands.empty() ? "false" : list(expr.operands, " or "), Binding::disjunction};
+      case Expr::Op::negation:
+        break;
+    }
+    return {"not " + operand(0, Binding::atom), Binding::comparison};
+  }
+
+  const Graph& graph_;
+  std::span<const std::string> variables_;
+};
+
+std::string variable_list(const std::vector<std::string>& variables) {
+  return variables.empty() ? "" : fmt::format(" : {}", fmt::join(variables, ", "));
+}
+
+std::string declarations_text(const Graph& graph) {
+  const Printer printer(graph, {});
+  std::string result;
+  for (const Size& size : graph.sizes) {
+    result +=
+        fmt::format("param {}{};\n", size.name, size.default_value ? fmt::format(" = {}", *size.default_value) : "");
+  }
+  for (const TypedParameter& parameter : graph.typed_parameters) {
+    result += fmt::format("param {} {}{};\n", parameter.type.text, parameter.name,
+                          parameter.default_value ? " = " + *parameter.default_value : "");
+  }
+  for (const Requirement& requirement : graph.requirements) {
+    result += fmt::format("require {};\n", printer.text(requirement.condition));
+  }
+  for (const Code& code : graph.preamble) result += fmt::format("cpp {{{}}}\n", code.text);
+  for (const std::string& link : graph.links) result += fmt::format("link \"{}\";\n", link);
+  for (const Item& item : graph.items) {
+    constexpr std::array reductions = {"", " reduce +", " reduce *", " reduce min", " reduce max"};
+    std::vector<std::string> indices;
+    while (std::ssize(indices) < item.dimensions) indices.push_back(fmt::format("i{}", indices.size()));
+    result += fmt::format("[{} {}{}]{};\n", item.type.text, item.name, variable_list(indices),
+                          reductions.at(static_cast<std::size_t>(item.reduction)));
+  }
+  for (const Array& input : graph.inputs) {
+    result += fmt::format("env -> {};\n", printer.text(input.reference, input.name));
+  }
+  for (const Array& output : graph.outputs) {
+    result +=
+        fmt::format("env <- {}{};\n", printer.text(output.reference, output.name), Printer::text(output.fallback));
+  }
+  return result;
+}
+
+std::string step_text(const Graph& graph, const Step& step) {
+  const Printer printer(graph, step.variables);
+  std::string result =
+      fmt::format("\n({}{}) where {}", step.name, variable_list(step.variables), printer.text(step.domain));
+  for (const Read& read : step.reads)
+    result += (&read == step.reads.data() ? "\n  <- " : ",\n     ") + printer.text(read);
+  for (const Write& write : step.writes) {
+    result += (&write == step.writes.data() ? "\n  -> " : ",\n     ") + printer.text(write.reference, write.name);
+    if (write.condition != Expr::always()) result += " if " + printer.text(write.condition);
+  }
+  return result + fmt::format("\n  {{{}}}\n", step.body.text);
+}
+
+std::string directives_text(const Graph& graph) {
+  std::string result;
+  for (const TileDirective& tile : graph.tiles) {
+    const Printer printer(graph, graph.steps[tile.step].variables);
+    result += fmt::format("tile ({}){}{}{}{};\n", graph.steps[tile.step].name, tile.axes.empty() ? "" : " along ",
+                          printer.list(tile.axes), tile.sizes.empty() ? "" : " size ", printer.list(tile.sizes));
+  }
+  for (const PlaceDirective& place : graph.places) {
+    std::vector<std::string> axes;
+    for (const PlaceDirective::Axis& axis : place.axes) {
+      if (axis.kind == cnc::Distribution::Kind::cyclic) {
+        axes.push_back(fmt::format("cyclic({})", to_string(graph, axis.run)));
+      } else {
+        axes.emplace_back(axis.kind == cnc::Distribution::Kind::block ? "block" : "*");
+      }
+    }
+    result += fmt::format("place ({}) by {};\n", graph.steps[place.step].name, fmt::join(axes, ", "));
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string to_string(const Graph& graph) {
+  std::string result = declarations_text(graph);
+  for (const Step& step : graph.steps) result += step_text(graph, step);
+  return result + directives_text(graph);
+}
+
+std::string to_string(const Graph& graph, const Expr& expr, std::span<const std::string> variables) {
+  return Printer(graph, variables).text(expr);
+}
+
+std::string to_string(const Graph& graph, const Reference& reference, std::span<const std::string> variables) {
+  return Printer(graph, variables).text(reference);
+}
+
+}  // namespace cncc::ir

@@ -1,0 +1,127 @@
+// Lowers parameters, items and the environment.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "ir/expressions.hpp"
+#include "sema/unit.hpp"
+#include "support/limits.hpp"
+#include "syntax/cpp_text.hpp"
+
+namespace cncc::sema {
+namespace {
+
+ir::Reduction reduction_named(const std::string& name) {
+  if (name == "+") return ir::Reduction::sum;
+  if (name == "*") return ir::Reduction::product;
+  if (name == "min") return ir::Reduction::min;
+  return name == "max" ? ir::Reduction::max : ir::Reduction::none;
+}
+
+std::vector<ir::Array> lower_arrays(Unit& unit, const std::vector<syntax::Block>& blocks, const std::string& kind) {
+  NameTable names(kind, unit.file.lost_names, unit.diagnostics);
+  std::vector<ir::Array> arrays;
+  for (const syntax::Block& block : blocks) {
+    names.declare(block.reference.name, 0);
+    const std::optional<ir::Reference> reference = lower_reference(unit, block.reference);
+    const std::optional<ir::Value> fallback = lower_fallback(unit, block.fallback);
+    if (reference) arrays.push_back({block.reference.name.text, *reference, fallback});
+  }
+  return arrays;
+}
+
+// A `cpp` block, or a header that one includes, may declare any name. The standard headers' macros are upper-case.
+bool cpp_may_declare(const syntax::File& file, const std::string& name) {
+  const bool like_macro = name.size() > 2 && std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; });
+  return like_macro || syntax::is_cpp_keyword(name) || !file.uses.empty() ||
+         std::ranges::any_of(file.preamble, [&](const syntax::Text& block) {
+           return block.text.find(name) != std::string::npos || block.text.find("include") != std::string::npos;
+         });
+}
+
+void lower_links(Unit& unit) {
+  for (const auto& [name, range] : unit.file.links) {
+    // The name becomes an argument of pkg-config or of the linker.
+    if (name.empty() || name[0] == '-' || name.find_first_of(" \t") != std::string::npos) {
+      unit.diagnostics.report(Code::bad_directive, range, fmt::format("'{}' is not a package or a library", name),
+                              R"(give each name alone, without -l: link "openblas", "m";)");
+    }
+    unit.graph.links.push_back(name);
+  }
+}
+
+}  // namespace
+
+void check_dimensions(Unit& unit, const std::vector<syntax::Text>& names, std::string_view what) {
+  if (names.size() <= limits::dimensions) return;
+  unit.diagnostics.report(Code::limit, names[limits::dimensions].range,
+                          fmt::format("there can be at most {} {}", limits::dimensions, what));
+}
+
+std::optional<ir::Reference> lower_reference(Unit& unit, const syntax::Reference& reference, Variables variables) {
+  const std::optional<int> item = unit.items.find(reference.item);
+  ir::Reference result{item.value_or(0), {}, reference.range};
+  for (const syntax::Key& key : reference.keys) {
+    const std::optional<ir::Expr> first = unit.values.integer(key.first, variables);
+    std::optional<ir::Expr> last;
+    if (key.end && key.half_open) {
+      const syntax::Expression one{syntax::Expression::Kind::number, key.end->range, "1"};
+      last = unit.values.integer({syntax::Expression::Kind::arithmetic, key.end->range, {}, {*key.end, one}, {"-"}},
+                                 variables);
+    } else if (key.end) {
+      last = unit.values.integer(*key.end, variables);
+    }
+    if (first && (last || !key.end)) result.keys.push_back({*first, last});
+  }
+  if (!item) return std::nullopt;
+
+  const ir::Item& declared = unit.graph.items[*item];
+  if (std::ssize(reference.keys) != declared.dimensions) {
+    unit.diagnostics.report({Code::arity,
+                             reference.range,
+                             fmt::format("[{}] has {}, but this gives {}", declared.name,
+                                         count_of(declared.dimensions, "index", "indices"), reference.keys.size()),
+                             {},
+                             {{declared.range, "it is declared here"}}});
+    return std::nullopt;
+  }
+  return result.keys.size() == reference.keys.size() ? std::optional(result) : std::nullopt;
+}
+
+std::optional<ir::Value> lower_fallback(Unit& unit, const std::optional<syntax::Value>& value, Variables variables) {
+  if (!value) return std::nullopt;
+  const std::string& text = value->text.text;
+  const std::vector<std::string_view> tokens = syntax::cpp_tokens(text);
+  const bool braced = value->kind == syntax::Value::Kind::code;
+  const bool uses_tag = std::ranges::find_first_of(tokens, variables) != tokens.end();
+  if (value->kind == syntax::Value::Kind::name && !uses_tag) {
+    const std::string name(tokens.back());
+    if (!cpp_may_declare(unit.file, name)) {
+      unit.values.names().find({name, value->text.range}, {variables.begin(), variables.end()});
+    }
+  }
+  return ir::Value{unit.values.code(value->text), braced, uses_tag, braced && syntax::is_initialiser_list(text)};
+}
+
+void lower_declarations(Unit& unit) {
+  ir::Graph& graph = unit.graph;
+  unit.values.declare(graph);
+  for (const syntax::Expression& requirement : unit.file.requirements) {
+    if (const std::optional<ir::Expr> condition = unit.values.condition(requirement)) {
+      graph.requirements.push_back({*condition, std::string(unit.sources.text(requirement.range)), requirement.range});
+    }
+  }
+  for (const syntax::Text& block : unit.file.preamble) graph.preamble.push_back(unit.values.code(block));
+  lower_links(unit);
+
+  for (const syntax::Item& item : unit.file.items) {
+    check_dimensions(unit, item.indices, "indices");
+    if (!unit.items.declare(item.name, static_cast<int>(graph.items.size()))) continue;
+    graph.items.push_back({item.name.text, unit.values.type(item.type), static_cast<int>(item.indices.size()),
+                           reduction_named(item.reduction), item.name.range});
+  }
+  graph.inputs = lower_arrays(unit, unit.file.inputs, "input");
+  graph.outputs = lower_arrays(unit, unit.file.outputs, "output");
+}
+
+}  // namespace cncc::sema

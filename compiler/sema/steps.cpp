@@ -1,0 +1,178 @@
+// Lowers tag collections and steps.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ir/expressions.hpp"
+#include "sema/unit.hpp"
+#include "support/limits.hpp"
+
+namespace cncc::sema {
+namespace {
+
+// The names that one body sees. They must all differ.
+class BodyNames {
+ public:
+  explicit BodyNames(Unit& unit) : unit_(unit) {}
+
+  void add(const syntax::Text& name, const std::string& help = {}) {
+    std::optional<SourceRange> earlier = unit_.values.names().declaration(name.text);
+    if (const auto [entry, is_new] = seen_.emplace(name.text, name.range); !is_new) earlier = entry->second;
+    if (!earlier) return;
+    unit_.diagnostics.report({Code::duplicate_name,
+                              name.range,
+                              fmt::format("'{}' already means something else here", name.text),
+                              help,
+                              {{*earlier, "this is its other meaning"}}});
+  }
+
+  std::vector<std::string> add_variables(const std::vector<syntax::Text>& variables) {
+    check_dimensions(unit_, variables, "tag variables");
+    std::vector<std::string> names;
+    for (const syntax::Text& variable : variables) {
+      add(variable);
+      names.push_back(variable.text);
+    }
+    return names;
+  }
+
+  void add_binding(const syntax::Reference& reference) {
+    const bool is_implicit = reference.name.range.begin == reference.item.range.begin;
+    const std::string help =
+        is_implicit ? fmt::format("give the value a name of its own: [name @ {} ...]", reference.item.text) : "";
+    check_cpp_name(reference.name, unit_.diagnostics, help);
+    add(reference.name, help);
+  }
+
+ private:
+  Unit& unit_;
+  std::map<std::string, SourceRange> seen_;
+};
+
+class StepLowering {
+ public:
+  explicit StepLowering(Unit& unit) : unit_(unit), tags_("tag collection", unit.file.lost_names, unit.diagnostics) {}
+
+  void run() {
+    for (const syntax::Tags& tags : unit_.file.tags) {
+      tags_.declare(tags.name, static_cast<int>(tag_conditions_.size()));
+      const std::vector<std::string> variables = BodyNames(unit_).add_variables(tags.variables);
+      tag_conditions_.push_back(unit_.values.conditions(tags.conditions, variables));
+    }
+    const std::vector<syntax::Step>& steps = unit_.file.steps;
+    if (steps.size() > limits::steps) {
+      unit_.diagnostics.report(Code::limit, steps[limits::steps].head,
+                               fmt::format("a graph has at most {} steps", limits::steps));
+    }
+    for (const syntax::Step& step : steps) {
+      unit_.steps.declare(step.name, static_cast<int>(unit_.graph.steps.size()));
+      unit_.graph.steps.push_back(lower_step(step));
+    }
+    for (const syntax::Prescription& prescription : unit_.file.prescriptions) prescribe(prescription);
+    for (const syntax::Step& step : steps) check_prescribed(step);
+  }
+
+ private:
+  ir::Step lower_step(const syntax::Step& step) {
+    BodyNames names(unit_);
+    ir::Step result{.name = step.name.text,
+                    .variables = names.add_variables(step.variables),
+                    .body = unit_.values.code(step.body),
+                    .range = step.head};
+    for (const syntax::Text& variable : step.variables) check_cpp_name(variable, unit_.diagnostics);
+    result.domain = unit_.values.conditions(step.conditions, result.variables);
+
+    std::size_t accesses = step.writes.size();
+    for (const syntax::Read& read : step.reads) {
+      names.add_binding(read.choices[0].reference);
+      result.reads.push_back(lower_read(read, result.variables));
+      accesses += read.choices.size();
+    }
+    for (const syntax::Guarded& write : step.writes) {
+      names.add_binding(write.reference);
+      const ir::Choice lowered = lower_guarded(write, result.variables);
+      result.writes.push_back(
+          {write.reference.name.text, lowered.reference, lowered.condition.value_or(ir::Expr::always())});
+    }
+    if (accesses > limits::step_accesses) {
+      unit_.diagnostics.report(Code::limit, step.head,
+                               fmt::format("a step has at most {} reads and writes", limits::step_accesses),
+                               "read neighbours as one range: [w @ u : i-2..i+2]");
+    }
+    return result;
+  }
+
+  ir::Choice lower_guarded(const syntax::Guarded& guarded, Variables variables) {
+    return {lower_reference(unit_, guarded.reference, variables).value_or(ir::Reference{}),
+            guarded.condition ? unit_.values.condition(*guarded.condition, variables) : std::nullopt};
+  }
+
+  ir::Read lower_read(const syntax::Read& read, Variables variables) {
+    ir::Read result{read.choices[0].reference.name.text, {}, lower_fallback(unit_, read.fallback, variables)};
+    for (const syntax::Guarded& choice : read.choices) result.choices.push_back(lower_guarded(choice, variables));
+
+    const auto ranged = std::ranges::find_if(result.choices, ir::is_ranged, &ir::Choice::reference);
+    if (ranged != result.choices.end() && (read.choices.size() > 1 || read.choices[0].condition)) {
+      unit_.diagnostics.report(
+          Code::bad_access, ranged->reference.range,
+          fmt::format("a range does not combine with {}", read.choices.size() > 1 ? "an item fallback" : "'if'"),
+          "narrow the range with min and max, or give it a value fallback");
+    }
+    return result;
+  }
+
+  void prescribe(const syntax::Prescription& prescription) {
+    const std::optional<int> tags = tags_.find(prescription.tags);
+    const std::optional<int> number = unit_.steps.find(prescription.step);
+    if (!number) {
+      step_was_misnamed_ = true;
+      return;
+    }
+    const auto [earlier, is_first] = prescribed_.emplace(prescription.step.text, prescription.step.range);
+    if (!is_first) {
+      unit_.diagnostics.report({Code::double_prescription,
+                                prescription.step.range,
+                                fmt::format("({}) is prescribed twice", prescription.step.text),
+                                "a step has one tag collection; join conditions with 'or'",
+                                {{earlier->second, "it is first prescribed here"}}});
+      return;
+    }
+    if (!tags) return;
+
+    ir::Step& step = unit_.graph.steps[*number];
+    const syntax::Tags& declared = unit_.file.tags[*tags];
+    if (declared.variables.size() != step.variables.size()) {
+      unit_.diagnostics.report({Code::arity,
+                                step.range,
+                                fmt::format("({}) has {}, but <{}> has {}", step.name,
+                                            count_of(step.variables.size(), "tag variable", "tag variables"),
+                                            declared.name.text, declared.variables.size()),
+                                {},
+                                {{declared.name.range, "it is declared here"}}});
+      return;
+    }
+    step.domain = ir::all({tag_conditions_[*tags], step.domain});
+  }
+
+  void check_prescribed(const syntax::Step& step) {
+    const std::string& name = step.name.text;
+    if (step.variables.empty() || !step.conditions.empty() || prescribed_.contains(name)) return;
+    if (step_was_misnamed_ || unit_.file.lost_names.contains(name) || !unit_.steps.find(step.name)) return;
+    unit_.diagnostics.report(Code::unprescribed_step, step.head,
+                             fmt::format("nothing says which instances of ({}) exist", name),
+                             fmt::format("add 'where 0 <= {} < N' or the like, or prescribe it: <tags> :: ({});",
+                                         step.variables[0].text, name));
+  }
+
+  Unit& unit_;
+  NameTable tags_;
+  std::vector<ir::Expr> tag_conditions_;
+  std::map<std::string, SourceRange> prescribed_;
+  bool step_was_misnamed_ = false;
+};
+
+}  // namespace
+
+void lower_steps(Unit& unit) { StepLowering(unit).run(); }
+
+}  // namespace cncc::sema

@@ -1,0 +1,62 @@
+// A file's parameters and constants, and the expressions over them.
+#pragma once
+
+#include <span>
+
+#include "ir/graph.hpp"
+#include "sema/names.hpp"
+
+namespace cncc::sema {
+
+using Variables = std::span<const std::string>;
+
+class Values {
+ public:
+  Values(const syntax::File& file, const Sources& sources, Diagnostics& diagnostics);
+
+  // Fills the graph's sizes, typed parameters and first scope.
+  void declare(ir::Graph& graph);
+
+  // Both return nothing after an error.
+  std::optional<ir::Expr> integer(const syntax::Expression& expression, Variables variables = {});
+  std::optional<ir::Expr> condition(const syntax::Expression& expression, Variables variables = {});
+
+  // The conjunction of those that have no error.
+  ir::Expr conditions(const std::vector<syntax::Expression>& expressions, Variables variables = {});
+
+  [[nodiscard]] ir::Code code(const syntax::Text& text) const;
+  [[nodiscard]] ir::Code type(const syntax::Text& text) const;  // With constants replaced by their values.
+
+  [[nodiscard]] NameTable& names() { return names_; }
+
+ private:
+  struct Symbol {
+    enum class State { waiting, evaluating, done };
+
+    std::optional<ir::Expr> value;
+    bool is_typed = false;
+    const syntax::Constant* constant = nullptr;
+    State state = State::done;
+  };
+
+  void add_symbol(const syntax::Text& name, Symbol symbol);
+  void declare_size(const syntax::Parameter& parameter, ir::Graph& graph);
+  void declare_typed(const syntax::Parameter& parameter, const syntax::Text& type_text, ir::Graph& graph);
+  void evaluate_constant(Symbol& symbol, std::size_t depth);
+
+  std::optional<ir::Expr> attempt(const syntax::Expression& expression, Variables variables, bool as_condition);
+  ir::Expr lower_integer(const syntax::Expression& expression, Variables variables);
+  ir::Expr lower_condition(const syntax::Expression& expression, Variables variables);
+  ir::Expr lower_name(const syntax::Expression& name, Variables variables);
+  ir::Expr lower_arithmetic(const syntax::Expression& expression, Variables variables);
+  [[noreturn]] void abandon(Code code, SourceRange range, std::string message, std::string help = {});
+
+  const syntax::File& file_;
+  const Sources& sources_;
+  Diagnostics& diagnostics_;
+  NameTable names_;
+  std::vector<Symbol> symbols_;
+  std::map<std::string, ir::Index, std::less<>> constants_;
+};
+
+}  // namespace cncc::sema

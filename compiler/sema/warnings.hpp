@@ -1,0 +1,11 @@
+#pragma once
+
+#include "ir/graph.hpp"
+#include "support/diagnostics.hpp"
+
+namespace cncc::sema {
+
+// Warns about the items and steps that `file` itself declares. The graph has no errors.
+void warn(const ir::Graph& graph, int file, Diagnostics& diagnostics);
+
+}  // namespace cncc::sema
