@@ -1,7 +1,7 @@
 // The tokens of a .cnc file. Three rules need context, and compiler/syntax/lexer.cpp finishes them.
 lexer grammar CnCLexer;
 
-// Reserved words.
+// Reserved words. The first five start statements.
 PARAM   : 'param';
 CONST   : 'const';
 REQUIRE : 'require';

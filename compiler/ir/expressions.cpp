@@ -148,6 +148,13 @@ Expr length(const Key& range) {
   return add(subtract(range.last.value_or(range.first), range.first), Expr::constant(1));
 }
 
+bool are_plainly_apart(const Reference& a, const Reference& b) {
+  const auto may_meet = [](const Key& x, const Key& y) {
+    return x.last || y.last || !is_constant(x.first) || !is_constant(y.first) || x.first.value == y.first.value;
+  };
+  return a.item != b.item || !std::ranges::equal(a.keys, b.keys, may_meet);
+}
+
 bool is_ranged(const Reference& reference) {
   return std::ranges::any_of(reference.keys, [](const Key& key) { return key.last.has_value(); });
 }

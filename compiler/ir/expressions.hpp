@@ -45,4 +45,7 @@ std::size_t node_count(const Expr& expr);
 Expr length(const Key& range);
 bool is_ranged(const Reference& reference);
 
+// Whether their items, or two constant indices, show that the references never name the same item.
+bool are_plainly_apart(const Reference& a, const Reference& b);
+
 }  // namespace cncc::ir

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "poly/watchdog.hpp"
 #include "poly/witness.hpp"
 
 namespace cncc::poly {
@@ -96,6 +97,7 @@ class CycleSearch {
   void attempt(unsigned long budget, const Work& work) {
     try {
       const Budget limit(isl_, budget);
+      const Watchdog watchdog(isl_, std::chrono::seconds(2));
       work();
     } catch (const isl::exception&) {  // NOLINT(bugprone-empty-catch): what was found until then stands.
     }

@@ -1,5 +1,6 @@
 #include "poly/model.hpp"
 
+#include "ir/expressions.hpp"
 #include "poly/within_budget.hpp"
 
 namespace cncc::poly {
@@ -89,7 +90,7 @@ void Model::add_dependences(int consumer) {
       for (int write = 0; write < std::ssize(writes); ++write) {
         isl::map relation;
         for (std::size_t choice = 0; choice < reads[read].choices.size(); ++choice) {
-          if (reads[read].choices[choice].reference.item != writes[write].reference.item) continue;
+          if (ir::are_plainly_apart(reads[read].choices[choice].reference, writes[write].reference)) continue;
           const isl::map flow =
               steps_[producer].writes[write].apply_range(steps_[consumer].reads[read].choices[choice].reverse());
           relation = relation.is_null() ? flow : relation.unite(flow);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/expressions.hpp"
 #include "ir/print.hpp"
 #include "poly/within_budget.hpp"
 #include "poly/witness.hpp"
@@ -17,7 +18,7 @@ namespace {
 struct Writer {
   const ir::Step* step = nullptr;
   std::string name;
-  SourceRange range;
+  const ir::Reference* reference = nullptr;
   isl::map writes;  // Instance -> item. An input has one instance.
 
   [[nodiscard]] std::string take(std::span<const isl::val>& values) const {
@@ -40,8 +41,7 @@ class Prover {
     if (!requirements_hold() || !ports_fit()) return;
     for (const ir::Array& input : graph_.inputs) {
       guarded("this input", input.reference.range, [&] {
-        add_writer(input.reference,
-                   {nullptr, input.name, input.reference.range, call(isl_map_from_range, model_.cells(input))});
+        add_writer({nullptr, input.name, &input.reference, call(isl_map_from_range, model_.cells(input))});
       });
     }
     std::vector<int> bounded;
@@ -137,19 +137,20 @@ class Prover {
     }
     for (std::size_t i = 0; i < step.writes.size(); ++i) {
       const ir::Write& write = step.writes[i];
-      add_writer(write.reference, {&step, write.name, write.reference.range, modelled.writes[i]});
+      add_writer({&step, write.name, &write.reference, modelled.writes[i]});
     }
     return true;
   }
 
-  void add_writer(const ir::Reference& reference, const Writer& writer) {
+  void add_writer(const Writer& writer) {
+    const ir::Reference& reference = *writer.reference;
     never_written_[reference.item] = false;
     const ir::Item& item = graph_.items[reference.item];
     if (item.reduction != ir::Reduction::none) return;
     std::vector<Writer>& earlier = writers_[reference.item];
     earlier.push_back(writer);
     for (const Writer& other : earlier) {
-      if (report_overlap(item, other, earlier.back())) return;
+      if (!ir::are_plainly_apart(*other.reference, reference) && report_overlap(item, other, earlier.back())) return;
     }
   }
 
@@ -166,12 +167,12 @@ class Prover {
     const std::string one = first.take(values);
     const std::string other = second.take(values);
     Diagnostic diagnostic{
-        Code::double_write, second.range,
+        Code::double_write, second.reference->range,
         fmt::format("{} is written by both {} and {}{}", cell, one, other, when(graph_, witness.sizes))};
     if (is_same) {
       diagnostic.help = fmt::format("give [{}] an index that tells them apart, or declare it with 'reduce'", item.name);
     } else {
-      diagnostic.notes.push_back({first.range, "the other write is here"});
+      diagnostic.notes.push_back({first.reference->range, "the other write is here"});
     }
     diagnostics_.report(std::move(diagnostic));
     return true;

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "poly/model.hpp"
+#include "poly/watchdog.hpp"
 
 namespace cncc::poly {
 
@@ -11,6 +12,7 @@ template <class Work>
 void within_budget(isl::ctx isl, unsigned long budget, const std::string& part, SourceRange range, const Work& work) {
   try {
     const Budget limit(isl, budget);
+    const Watchdog watchdog(isl);
     work();
   } catch (const isl::exception&) {
     // A spent budget can also surface as a null object, one call later.

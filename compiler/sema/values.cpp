@@ -35,7 +35,10 @@ ir::Expr compare(const ir::Expr& a, const std::string& relation, const ir::Expr&
 }  // namespace
 
 Values::Values(const syntax::File& file, const Sources& sources, Diagnostics& diagnostics)
-    : file_(file), sources_(sources), diagnostics_(diagnostics), names_("value", file.lost_names, diagnostics) {}
+    : file_(file),
+      sources_(sources),
+      diagnostics_(diagnostics),
+      names_("parameter or constant", file.lost_names, diagnostics) {}
 
 void Values::declare(ir::Graph& graph) {
   graph.scopes.emplace_back();

@@ -75,16 +75,21 @@ class FileParser {
     return source.line(source.position(tokens_.range(token).begin).line).find_first_not_of(" \t");
   }
 
-  // A line that follows the end of a statement, and is not indented under the faulty one.
+  [[nodiscard]] bool may_start_statement(std::size_t token) const {
+    const std::size_t type = tokens_.type(token);
+    if (type >= CnCLexer::PARAM && type <= CnCLexer::ENV) return true;
+    const bool follows_end =
+        tokens_.type(token - 1) == CnCLexer::SEMICOLON || tokens_.type(token - 1) == CnCLexer::CODE;
+    return follows_end && type != CnCLexer::RIGHT_ARROW && type != CnCLexer::LEFT_ARROW && type != CnCLexer::CODE &&
+           type != CnCLexer::COMMA;
+  }
+
+  // The first line that may start a statement, and is not indented under the faulty one.
   [[nodiscard]] std::size_t next_statement(std::size_t start, std::size_t faulty) const {
     const std::size_t margin = indentation(start);
     std::size_t token = std::min(faulty + 1, tokens_.last());
     for (; token < tokens_.last(); ++token) {
-      const bool follows_end =
-          tokens_.type(token - 1) == CnCLexer::SEMICOLON || tokens_.type(token - 1) == CnCLexer::CODE;
-      const bool continues = tokens_.type(token) == CnCLexer::RIGHT_ARROW || tokens_.type(token) == CnCLexer::CODE ||
-                             tokens_.type(token) == CnCLexer::LEFT_ARROW || tokens_.type(token) == CnCLexer::COMMA;
-      if (follows_end && !continues && tokens_.starts_line(token) && indentation(token) <= margin) break;
+      if (tokens_.starts_line(token) && may_start_statement(token) && indentation(token) <= margin) break;
     }
     return token;
   }
