@@ -29,6 +29,7 @@ cnc_runtime_part(mpi MPI::MPI_CXX)
 cnc_runtime_part(redistribute MPI::MPI_CXX)
 cnc_runtime_part(schedule MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(io MPI::MPI_CXX TBB::tbb)
+cnc_runtime_part(untiled)
 cnc_runtime_part(cli MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(call MPI::MPI_CXX)
 

@@ -35,6 +35,7 @@ struct Expression {
   std::string text;  // Of a number or a name.
   std::vector<Expression> operands;
   std::vector<std::string> operators;
+  SourceRange word;  // Of a name, without any parentheses.
 };
 
 struct Key {

@@ -168,7 +168,7 @@ class AstBuilder {
   }
   Expression primary(P::PrimaryContext* node) const {
     if (node->NUMBER() != nullptr) return {Kind::number, range(node), number(node->NUMBER()).text};
-    if (node->name() != nullptr) return {Kind::name, range(node), node->getText()};
+    if (node->name() != nullptr) return {Kind::name, range(node), node->getText(), {}, {}, range(node)};
     if (node->expressions() != nullptr) {
       const Kind kind = node->getStart()->getType() == CnCLexer::MIN ? Kind::min : Kind::max;
       return {kind, range(node), {}, list(node->expressions())};

@@ -1,0 +1,70 @@
+// Every item of one collection, found by its indices.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "cnc/untiled.hpp"
+
+namespace cnc::untiled {
+
+using Indices = std::array<Index, most_indices>;
+
+// Storage that any item type may live in.
+class Bytes {
+ public:
+  std::byte* resize(std::size_t size) {
+    units_.resize(size / sizeof(Unit) + 1);
+    return units_.data()->bytes.data();
+  }
+
+ private:
+  struct alignas(64) Unit {
+    std::array<std::byte, 64> bytes;
+  };
+  std::vector<Unit> units_;
+};
+
+struct Cell {
+  std::byte* value = nullptr;
+  std::int64_t last_write = -1;  // The head of the list of the steps that write it.
+  bool exists = false;
+  bool has_value = false;
+  bool is_complete = false;  // All its writers are known to have run.
+};
+
+// Neighbours on the last index share a page, so indices may be sparse or huge at little cost.
+class ItemStore {
+ public:
+  explicit ItemStore(const Item& item) : item_(item) {}
+
+  // Null unless it has been added.
+  [[nodiscard]] Cell* find(const Indices& indices);
+  Cell& add(const Indices& indices);
+
+  // Stores the value, or combines it with those before.
+  void put(Cell& cell, const std::byte* value) const;
+
+  [[nodiscard]] std::size_t bytes() const { return pages_.size() * (sizeof(Page) + page_cells * item_.type.size); }
+
+ private:
+  static constexpr Index page_cells = 8;
+
+  struct Page {
+    std::array<Cell, page_cells> cells;
+    Bytes values;
+  };
+  struct Hash {
+    std::size_t operator()(const Indices& indices) const;
+  };
+
+  // The page's key, and the place in it.
+  [[nodiscard]] std::pair<Indices, Index> split(Indices indices) const;
+
+  const Item& item_;
+  std::unordered_map<Indices, Page, Hash> pages_;
+};
+
+}  // namespace cnc::untiled
