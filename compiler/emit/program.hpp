@@ -6,7 +6,11 @@
 
 namespace cncc::emit {
 
-// One C++ file, with a `main`, that runs the graph tiled. Throws passes::ScheduleError.
+// One C++ file that defines `const cnc::Program <namespace_name>::program`, and no other external name of its own.
+std::string tiled_definitions(const poly::Model& model, const passes::TiledGraph& tiled,
+                              const std::string& namespace_name);
+
+// The same, with a `main`.
 std::string tiled_program(const poly::Model& model, const passes::TiledGraph& tiled);
 
 }  // namespace cncc::emit

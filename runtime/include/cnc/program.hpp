@@ -7,6 +7,7 @@
 
 namespace cnc {
 
+struct Reducer;
 struct StageCode;
 
 // One run's parameters and arrays, each list in the order of the program's signature.
@@ -28,9 +29,10 @@ struct Program {
 
   const char* plan = nullptr;  // A cnc::Plan, as JSON.
   const StageCode* stages = nullptr;
+  const Reducer* reducers = nullptr;
   std::span<const OutputFallback> output_fallbacks;
 
-  // Set in place of the three above by the untiled program that `cncc verify` compares with.
+  // Set in place of the four above by the untiled program that `cncc verify` compares with.
   void (*run_untiled)(const Arguments&) = nullptr;
 };
 

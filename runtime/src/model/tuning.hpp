@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cnc/types.hpp"
+#include "model/machine.hpp"
 
 namespace cnc {
 
@@ -36,6 +37,8 @@ struct Tuning {
   std::vector<TileChoice> tiles;
   std::vector<int> grid;
   std::vector<PlaceChoice> places;
+  Index soft_limit = Index{256} << 20;  // Live bytes above which a rank puts off new work.
+  std::optional<Machine> machine;       // The same on all ranks. None: this one.
 };
 
 }  // namespace cnc

@@ -27,6 +27,9 @@ struct RunControl {
   const std::atomic<bool>* interrupt = nullptr;  // Once set on any rank, the run fails on all.
 };
 
+// Collective. Ranks may differ in cores and caches, but must choose the same tiles: all get the machine of rank 0.
+Machine agreed_machine(const Tuning& tuning, const Communicator* world);
+
 class Execution {
  public:
   // Chooses tile sizes and placement, with no communication. Every rank throws alike: UsageError for tuning that

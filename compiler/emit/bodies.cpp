@@ -1,0 +1,198 @@
+#include "emit/bodies.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "poly/model.hpp"
+
+namespace cncc::emit {
+namespace {
+
+// The number keeps `a.b` apart from `a_b`.
+std::string numbered_name(std::string_view kind, int number, std::string name) {
+  std::ranges::replace(name, '.', '_');
+  return fmt::format("cnc_{}{}_{}", kind, number, name);
+}
+
+std::set<std::string> visible_names(const ir::Graph& graph) {
+  std::set<std::string> names;
+  for (const ir::Scope& scope : graph.scopes) {
+    for (const auto& integer : scope.integers) names.insert(integer.name);
+    for (const auto& typed : scope.typed) names.insert(typed.name);
+  }
+  for (const ir::Step& step : graph.steps) {
+    names.insert(step.variables.begin(), step.variables.end());
+    for (const ir::Read& read : step.reads) names.insert(read.name);
+    for (const ir::Write& write : step.writes) names.insert(write.name);
+  }
+  names.erase("defined");  // The preprocessor's own word, which is never a macro.
+  return names;
+}
+
+class BodyWriter {
+ public:
+  BodyWriter(CodeWriter& out, const ir::Graph& graph)
+      : out_(out), graph_(graph), print_{size_members(graph, "cnc_parameters"), {}} {}
+
+  void write_types() {
+    out_.open("namespace cnc_types");
+    for (const auto& integer : graph_.scopes.front().integers) {
+      if (integer.value.op == cnc::Expr::Op::constant) write_integer(integer);
+    }
+    for (int item = 0; item < std::ssize(graph_.items); ++item) write_alias(item_type(graph_, item), graph_.items[item].type);
+    for (int index = 0; index < std::ssize(graph_.typed_parameters); ++index) {
+      write_alias(value_type(index), graph_.typed_parameters[index].type);
+    }
+    out_.close();
+    for (const std::string& alias : aliases_) out_.line("using cnc_types::{};", alias);
+    for (int item = 0; item < std::ssize(graph_.items); ++item) {
+      ir::Code check = graph_.items[item].type;
+      check.text = fmt::format("static_assert(std::is_trivially_copyable_v<{0}> && alignof({0}) <= 64, {1});",
+                               item_type(graph_, item),
+                               string_literal("an item must be trivially copyable, and aligned to at most 64 bytes"));
+      out_.user_code(check);
+    }
+  }
+
+  void write_parameters() {
+    std::vector<std::string> values;
+    out_.blank();
+    out_.open("struct cnc_Parameters");
+    for (std::size_t size = 0; size < graph_.sizes.size(); ++size) {
+      out_.line("cnc::Index {};", poly::size_name(graph_.sizes[size]));
+      values.push_back(fmt::format("arguments.sizes[{}]", size));
+    }
+    for (int index = 0; index < std::ssize(graph_.typed_parameters); ++index) {
+      out_.line("{} value{};", value_type(index), index);
+      values.push_back(fmt::format("*static_cast<const {}*>(arguments.values[{}])", value_type(index), index));
+    }
+    out_.line("static cnc_Parameters of(const cnc::Arguments& arguments) {{ return {{{}}}; }}", commas(values));
+    out_.close(";");
+  }
+
+  void write_step(int index) {
+    const ir::Step& step = graph_.steps[index];
+    std::vector<std::string> arguments{"const cnc_Parameters& cnc_parameters"};
+    for (const std::string& variable : step.variables) arguments.push_back("const std::int64_t " + variable);
+    for (int read = 0; read < std::ssize(step.reads); ++read) {
+      const std::optional<ir::Value>& fallback = step.reads[read].fallback;
+      if (!fallback) continue;
+      write_value(fallback_function(graph_, index, read), arguments, step.reads[read].choices[0].reference.item,
+                  step.scope, *fallback);
+    }
+
+    const auto type = [&](const ir::Reference& reference) { return item_type(graph_, reference.item); };
+    for (const ir::Read& read : step.reads) {
+      const ir::Reference& reference = read.choices.front().reference;
+      arguments.push_back(fmt::format("const {}& {}", count_ranges(reference) > 0 ? "auto" : type(reference), read.name));
+    }
+    for (const ir::Write& write : step.writes) {
+      arguments.push_back(
+          fmt::format("{}& {}", count_ranges(write.reference) > 0 ? "const auto" : type(write.reference), write.name));
+    }
+    open_function("void", body_function(graph_, index), arguments, step.scope);
+    out_.open("");
+    out_.user_code(step.body);
+    out_.close();
+    out_.close();
+  }
+
+  void write_output_fallback(int output) {
+    const ir::Array& array = graph_.outputs[output];
+    if (!array.fallback) return;
+    write_value(output_fallback_function(output), {"const cnc_Parameters& cnc_parameters"}, array.reference.item, 0,
+                *array.fallback);
+  }
+
+ private:
+  void write_alias(const std::string& alias, ir::Code type) {
+    type.text = fmt::format("using {} = {};", alias, type.text);
+    type.column = 1;
+    out_.user_code(type);
+    aliases_.push_back(alias);
+  }
+
+  void write_integer(const ir::Scope::Integer& integer) {
+    const bool constant = integer.value.op == cnc::Expr::Op::constant;
+    out_.line("{} std::int64_t {} = {};", constant ? "constexpr" : "const", integer.name, print_(integer.value));
+  }
+
+  void open_function(std::string_view result, std::string_view name, const std::vector<std::string>& arguments,
+                     int scope) {
+    out_.blank();
+    out_.open("[[gnu::always_inline]] inline {} {}({})", result, name, commas(arguments));
+    for (const auto& integer : graph_.scopes[scope].integers) write_integer(integer);
+    for (const auto& typed : graph_.scopes[scope].typed) {
+      const std::string value = typed.parameter ? fmt::format("cnc_parameters.value{}", *typed.parameter) : typed.literal;
+      out_.line("const auto {} = static_cast<{}>({});", typed.name, typed.type.text, value);
+    }
+  }
+
+  // Braces take an expression and an initialiser list alike. The file turns off their check for narrowing.
+  void write_value(const std::string& name, const std::vector<std::string>& arguments, int item, int scope,
+                   const ir::Value& value) {
+    open_function(item_type(graph_, item), name, arguments, scope);
+    out_.open("return {}", item_type(graph_, item));
+    out_.user_code(value.code);
+    out_.close(";");
+    out_.close();
+  }
+
+  CodeWriter& out_;
+  const ir::Graph& graph_;
+  ExprPrinter print_;
+  std::vector<std::string> aliases_;
+};
+
+}  // namespace
+
+std::string item_type(const ir::Graph& graph, int item) { return numbered_name("Item", item, graph.items[item].name); }
+
+std::string value_type(int parameter) { return fmt::format("cnc_Value{}", parameter); }
+
+std::string body_function(const ir::Graph& graph, int step) { return numbered_name("step", step, graph.steps[step].name); }
+
+std::string fallback_function(const ir::Graph& graph, int step, int read) {
+  return numbered_name("else", step, graph.steps[step].reads[read].name);
+}
+
+std::string output_fallback_function(int output) { return fmt::format("cnc_output_else{}", output); }
+
+std::vector<std::string> size_members(const ir::Graph& graph, std::string_view parameters) {
+  std::vector<std::string> members;
+  members.reserve(graph.sizes.size());
+  for (const ir::Size& size : graph.sizes) members.push_back(fmt::format("{}.{}", parameters, poly::size_name(size)));
+  return members;
+}
+
+int count_ranges(const ir::Reference& reference) {
+  return static_cast<int>(std::ranges::count_if(reference.keys, [](const ir::Key& key) { return key.last.has_value(); }));
+}
+
+void write_preamble(CodeWriter& out, const ir::Graph& graph) {
+  for (const ir::Code& block : graph.preamble) {
+    out.blank();
+    out.user_code(block);
+  }
+}
+
+void write_bodies(CodeWriter& out, const ir::Graph& graph) {
+  const std::set<std::string> names = visible_names(graph);
+  out.line("// A name in the graph may be a macro elsewhere.");
+  for (const std::string& name : names) {
+    out.line("#pragma push_macro(\"{}\")", name);
+    out.line("#undef {}", name);
+  }
+  out.blank();
+
+  BodyWriter writer(out, graph);
+  writer.write_types();
+  writer.write_parameters();
+  for (int step = 0; step < std::ssize(graph.steps); ++step) writer.write_step(step);
+  for (int output = 0; output < std::ssize(graph.outputs); ++output) writer.write_output_fallback(output);
+
+  out.blank();
+  for (const std::string& name : names) out.line("#pragma pop_macro(\"{}\")", name);
+}
+
+}  // namespace cncc::emit

@@ -1,0 +1,32 @@
+// The part of a generated file that holds the user's C++: `cpp` blocks, types, fallbacks and bodies.
+#pragma once
+
+#include <string>
+
+#include "emit/code_writer.hpp"
+
+namespace cncc::emit {
+
+void write_preamble(CodeWriter& out, const ir::Graph& graph);
+
+// Defines the struct cnc_Parameters, made from cnc::Arguments, and all that is named below.
+void write_bodies(CodeWriter& out, const ir::Graph& graph);
+
+std::string item_type(const ir::Graph& graph, int item);
+std::string value_type(int parameter);
+
+// Takes the parameters, the tag, the reads and the writes.
+std::string body_function(const ir::Graph& graph, int step);
+
+// Takes the parameters and the tag.
+std::string fallback_function(const ir::Graph& graph, int step, int read);
+
+// Takes the parameters.
+std::string output_fallback_function(int output);
+
+// The sizes as members of a cnc_Parameters.
+std::vector<std::string> size_members(const ir::Graph& graph, std::string_view parameters);
+
+int count_ranges(const ir::Reference& reference);
+
+}  // namespace cncc::emit

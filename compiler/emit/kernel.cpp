@@ -1,0 +1,292 @@
+#include "emit/kernel.hpp"
+
+#include <algorithm>
+
+#include "emit/bodies.hpp"
+#include "emit/instance.hpp"
+
+namespace cncc::emit {
+namespace {
+
+using cnc::Expr;
+using cnc::Index;
+using passes::KernelStatement;
+using passes::Nest;
+
+ExprPrinter kernel_printer(const ir::Graph& graph, int axes) {
+  const passes::KernelVariables variables{axes};
+  ExprPrinter print{size_members(graph, "p"), std::vector<std::string>(variables.count())};
+  print.variables[variables.wave()] = "wave";
+  for (int axis = 0; axis < axes; ++axis) {
+    print.variables[axis] = fmt::format("x{}", axis);
+    print.variables[variables.lo(axis)] = fmt::format("lo{}", axis);
+    print.variables[variables.hi(axis)] = fmt::format("hi{}", axis);
+  }
+  return print;
+}
+
+std::string extreme(std::string_view which, const std::vector<std::string>& parts) {
+  return parts.size() == 1 ? parts[0] : fmt::format("cnc::{}({})", which, commas(parts));
+}
+
+class KernelWriter {
+ public:
+  KernelWriter(CodeWriter& out, const ir::Graph& graph, const passes::TiledGraph& tiled, int index)
+      : out_(out),
+        index_(index),
+        stage_(tiled.plan.stages[index]),
+        kernel_(tiled.kernels[index]),
+        scope_{graph, tiled, stage_, kernel_printer(graph, static_cast<int>(stage_.axes.size()))} {}
+
+  void write() {
+    out_.blank();
+    out_.line("// ({})", fmt::join(stage_.steps, "), ("));
+    out_.open("Index stage{}(const cnc::TileFrame& frame)", index_);
+    declare_tile();
+    out_.line("Index steps = 0;");
+    for (int loop = 0; loop < kernel_.shared_loops; ++loop) open_shared_loop(loop);
+    if (kernel_.shared_loops == depth()) declare_follower();
+    for (const KernelStatement& statement : kernel_.statements) {
+      for (const Nest& nest : statement.nests) write_nest(statement, nest);
+    }
+    for (int loop = kernel_.shared_loops - 1; loop >= 0; --loop) {
+      if (loop == 0) finish_plane();
+      out_.close();
+    }
+    out_.line("return steps;");
+    out_.close();
+  }
+
+ private:
+  [[nodiscard]] int depth() const { return static_cast<int>(stage_.loops.size()); }
+  [[nodiscard]] std::string variable(int loop) const { return fmt::format("x{}", stage_.loops[loop]); }
+  [[nodiscard]] std::string print(const Expr& expr) const { return scope_.print(expr); }
+
+  // The wave of a point, whose coordinates `pattern` names.
+  [[nodiscard]] std::string wave_of(const std::string& pattern) const {
+    std::vector<std::string> terms;
+    for (std::size_t axis = 0; axis < stage_.wave.size(); ++axis) {
+      if (stage_.wave[axis] != 0) terms.push_back(fmt::format(fmt::runtime(pattern), axis));
+    }
+    return fmt::format("{}", fmt::join(terms, " + "));
+  }
+
+  void declare_tile() {
+    out_.line("const auto p = cnc_Parameters::of(*frame.arguments);");
+    for (std::size_t axis = 0; axis < stage_.axes.size(); ++axis) {
+      const bool fixed = stage_.axes[axis].kind == cnc::AxisPlan::Kind::sequential;
+      out_.line("const Index {1}{0} = frame.box->lo[{0}], hi{0} = frame.box->hi[{0}];  // {2}", axis, fixed ? "x" : "lo",
+                stage_.axes[axis].name);
+    }
+    for (int index = 0; index < std::ssize(stage_.buffers); ++index) {
+      const cnc::BufferPlan& buffer = stage_.buffers[index];
+      if (buffer.planes > 0) {
+        out_.line("cnc::Planes<{1}, {2}, {3}> b{0}(frame.buffers[{0}], {4});", index, scope_.type_of_buffer(index),
+                  buffer.planes, fmt::join(stage_.loops, ", "),
+                  wave_of(fmt::format("frame.buffers[{}].box.lo[{{}}]", index)));
+      } else {
+        out_.line("const cnc::Cells<{1}, {2}, {3}, {4}> b{0}(frame.buffers[{0}]);", index, scope_.type_of_buffer(index),
+                  scope_.tiled.plan.items[buffer.item].dimensions, buffer.unit_dimension, buffer.unit_stride);
+      }
+    }
+  }
+
+  // The axis that the wave stands in for.
+  void declare_follower() {
+    if (stage_.wave.empty()) return;
+    std::string value = "wave";
+    for (int loop = 1; loop < depth(); ++loop) {
+      if (stage_.wave[stage_.loops[loop]] != 0) value += " - " + variable(loop);
+    }
+    out_.line("const Index {} = {};", variable(0), value);
+  }
+
+  void open_shared_loop(int loop) {
+    if (loop > 0 || stage_.wave.empty()) {
+      out_.open("for (Index x{0} = lo{0}; x{0} <= hi{0}; ++x{0})", stage_.loops[loop]);
+      return;
+    }
+    Index reach = 0;
+    for (const passes::Stream& stream : kernel_.streams) reach = std::max(reach, stream.reach);
+    out_.open("for (Index wave = {} - {}; wave <= {}; ++wave)", wave_of("lo{}"), reach, wave_of("hi{}"));
+    for (const passes::Stream& stream : kernel_.streams) out_.line("b{}.select(wave);", stream.buffer);
+    if (kernel_.register_block) write_register_block(*kernel_.register_block);
+    for (const passes::Stream& stream : kernel_.streams) {
+      if (!stream.loads_afterwards) out_.line("frame.streams->load({}, wave);", stream.buffer);
+    }
+  }
+
+  void finish_plane(bool all_loads = false) {
+    for (const passes::Stream& stream : kernel_.streams) {
+      if (stream.loads_afterwards || all_loads) out_.line("frame.streams->load({}, wave);", stream.buffer);
+      out_.line("frame.streams->store({}, wave);", stream.buffer);
+    }
+  }
+
+  // A node that combines a reduction is no step of the user's.
+  void count_steps(const KernelStatement& statement, std::string_view count) {
+    if (scope_.tiled.flow.actions[statement.action].step >= 0) out_.line("steps += {};", count);
+  }
+
+  void write_nest(const KernelStatement& statement, const Nest& nest) {
+    out_.open("if ({})", print(nest.guard));
+    if (nest.loops.empty()) {
+      write_point(statement, nest, {});
+      if (nest.filter == Expr::always()) count_steps(statement, "1");
+      out_.close();
+      return;
+    }
+    for (std::size_t own = 0; own + 1 < nest.loops.size(); ++own) {
+      out_.open("for (Index {0} = {1}, last_{0} = {2}; {0} <= last_{0}; ++{0})",
+                variable(kernel_.shared_loops + static_cast<int>(own)),
+                extreme("greatest", scope_.print(nest.loops[own].lower)),
+                extreme("least", scope_.print(nest.loops[own].upper)));
+    }
+    write_row(statement, nest);
+    for (std::size_t own = 0; own < nest.loops.size(); ++own) out_.close();
+  }
+
+  // The innermost loop. Its interior runs apart, with no tests.
+  void write_row(const KernelStatement& statement, const Nest& nest) {
+    out_.line("const Index first = {}, last = {};", extreme("greatest", scope_.print(nest.loops.back().lower)),
+              extreme("least", scope_.print(nest.loops.back().upper)));
+    if (nest.filter == Expr::always()) count_steps(statement, "cnc::greatest(last - first + 1, 0)");
+    if (!statement.interior) {
+      write_plain_run(statement, nest, "first", "last");
+      return;
+    }
+    const auto bound = [&](std::string_view which, const std::vector<Expr>& parts, const std::string& own) {
+      std::vector<std::string> all = scope_.print(parts);
+      all.push_back(own);
+      return extreme(which, all);
+    };
+    out_.line("const Index inner_first = {}, inner_last = {};", bound("greatest", statement.interior->innermost.lower, "first"),
+              bound("least", statement.interior->innermost.upper, "last"));
+    const std::string guard = statement.interior->guard == Expr::always() ? "" : " && " + scope_.print.conjunct(statement.interior->guard);
+    out_.line("const bool has_interior = inner_first <= inner_last{};", guard);
+    out_.open("for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + 1, to = last)");
+    out_.open("for (Index {0} = from; {0} <= to; ++{0})", variable(depth() - 1));
+    write_point(statement, nest, {});
+    out_.close();
+    out_.line("if (to == last) break;");
+    write_plain_run(statement, nest, "inner_first", "inner_last");
+    out_.close();
+  }
+
+  void write_plain_run(const KernelStatement& statement, const Nest& nest, std::string first, std::string last) {
+    const bool plain = statement.vectorised && nest.filter == Expr::always();
+    const auto gathering = gathering_writes(statement);
+    const std::string index = variable(depth() - 1);
+    InstanceForm form{.interior = true};
+    if (plain && !gathering.empty()) {
+      out_.open("for (Index start = {}; start <= {}; start += cnc::gathered_values)", first, last);
+      out_.line("const Index end = cnc::least(start + cnc::gathered_values - 1, {});", last);
+      for (std::size_t array = 0; array < gathering.size(); ++array) {
+        out_.line("{} gathered{}[cnc::gathered_values];", scope_.type_of_buffer(gathering[array]->home.buffer), array);
+      }
+      first = "start";
+      last = "end";
+      form.gather_slot = index + " - start";
+    }
+    if (plain || (statement.vectorised && gathering.empty())) out_.line("CNC_INDEPENDENT");
+    out_.open("for (Index {0} = {1}; {0} <= {2}; ++{0})", index, first, last);
+    write_point(statement, nest, form);
+    out_.close();
+    if (form.gather_slot.empty()) return;
+
+    out_.line("const Index {} = start;", index);
+    declare_follower();
+    for (std::size_t array = 0; array < gathering.size(); ++array) {
+      out_.line("cnc::reduce_into<{0}>({1}, cnc::reduce_row<{0}>(gathered{2}, end - start + 1));",
+                scope_.reduction_of_buffer(gathering[array]->home.buffer), scope_.cell(gathering[array]->home), array);
+    }
+    out_.close();
+  }
+
+  void write_point(const KernelStatement& statement, const Nest& nest, const InstanceForm& form) {
+    if (!nest.loops.empty()) declare_follower();
+    if (nest.filter != Expr::always()) out_.open("if ({})", print(nest.filter));
+    write_instance(out_, scope_, statement, form);
+    if (nest.filter == Expr::always()) return;
+    count_steps(statement, "1");
+    out_.close();
+  }
+
+  // Takes as many planes at once as hold nothing but the interior of the accumulating statement.
+  void write_register_block(const passes::RegisterBlock& block) {
+    const KernelStatement& statement = kernel_.statements[block.statement];
+    const int buffer = statement.writes[0].cells[0].pieces[0].home.buffer;
+    const std::string type = scope_.type_of_buffer(buffer);
+    std::vector<std::string> tests{fmt::format("cnc::fits_registers<{}> && lo{} <= wave", type, stage_.loops[0]),
+                                   scope_.print.conjunct(block.whole_plane)};
+    for (const KernelStatement& other : kernel_.statements) {
+      for (const Nest& nest : other.nests) {
+        if (&other != &statement) tests.push_back(fmt::format("!({})", print(nest.guard)));
+      }
+    }
+    out_.line("const auto only_accumulates = [&](Index wave) {{ return {}; }};", fmt::join(tests, " && "));
+    out_.line("const Index limit = only_accumulates(wave) ? cnc::least(frame.streams->next_move(wave), hi{}) : wave;",
+              stage_.loops[0]);
+    out_.open("if (const cnc::Span waves{{wave, cnc::run_end(wave, limit, only_accumulates)}}; waves.size() > 1)");
+
+    const int row = stage_.loops[depth() - 2];
+    const int column = stage_.loops[depth() - 1];
+    std::vector<std::string> corner;
+    for (int loop = 1; loop < depth() - 2; ++loop) {
+      out_.open("for (Index x{0} = lo{0}; x{0} <= hi{0}; ++x{0})", stage_.loops[loop]);
+      corner.push_back(variable(loop));
+    }
+    corner.insert(corner.end(), {fmt::format("lo{}", row), fmt::format("lo{}", column)});
+    write_block_lambdas(block, type);
+    out_.line("const cnc::Span rows{{lo{0}, hi{0}}}, columns{{lo{1}, hi{1}}};", row, column);
+    out_.line("cnc::accumulate(&b{0}.at<0>({1}), b{0}.row_stride(), waves, rows, columns, pack, step);", buffer,
+              commas(corner));
+    out_.line("steps += waves.size() * rows.size() * columns.size();");
+    for (int loop = 1; loop < depth() - 2; ++loop) out_.close();
+    out_.line("wave = waves.last;");
+    finish_plane(/*all_loads=*/true);
+    out_.line("continue;");
+    out_.close();
+  }
+
+  void write_block_lambdas(const passes::RegisterBlock& block, const std::string& type) {
+    const KernelStatement& statement = kernel_.statements[block.statement];
+    const auto access = [&](int read) -> const passes::CellAccess& {
+      const passes::CellRead& cell = statement.reads[read].cells[0];
+      return cell.choices[cell.usual.value()].access;
+    };
+    const auto packed = [&](int read) { return read != block.accumulated_read && follows(access(read), stage_.loops.back()); };
+
+    std::string copies;
+    for (int read = 0; read < std::ssize(statement.reads); ++read) {
+      if (!packed(read)) continue;
+      out_.line("alignas(64) {} storage{}[cnc::block_depth * cnc::block_columns<{}>];",
+                scope_.type_of_buffer(access(read).buffer), read, type);
+      out_.line("auto* const packed{0} = storage{0};", read);
+      copies += fmt::format("packed{}[slot] = {}; ", read, scope_.cell(access(read)));
+    }
+    // Copies, so that no address of the kernel's own variables escapes.
+    out_.line("const auto pack = [=](Index {}, Index {}, Index slot) {{ {}}};", variable(0), variable(depth() - 1), copies);
+    out_.open("const auto step = [=]({} value, Index {}, Index {}, Index {}, Index slot) __attribute__((always_inline))", type,
+              variable(0), variable(depth() - 2), variable(depth() - 1));
+    write_instance(out_, scope_, statement, {.interior = true, .operand = [&](int read) {
+                     if (read == block.accumulated_read) return std::string("value");
+                     return packed(read) ? fmt::format("packed{}[slot]", read) : scope_.cell(access(read));
+                   }});
+    out_.close(";");
+  }
+
+  CodeWriter& out_;
+  int index_;
+  const cnc::StagePlan& stage_;
+  const passes::Kernel& kernel_;
+  KernelScope scope_;
+};
+
+}  // namespace
+
+void write_kernel(CodeWriter& out, const ir::Graph& graph, const passes::TiledGraph& tiled, int stage) {
+  KernelWriter(out, graph, tiled, stage).write();
+}
+
+}  // namespace cncc::emit

@@ -1,0 +1,195 @@
+#include "passes/kernel.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "passes/nests.hpp"
+#include "poly/export.hpp"
+
+namespace cncc::passes {
+namespace {
+
+// How many directions hold the set within a constant width. A border is thinner than what it borders.
+int thinness(const isl::basic_set& points) {
+  const cnc::Polytope polytope =
+      poly::to_polytope(poly::call(isl_basic_set_remove_redundancies, points.detect_equalities()));
+  int thin = 4 * static_cast<int>(polytope.equalities.size());
+  for (const poly::AffineRow& row : polytope.inequalities) {
+    thin += static_cast<int>(std::ranges::count_if(polytope.inequalities, [&](const poly::AffineRow& other) {
+      return std::equal(row.begin(), row.end() - 1, other.begin(), [](Index a, Index b) { return a == -b; });
+    }));
+  }
+  return thin;
+}
+
+class KernelBuilder {
+ public:
+  KernelBuilder(const PlacedStage& placed, const StageBuffers& buffers, const LoopOrder& order, const Storage& storage,
+                const Dataflow& flow, const isl::set& sizes)
+      : placed_(placed), buffers_(buffers), order_(order), storage_(storage), flow_(flow), nests_(placed, order, sizes) {}
+
+  Kernel run() {
+    Kernel kernel{.shared_loops = order_.shared, .streams = storage_.streams};
+    for (int index = 0; index < std::ssize(placed_.statements); ++index) {
+      const KernelStatement& built = kernel.statements.emplace_back(statement(index));
+      const std::optional<int> accumulated = index == placed_.stage->dominant ? accumulated_read(built) : std::nullopt;
+      if (accumulated) kernel.register_block = RegisterBlock{index, *accumulated, nests_.holds_plane(interior_)};
+    }
+    return kernel;
+  }
+
+ private:
+  [[nodiscard]] bool streamed(int buffer) const { return storage_.buffers[buffer].planes > 0; }
+  [[nodiscard]] bool has_own_loop() const { return order_.shared < std::ssize(order_.loops); }
+
+  [[nodiscard]] Expr condition(const Site& site) const {
+    const isl::set& points = placed_.statements[site.statement].points;
+    return points.is_subset(site.where) ? Expr::always() : poly::to_expr(site.where.gist(points));
+  }
+
+  [[nodiscard]] CellAccess access(const Site& site, int buffer) const {
+    CellAccess access{.buffer = buffer};
+    const isl::multi_aff& cell = site.cell.value();
+    for (int index = 0; index < static_cast<int>(cell.size()); ++index) access.cell.push_back(poly::to_expr(cell.at(index)));
+    if (streamed(buffer)) access.distance = distance_behind(site).value();
+    return access;
+  }
+
+  [[nodiscard]] std::vector<int> fed_buffers(int site) const {
+    std::vector<int> fed;
+    for (int buffer = 0; buffer < std::ssize(buffers_.buffers); ++buffer) {
+      if (std::ranges::count(buffers_.buffers[buffer].feeders, site) > 0) fed.push_back(buffer);
+    }
+    return fed;
+  }
+
+  // Narrows the interior to the points of one choice, if that leaves it as thick as it was.
+  std::optional<int> usual_choice(const std::vector<int>& sites, const isl::set& points) {
+    if (sites.size() == 1 && points.is_subset(placed_.sites[sites[0]].where)) return 0;
+    if (!has_own_loop()) return std::nullopt;
+    for (int choice = 0; choice < std::ssize(sites); ++choice) {
+      for (const isl::basic_set& piece : poly::convex_pieces(placed_.sites[sites[choice]].where.gist(points))) {
+        const isl::basic_set narrower = interior_.intersect(piece);
+        if (poly::has_quotients(piece) || narrower.is_empty() || thinness(narrower) > thinness(interior_)) continue;
+        interior_ = narrower;
+        narrowed_ = true;
+        return choice;
+      }
+    }
+    return std::nullopt;
+  }
+
+  KernelRead read(const SiteGroup& group, const isl::set& points) {
+    KernelRead read{.extents = group.extents};
+    if (group.range) read.buffer = buffers_.buffer_of[*group.range];
+    if (group.range && group.falls_back) read.present = poly::to_expr(group.present);
+    for (const std::vector<int>& sites : group.cells) {
+      CellRead& cell = read.cells.emplace_back(CellRead{.falls_back = group.falls_back});
+      for (const int site : sites) {
+        cell.choices.push_back({condition(placed_.sites[site]), access(placed_.sites[site], buffers_.buffer_of[site])});
+      }
+      cell.usual = usual_choice(sites, points);
+    }
+    return read;
+  }
+
+  // Clears `independent` if two iterations of the innermost loop may update one partial value.
+  [[nodiscard]] KernelWrite write(const SiteGroup& group, bool& independent) const {
+    const auto reduces = [&](int site) { return flow_.items[placed_.sites[site].item].reduction != ir::Reduction::none; };
+    KernelWrite write{.extents = group.extents};
+    if (group.range) {
+      write.buffer = buffers_.buffer_of[*group.range];
+      write.feeds = fed_buffers(*group.range);
+      independent = independent && !reduces(*group.range);
+    }
+    for (const std::vector<int>& sites : group.cells) {
+      CellWrite& cell = write.cells.emplace_back();
+      for (const int index : sites) {
+        const Site& site = placed_.sites[index];
+        CellWrite::Piece& piece =
+            cell.pieces.emplace_back(CellWrite::Piece{condition(site), access(site, buffers_.buffer_of[index]), {}});
+        for (const int buffer : fed_buffers(index)) piece.feeds.push_back(access(site, buffer));
+        if (!reduces(index)) continue;
+        const auto step = cell_step(site, order_.step(placed_.axes()));
+        const bool fixed = step && std::ranges::count(*step, 0) == std::ssize(*step);
+        piece.gathers = fixed && has_own_loop() && piece.feeds.empty() && piece.condition == Expr::always();
+        const bool alone = buffers_.buffers[piece.home.buffer].sites.size() == 1 && piece.feeds.empty();
+        independent = independent && alone && step && (!fixed || piece.gathers);
+      }
+    }
+    return write;
+  }
+
+  KernelStatement statement(int index) {
+    const PlacedStatement& placed = placed_.statements[index];
+    KernelStatement built{.action = placed.action,
+                          .nests = nests_.nests(placed.points, order_.ordered[index]),
+                          .vectorised = !order_.serial[index]};
+    for (int variable = 0; variable < static_cast<int>(placed.tag.size()); ++variable) {
+      built.tag.push_back(poly::to_expr(placed.tag.at(variable)));
+    }
+    const isl::basic_set hull = poly::call(isl_set_simple_hull, poly::call(isl_set_remove_divs, placed.points));
+    interior_ = hull;
+    narrowed_ = false;
+    for (const SiteGroup& group : placed.reads) built.reads.push_back(read(group, placed.points));
+    for (const SiteGroup& group : placed.writes) built.writes.push_back(write(group, built.vectorised));
+    if (narrowed_) built.interior = nests_.interior(interior_.gist(hull));
+    return built;
+  }
+
+  // The read of the statement's own last value, if its other operands each stay fixed along rows or along columns.
+  [[nodiscard]] std::optional<int> accumulated_read(const KernelStatement& statement) const {
+    const bool plain = order_.shared == 1 && order_.loops.size() >= 3 &&
+                       std::reduce(order_.wave.begin(), order_.wave.end()) == 1 && statement.vectorised &&
+                       statement.nests.size() == 1 && statement.nests[0].filter == Expr::always() &&
+                       statement.writes.size() == 1 && statement.writes[0].cells.size() == 1 &&
+                       statement.writes[0].cells[0].pieces.size() == 1 &&
+                       !order_.ordered[placed_.stage->dominant];
+    if (!plain) return std::nullopt;
+    const CellWrite::Piece& result = statement.writes[0].cells[0].pieces[0];
+    if (storage_.buffers[result.home.buffer].planes != 1 || !result.feeds.empty() || result.condition != Expr::always()) {
+      return std::nullopt;
+    }
+
+    std::optional<int> accumulated;
+    for (int index = 0; index < std::ssize(statement.reads); ++index) {
+      const std::vector<CellRead>& cells = statement.reads[index].cells;
+      if (cells.size() != 1 || !cells[0].usual) return std::nullopt;
+      const CellAccess& operand = cells[0].choices[cells[0].usual.value()].access;
+      if (operand.buffer == result.home.buffer && operand.distance == order_.wave && !accumulated) {
+        accumulated = index;
+      } else if (streamed(operand.buffer) || buffers_.buffers[operand.buffer].written ||
+                 (follows(operand, order_.loops.back()) && follows(operand, order_.loops.end()[-2]))) {
+        return std::nullopt;
+      }
+    }
+    return accumulated;
+  }
+
+  const PlacedStage& placed_;
+  const StageBuffers& buffers_;
+  const LoopOrder& order_;
+  const Storage& storage_;
+  const Dataflow& flow_;
+  NestBuilder nests_;
+  isl::basic_set interior_;  // Of the statement being built.
+  bool narrowed_ = false;
+};
+
+bool mentions(const Expr& expr, int variable) {
+  return (expr.op == Expr::Op::variable && expr.value == variable) ||
+         std::ranges::any_of(expr.operands, [&](const Expr& operand) { return mentions(operand, variable); });
+}
+
+}  // namespace
+
+bool follows(const CellAccess& access, int axis) {
+  return std::ranges::any_of(access.cell, [&](const Expr& index) { return mentions(index, axis); });
+}
+
+Kernel build_kernel(const PlacedStage& placed, const StageBuffers& buffers, const LoopOrder& order,
+                    const Storage& storage, const Dataflow& flow, const isl::set& sizes) {
+  return KernelBuilder(placed, buffers, order, storage, flow, sizes).run();
+}
+
+}  // namespace cncc::passes

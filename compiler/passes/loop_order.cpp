@@ -1,0 +1,176 @@
+#include "passes/loop_order.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <numeric>
+
+#include "poly/export.hpp"
+
+namespace cncc::passes {
+namespace {
+
+using Kind = cnc::AxisPlan::Kind;
+using AxisSet = unsigned;
+
+// Rough costs of a step, in relation to each other.
+constexpr int serial_cost = 80;
+constexpr int diagonal_cost = 60;    // Each lane loads on its own.
+constexpr int transposed_cost = 30;  // Every cell is copied across.
+constexpr int packed_cost = 6;       // The same, for cells that the tile uses many times.
+constexpr int interleaved_cost = 5;  // Statements share more than the wave.
+constexpr int ordered_cost = 3;      // The rows of a plane wait for each other.
+constexpr int skew_cost = 1;         // For each axis in the wave.
+
+constexpr int most_wave_axes = 5;  // Beyond this many tiled axes, only waves of one axis and of all are tried.
+
+Index moved(const poly::AffineRow& row, const std::vector<Index>& step) {
+  return std::inner_product(step.begin(), step.end(), row.begin(), Index{0});
+}
+
+class OrderSearch {
+ public:
+  OrderSearch(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
+              const std::vector<Layout>& layouts)
+      : placed_(placed), buffers_(buffers), streamed_(streamed), layouts_(layouts) {
+    for (const InnerFlow& flow : buffers.flows) points_.push_back(poly::only_point(flow.distances));
+  }
+
+  LoopOrder run() {
+    std::vector<int> axes(placed_.axes() - placed_.count(Kind::sequential));
+    std::iota(axes.begin(), axes.end(), placed_.count(Kind::sequential));
+    const bool streams = std::ranges::count(streamed_, true) > 0;
+    // A body that walks a large range is a loop of its own, and gains nothing from lanes.
+    const bool walks = std::ranges::any_of(placed_.sites, [](const Site& site) { return !site.cell; });
+    if (placed_.count(Kind::whole) > 0 || axes.size() < 2 || walks) return complete(axes, streams ? 1U << axes[0] : 0);
+
+    std::optional<std::pair<int, LoopOrder>> best;
+    const auto consider = [&](const std::vector<int>& loops, AxisSet wave) {
+      LoopOrder order = complete(loops, wave);
+      const int price = cost(order);
+      if (!best || price < best->first) best.emplace(price, std::move(order));
+    };
+    const AxisSet all = (1U << axes.size()) - 1;
+    for (auto inner = axes.rbegin(); inner != axes.rend(); ++inner) {
+      std::vector<int> loops = axes;
+      std::erase(loops, *inner);
+      loops.push_back(*inner);
+      if (!streams) consider(loops, 0);
+      for (AxisSet wave = 1; wave <= all; ++wave) {
+        if (axes.size() > most_wave_axes && wave != all && !std::has_single_bit(wave)) continue;
+        for (std::size_t first = 0; first + 1 < loops.size(); ++first) {
+          if ((wave << axes[0] >> loops[first] & 1U) == 0) continue;
+          std::vector<int> rotated = loops;
+          std::rotate(rotated.begin(), rotated.begin() + first, rotated.begin() + first + 1);
+          consider(rotated, wave << axes[0]);
+        }
+      }
+    }
+    return best.value().second;
+  }
+
+ private:
+  // Whether some value of the flow stays level on all these axes.
+  bool level_on(std::size_t flow, AxisSet axes) {
+    const auto [entry, fresh] = level_.try_emplace({flow, axes}, true);
+    if (!fresh) return entry->second;
+    const auto& point = points_[flow];
+    isl::set rest = buffers_.flows[flow].distances;
+    for (int axis = 0; axis < placed_.axes(); ++axis) {
+      if ((axes >> axis & 1U) == 0) continue;
+      if (point && (*point)[axis] != 0) return entry->second = false;
+      if (!point) rest = poly::call(isl_set_fix_si, rest, isl_dim_set, axis, 0);
+    }
+    return entry->second = point || !rest.is_empty();
+  }
+
+  // No distance is negative on a tiled axis, so one is level on a wave only if it is level on each of its axes.
+  LoopOrder complete(const std::vector<int>& loops, AxisSet wave) {
+    LoopOrder order{.loops = loops, .shared = wave != 0 ? 1 : 0};
+    for (int axis = 0; wave != 0 && axis < placed_.axes(); ++axis) order.wave.push_back(wave >> axis & 1U);
+    const int depth = static_cast<int>(loops.size());
+    const auto outer = [&](int count) {
+      AxisSet axes = count > 0 ? wave : 0;
+      for (int loop = 0; loop < count; ++loop) axes |= 1U << loops[loop];
+      return axes;
+    };
+    const auto statement_of = [&](int site) { return placed_.sites[site].statement; };
+
+    for (std::size_t flow = 0; flow < buffers_.flows.size(); ++flow) {
+      if (statement_of(buffers_.flows[flow].write) <= statement_of(buffers_.flows[flow].read)) continue;
+      while (order.shared < depth && level_on(flow, outer(order.shared))) ++order.shared;
+    }
+    order.ordered.assign(placed_.statements.size(), false);
+    order.serial.assign(placed_.statements.size(), order.shared == depth);
+    for (std::size_t flow = 0; flow < buffers_.flows.size() && order.shared < depth; ++flow) {
+      const int statement = statement_of(buffers_.flows[flow].write);
+      if (statement != statement_of(buffers_.flows[flow].read)) continue;
+      if (level_on(flow, outer(order.shared))) order.ordered[statement] = true;
+      if (level_on(flow, outer(depth - 1))) order.serial[statement] = true;
+    }
+    return order;
+  }
+
+  [[nodiscard]] int stride_cost(int site_index, const std::vector<Index>& step) const {
+    const Site& site = placed_.sites[site_index];
+    const auto cells = cell_step(site, step);
+    if (!cells) return 0;
+    const poly::AffineMap to_indices = layouts_[site.item].cell.inverse().value();
+    const auto moves = [&](const poly::AffineRow& row) { return moved(row, *cells) != 0; };
+    const auto moving = std::ranges::count_if(to_indices.rows, moves);
+    if (moving == 0 || (moving == 1 && moved(to_indices.rows.back(), *cells) > 0)) return 0;
+
+    if (streamed_[buffers_.buffer_of[site_index]]) return site.writes ? packed_cost : 0;
+    if (std::ranges::count(*cells, 0) + 1 < std::ssize(*cells)) return diagonal_cost;
+    const int varying = poly::to_affine_map(*site.cell).value().rank();
+    return varying < placed_.count(Kind::tiled) ? packed_cost : transposed_cost;
+  }
+
+  [[nodiscard]] int cost(const LoopOrder& order) const {
+    const int dominant = placed_.stage->dominant;
+    const std::vector<Index> step = order.step(placed_.axes());
+    int total = skew_cost * static_cast<int>(std::reduce(order.wave.begin(), order.wave.end()));
+    if (order.shared > 1) total += interleaved_cost;
+    if (order.ordered[dominant]) total += ordered_cost;
+    if (order.serial[dominant]) total += serial_cost;
+    total += serial_cost / 4 * static_cast<int>(std::ranges::count(order.serial, true));
+    for (const BufferShape& buffer : buffers_.buffers) {
+      const int site = buffer.sites.front();
+      if (placed_.sites[site].statement == dominant) total += stride_cost(site, step);
+    }
+    return total;
+  }
+
+  const PlacedStage& placed_;
+  const StageBuffers& buffers_;
+  const std::vector<bool>& streamed_;
+  const std::vector<Layout>& layouts_;
+  std::vector<std::optional<std::vector<Index>>> points_;
+  std::map<std::pair<std::size_t, AxisSet>, bool> level_;
+};
+
+}  // namespace
+
+std::vector<Index> LoopOrder::step(int axes) const {
+  std::vector<Index> step(axes);
+  if (loops.empty()) return step;
+  step[loops.back()] = 1;
+  if (!wave.empty()) step[loops.front()] -= wave[loops.back()];
+  return step;
+}
+
+std::optional<std::vector<Index>> cell_step(const Site& site, const std::vector<Index>& step) {
+  const auto map = site.cell ? poly::to_affine_map(*site.cell) : std::nullopt;
+  if (!map) return std::nullopt;
+  std::vector<Index> cells;
+  cells.reserve(map->rows.size());
+  for (const poly::AffineRow& row : map->rows) cells.push_back(moved(row, step));
+  return cells;
+}
+
+LoopOrder choose_loop_order(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
+                            const std::vector<Layout>& layouts) {
+  return OrderSearch(placed, buffers, streamed, layouts).run();
+}
+
+}  // namespace cncc::passes

@@ -1,0 +1,30 @@
+// Chooses the order of a tile's loops, so that the innermost one carries no dependence and moves by unit strides.
+#pragma once
+
+#include <vector>
+
+#include "passes/buffers.hpp"
+
+namespace cncc::passes {
+
+struct LoopOrder {
+  std::vector<int> loops;   // The axes that are not sequential, outermost first.
+  std::vector<Index> wave;  // If not empty, the first loop runs over wave . point, and that loop's axis follows.
+  int shared = 0;           // The loops that all statements run in together.
+
+  // For each statement, whether a dependence on itself is left within the shared loops, or within the innermost.
+  std::vector<bool> ordered;
+  std::vector<bool> serial;
+
+  // How a point moves from one iteration of the innermost loop to the next.
+  [[nodiscard]] std::vector<Index> step(int axes) const;
+};
+
+// `streamed` says which buffers fold to planes if there is a wave.
+LoopOrder choose_loop_order(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
+                            const std::vector<Layout>& layouts);
+
+// How the site's cell moves when its point moves by `step`. None if that is not constant.
+std::optional<std::vector<Index>> cell_step(const Site& site, const std::vector<Index>& step);
+
+}  // namespace cncc::passes

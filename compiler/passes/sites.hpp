@@ -1,0 +1,63 @@
+// Every place at which a stage touches an item, over the stage's axes and the item's cells.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "passes/schedule.hpp"
+
+namespace cncc::passes {
+
+// One affine piece of a read or a write, or a whole range that is too large to take cell by cell.
+struct Site {
+  int statement = 0;
+  int item = 0;
+  bool writes = false;
+  isl::set where;                      // The points that make this access.
+  std::optional<isl::multi_aff> cell;  // None for a range.
+  isl::map relation;                   // Point -> cell.
+  int ranged_dimension = -1;           // Of a range: its last ranged index.
+};
+
+// A read or a write of a step. For each of its cells, the sites that may serve it; or else one site for all.
+struct SiteGroup {
+  std::vector<Index> extents;
+  std::vector<std::vector<int>> cells;
+  std::optional<int> range;
+  isl::set present;  // Of a range with a fallback: the indices that are produced.
+  bool falls_back = false;
+};
+
+struct PlacedStatement {
+  int action = 0;
+  isl::set points;
+  isl::multi_aff tag;  // Of a point.
+  std::vector<SiteGroup> reads;
+  std::vector<SiteGroup> writes;
+};
+
+struct PlacedStage {
+  const Stage* stage = nullptr;
+  isl::space space;
+  std::vector<PlacedStatement> statements;
+  std::vector<Site> sites;
+
+  [[nodiscard]] int axes() const { return static_cast<int>(stage->axes.size()); }
+  [[nodiscard]] int count(cnc::AxisPlan::Kind kind) const;
+};
+
+// An item's cells follow the axes of the stage that mainly writes it, so that what leaves a skewed tile is a box.
+struct Layout {
+  poly::AffineMap cell;  // From the item's indices. Unimodular.
+  int aligned_stage = -1;
+};
+
+std::vector<Layout> choose_layouts(const poly::Model& model, const Schedule& schedule);
+
+PlacedStage place_stage(const poly::Model& model, const Dataflow& flow, const Stage& stage,
+                        const std::vector<Layout>& layouts);
+
+// The same points in as few pieces as is cheap to find.
+isl::set simplified(const isl::set& set);
+
+}  // namespace cncc::passes

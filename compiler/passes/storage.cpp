@@ -1,0 +1,119 @@
+#include "passes/storage.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "poly/plane_folding.hpp"
+
+namespace cncc::passes {
+namespace {
+
+Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
+                      cnc::BufferPlan& plan) {
+  poly::PlaneProblem problem{.plane_dimensions = static_cast<int>(order.loops.size()) - 1,
+                             .load_after_compute = buffer.feeders.empty()};
+  Stream stream;
+  plan.halo.assign(placed.axes(), 0);
+  for (const std::vector<int>* sites : {&buffer.sites, &buffer.feeders}) {
+    for (const int index : *sites) {
+      const Site& site = placed.sites[index];
+      const std::vector<Index> distance = distance_behind(site).value();
+      std::vector<Index> on_loops{std::inner_product(distance.begin(), distance.end(), order.wave.begin(), Index{0})};
+      for (auto axis = order.loops.begin() + 1; axis != order.loops.end(); ++axis) on_loops.push_back(distance[*axis]);
+      for (int axis = 0; axis < placed.axes(); ++axis) plan.halo[axis] = std::max(plan.halo[axis], distance[axis]);
+      stream.reach = std::max(stream.reach, on_loops[0]);
+      if (site.writes) {
+        problem.writers.push_back(site.statement);
+      } else {
+        problem.reads.push_back({site.statement, on_loops});
+        problem.load_after_compute = problem.load_after_compute && on_loops[0] > 0;
+      }
+    }
+  }
+  stream.loads_afterwards = problem.load_after_compute;
+
+  // A fold that shifts each plane would move the rows off their alignment, which costs more than one plane.
+  plan.planes = static_cast<int>(stream.reach) + 1;
+  if (order.shared == 1 && stream.loads_afterwards) {
+    const poly::PlaneFold fold = poly::fold_planes(placed.space.ctx(), problem);
+    if (std::ranges::all_of(fold.shift, [](Index part) { return part == 0; })) plan.planes = fold.planes;
+  }
+  return stream;
+}
+
+void choose_unit_stride(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
+                        cnc::BufferPlan& plan) {
+  const Site& site = placed.sites[buffer.sites.front()];
+  plan.unit_dimension = site.ranged_dimension;
+  const auto step = cell_step(site, order.step(placed.axes()));
+  if (!step || std::ranges::count(*step, 0) + 1 != std::ssize(*step)) return;
+  const auto moving = std::ranges::find_if(*step, [](Index part) { return part != 0; });
+  // A loop with no lanes is not worth a copy.
+  if (order.serial[site.statement] && moving + 1 != step->end()) return;
+  plan.unit_dimension = static_cast<int>(moving - step->begin());
+  plan.unit_stride = *moving > 0 || order.serial[site.statement] ? 1 : -1;
+}
+
+// An instance reads before it writes, so a cell that only it reads is dead by then.
+void choose_overwrite(const PlacedStage& placed, const StageBuffers& buffers, int index,
+                      std::vector<cnc::BufferPlan>& plans) {
+  const BufferShape& written = buffers.buffers[index];
+  const Site& write = placed.sites[written.sites.front()];
+  const auto form = write.cell ? poly::to_affine_map(*write.cell) : std::nullopt;
+  if (written.sites.size() != 1 || !written.feeders.empty() || !form || !form->injective()) return;
+
+  for (int other = 0; other < std::ssize(buffers.buffers); ++other) {
+    const BufferShape& old = buffers.buffers[other];
+    const Site& read = placed.sites[old.sites.front()];
+    const bool private_read = !old.written && old.sites.size() == 1 && old.feeders.empty() && old.item == written.item &&
+                              read.statement == write.statement;
+    const bool same_layout = plans[other].unit_dimension == plans[index].unit_dimension &&
+                             plans[other].unit_stride == plans[index].unit_stride;
+    if (!private_read || !same_layout || std::ranges::count(plans, other, &cnc::BufferPlan::overwrites) > 0) continue;
+    if (const auto shift = constant_offset(read, *write.cell)) {
+      plans[index].overwrites = other;
+      plans[index].overwrite_shift = *shift;
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<bool> streamable_buffers(const PlacedStage& placed, const StageBuffers& buffers, const Dataflow& flow,
+                                     std::vector<std::string>& notes) {
+  std::vector<bool> streamable;
+  for (const BufferShape& buffer : buffers.buffers) {
+    const bool read_back =
+        buffer.written && std::ranges::any_of(buffer.sites, [&](int site) { return !placed.sites[site].writes; });
+    const auto obstacle = read_back ? obstacle_to_streaming(placed, buffer) : std::nullopt;
+    if (obstacle) notes.push_back(fmt::format("[{}] is not folded: {}", flow.items[buffer.item].name, *obstacle));
+    streamable.push_back(read_back && !obstacle);
+  }
+  return streamable;
+}
+
+Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
+                     const LoopOrder& order, const Dataflow& flow) {
+  Storage storage;
+  for (int index = 0; index < std::ssize(buffers.buffers); ++index) {
+    const BufferShape& buffer = buffers.buffers[index];
+    cnc::BufferPlan& plan = storage.buffers.emplace_back(cnc::BufferPlan{.item = buffer.item, .aligned = buffer.aligned});
+    if (streamed[index]) {
+      storage.streams.emplace_back(fold_to_planes(placed, buffer, order, plan)).buffer = index;
+    } else {
+      choose_unit_stride(placed, buffer, order, plan);
+    }
+  }
+  for (int index = 0; index < std::ssize(buffers.buffers); ++index) {
+    const BufferShape& buffer = buffers.buffers[index];
+    if (buffer.written && !streamed[index] && flow.items[buffer.item].reduction == ir::Reduction::none) {
+      choose_overwrite(placed, buffers, index, storage.buffers);
+    }
+  }
+  return storage;
+}
+
+}  // namespace cncc::passes

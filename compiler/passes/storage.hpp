@@ -1,0 +1,23 @@
+// How each buffer of a stage is kept: folded to planes, laid out for unit strides, or updated in place.
+#pragma once
+
+#include <vector>
+
+#include "passes/loop_order.hpp"
+#include "passes/tiled_graph.hpp"
+
+namespace cncc::passes {
+
+// The buffers that the tile both writes and reads and that can fold. Notes why the others cannot.
+std::vector<bool> streamable_buffers(const PlacedStage& placed, const StageBuffers& buffers, const Dataflow& flow,
+                                     std::vector<std::string>& notes);
+
+struct Storage {
+  std::vector<cnc::BufferPlan> buffers;  // Without their regions.
+  std::vector<Stream> streams;
+};
+
+Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
+                     const LoopOrder& order, const Dataflow& flow);
+
+}  // namespace cncc::passes

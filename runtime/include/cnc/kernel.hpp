@@ -1,0 +1,113 @@
+// All that a generated file includes: typed access to a tile's buffers, and the views that bodies see.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <complex>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+#include "cnc/ranges.hpp"
+#include "cnc/reductions.hpp"
+#include "cnc/register_block.hpp"
+#include "cnc/stage.hpp"
+
+// Before a loop whose iterations do not depend on each other. Unlike `omp simd`, these let a body throw.
+#if defined(__clang__)
+#define CNC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define CNC_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace cnc {
+
+// Call it while handling what a step threw. Throws again, with the step and its tag in the message.
+[[noreturn]] void step_failed(const char* step, std::initializer_list<Index> tag);
+
+constexpr Index least(Index only) { return only; }
+constexpr Index least(Index a, Index b, auto... rest) { return least(a < b ? a : b, rest...); }
+constexpr Index greatest(Index only) { return only; }
+constexpr Index greatest(Index a, Index b, auto... rest) { return greatest(a > b ? a : b, rest...); }
+
+// A buffer that holds each of its cells for the whole tile.
+template <class T, int Rank, int UnitDimension = -1, int UnitStride = 1>
+class Cells {
+ public:
+  explicit Cells(const Buffer& buffer) : Cells(buffer, Dimensions{}) {}
+
+  [[gnu::always_inline]] T& operator()(auto... cell) const { return data_[offset(Dimensions{}, cell...)]; }
+
+  // Whether the tile may read this cell here after making it.
+  [[gnu::always_inline]] bool wants(auto... cell) const { return fed_ && holds(Dimensions{}, cell...); }
+
+ private:
+  using Dimensions = std::make_integer_sequence<int, Rank>;
+
+  template <int... D>
+  Cells(const Buffer& buffer, std::integer_sequence<int, D...> /*dimensions*/)
+      : data_(reinterpret_cast<T*>(buffer.data)),
+        lo_{buffer.box.lo[D]...},
+        hi_{buffer.box.hi[D]...},
+        stride_{buffer.stride[D]...},
+        fed_(buffer.fed) {}
+
+  template <int... D>
+  [[gnu::always_inline]] Index offset(std::integer_sequence<int, D...> /*dimensions*/, auto... cell) const {
+    return (0 + ... + ((cell - lo_[D]) * (D == UnitDimension ? UnitStride : stride_[D])));
+  }
+
+  template <int... D>
+  [[gnu::always_inline]] bool holds(std::integer_sequence<int, D...> /*dimensions*/, auto... cell) const {
+    return ((lo_[D] <= cell && cell <= hi_[D]) && ...);
+  }
+
+  T* data_;
+  std::array<Index, Rank> lo_;
+  std::array<Index, Rank> hi_;
+  std::array<Index, Rank> stride_;
+  bool fed_;
+};
+
+// A buffer folded to `Count` planes. `Axes` index a plane, and the last has unit stride.
+template <class T, int Count, int StreamedAxis, int... Axes>
+class Planes {
+ public:
+  Planes(const Buffer& buffer, Index first_wave)
+      : data_(reinterpret_cast<T*>(buffer.data)),
+        plane_stride_(buffer.stride[StreamedAxis]),
+        first_wave_(first_wave),
+        lo_{buffer.box.lo[Axes]...},
+        stride_{buffer.stride[Axes]...} {}
+
+  [[gnu::always_inline]] void select(Index wave) { slot_ = floor_mod(wave - first_wave_, Count); }
+
+  // A cell of the plane that is `Back` waves behind the selected one.
+  template <int Back>
+  [[gnu::always_inline]] T& at(auto... cell) const {
+    const Index slot = slot_ - Back % Count + (slot_ < Back % Count ? Count : 0);
+    return (data_ + slot * plane_stride_)[offset(std::make_index_sequence<rank>{}, cell...)];
+  }
+
+  [[nodiscard]] Index row_stride() const { return stride_[rank - 2]; }
+
+ private:
+  static constexpr std::size_t rank = sizeof...(Axes);
+
+  template <std::size_t... D>
+  [[gnu::always_inline]] Index offset(std::index_sequence<D...> /*dimensions*/, auto... cell) const {
+    return (... + ((cell - lo_[D]) * (D + 1 == rank ? 1 : stride_[D])));
+  }
+
+  T* data_;
+  Index plane_stride_;
+  Index first_wave_;
+  Index slot_ = 0;
+  std::array<Index, rank> lo_;
+  std::array<Index, rank> stride_;
+};
+
+}  // namespace cnc

@@ -1,0 +1,66 @@
+// What the runtime hands to a stage's kernel, for one tile.
+#pragma once
+
+#include <array>
+
+#include "cnc/program.hpp"
+#include "cnc/types.hpp"
+
+namespace cnc {
+
+constexpr int max_axes = 10;
+
+using Point = std::array<Index, max_axes>;
+
+// The points or cells from `lo` to `hi`, inclusive.
+struct Box {
+  int rank = 0;
+  Point lo;
+  Point hi;
+};
+
+// Cell x is at data[stride . (x - box.lo)].
+struct View {
+  std::byte* data = nullptr;
+  Box box;
+  Point stride;
+};
+
+struct Buffer : View {
+  bool fed = false;  // The tile reads cells here that it makes itself, so its writes must come here too.
+};
+
+// Moves cells between a tile's folded scratch and the blocks that enter and leave it, a plane at a time.
+class Streams {
+ public:
+  virtual void load(int buffer, Index wave) = 0;
+  virtual void store(int buffer, Index wave) = 0;
+
+  // The first plane from `wave` on that has anything to move.
+  [[nodiscard]] virtual Index next_move(Index wave) const = 0;
+
+ protected:
+  ~Streams() = default;
+};
+
+struct TileFrame {
+  const Arguments* arguments = nullptr;
+  const Box* box = nullptr;
+
+  // In a streamed buffer, the stride of the streamed axis is the distance between planes. Plane w is the
+  // (w - first_wave) mod planes -th, where first_wave is that of box.lo.
+  const Buffer* buffers = nullptr;
+  Streams* streams = nullptr;
+};
+
+struct StageCode {
+  Index (*run)(const TileFrame&) = nullptr;  // Returns the number of steps that it ran.
+};
+
+// Strides are in elements.
+struct Reducer {
+  void (*reset)(void* cells, Index count) = nullptr;
+  void (*combine)(void* into, Index into_stride, const void* from, Index from_stride, Index count) = nullptr;
+};
+
+}  // namespace cnc

@@ -1,0 +1,141 @@
+#include "geometry/problem.hpp"
+
+#include <stdexcept>
+
+#include "model/errors.hpp"
+
+namespace cnc {
+namespace {
+
+using Role = Relation::Role;
+
+void keep_if_possible(std::vector<Relation>& relations, Relation relation) {
+  if (relation.possible()) relations.push_back(std::move(relation));
+}
+
+Ends ends_for(const StageSpace& stage, const BufferSpace& buffer, Role role) {
+  Ends ends{everything(buffer.rank), {}, {}};
+  (role == Role::write ? ends.writer : ends.reader) = stage.bounds;
+  return ends;
+}
+
+StageSpace stage_space(const StagePlan& plan, const Problem& problem) {
+  const int rank = static_cast<int>(plan.axes.size());
+  StageSpace stage{.plan = &plan,
+                   .sequential = count_axes(plan, AxisPlan::Kind::sequential),
+                   .tiled = count_axes(plan, AxisPlan::Kind::tiled),
+                   .pieces = relations_of(plan.domain, rank, problem.sizes),
+                   .bounds = everything(rank)};
+  if (!stage.clip(stage.bounds)) {
+    stage.pieces.clear();
+    stage.bounds = uniform_box(rank, 0, 0);
+  }
+  for (const BufferPlan& planned : plan.buffers) {
+    BufferSpace& buffer = stage.buffers.emplace_back(BufferSpace{.plan = &planned,
+                                                                 .rank = problem.plan.items[planned.item].dimensions,
+                                                                 .element_size = problem.element_sizes[planned.item]});
+    if (stage.pieces.empty()) continue;
+    for (const Polytope& write : planned.writes) {
+      keep_if_possible(buffer.writes, {{{&write, Role::write}}, ends_for(stage, buffer, Role::write), problem.sizes});
+    }
+    for (const Polytope& read : planned.reads) {
+      keep_if_possible(buffer.reads, {{{&read, Role::read}}, ends_for(stage, buffer, Role::read), problem.sizes});
+    }
+  }
+  return stage;
+}
+
+void add_channel(const ChannelPlan& plan, Problem& problem) {
+  StageSpace& from = problem.stages[plan.from_stage];
+  StageSpace& to = problem.stages[plan.to_stage];
+  if (from.pieces.empty() || to.pieces.empty()) return;
+  const BufferSpace& source = from.buffers[plan.from_buffer];
+
+  Channel channel{.plan = &plan};
+  for (const ChannelPlan::Flow& flow : plan.flows) {
+    Relation relation({{&source.plan->writes[flow.write], Role::write},
+                       {&to.buffers[plan.to_buffer].plan->reads[flow.read], Role::read}},
+                      {everything(source.rank), from.bounds, to.bounds}, problem.sizes);
+    if (!relation.possible()) continue;
+    channel.flows.push_back(std::move(relation));
+    if (flow.shift.empty()) {
+      std::swap(channel.flows[channel.general++], channel.flows.back());
+    } else if (std::ranges::count(channel.shifts, flow.shift) == 0) {
+      channel.shifts.push_back(flow.shift);
+    }
+  }
+  if (channel.flows.empty()) return;
+  from.outgoing.push_back(static_cast<int>(problem.channels.size()));
+  to.incoming.push_back(static_cast<int>(problem.channels.size()));
+  problem.channels.push_back(std::move(channel));
+}
+
+void add_array_uses(const std::vector<ArrayPlan>& arrays, Role role, Problem& problem) {
+  for (int array = 0; array < std::ssize(arrays); ++array) {
+    for (const ArrayPlan::User& user : arrays[array].users) {
+      StageSpace& stage = problem.stages[user.stage];
+      if (stage.pieces.empty()) continue;
+      BufferSpace& buffer = stage.buffers[user.buffer];
+      const Region& accesses = role == Role::write ? buffer.plan->writes : buffer.plan->reads;
+      ArrayUse use{.array = array};
+      for (const int access : user.accesses) {
+        for (const Polytope& cells : arrays[array].cells) {
+          keep_if_possible(use.relations, {{{&cells, Role::cells}, {&accesses[access], role}},
+                                           ends_for(stage, buffer, role),
+                                           problem.sizes});
+        }
+      }
+      if (!use.relations.empty()) (role == Role::write ? buffer.outputs : buffer.inputs).push_back(std::move(use));
+    }
+  }
+}
+
+Hull touched_cells(std::span<const Relation> relations, const Box& box, Box Ends::*side) {
+  Hull hull;
+  for (const Relation& relation : relations) {
+    if (Box near = box; !intersect(near, relation.bounds().*side)) continue;
+    Ends ends = relation.bounds();
+    ends.*side = box;
+    if (relation.narrow(ends.cells, ends.writer, ends.reader)) hull.add(ends.cells);
+  }
+  return hull;
+}
+
+}  // namespace
+
+bool StageSpace::clip(Box& box) const {
+  if (pieces.size() == 1) return pieces.front().narrow(box);
+  Hull hull;
+  for (const Relation& piece : pieces) {
+    if (Box part = box; piece.narrow(part)) hull.add(part);
+  }
+  if (hull.any) box = hull.box;
+  return hull.any;
+}
+
+Problem::Problem(Plan plan_to_keep, std::vector<Index> sizes_to_keep, std::span<const ElementType> item_types) try
+    : plan(std::move(plan_to_keep)), sizes(std::move(sizes_to_keep)) {
+  for (const ItemPlan& item : plan.items) element_sizes.push_back(item_types[item.type].size);
+  for (const StagePlan& stage : plan.stages) stages.push_back(stage_space(stage, *this));
+  for (const ChannelPlan& channel : plan.channels) add_channel(channel, *this);
+  add_array_uses(plan.inputs, Role::read, *this);
+  add_array_uses(plan.outputs, Role::write, *this);
+  for (const ArrayPlan& input : plan.inputs) {
+    input_cells.push_back(relations_of(input.cells, plan.items[input.item].dimensions, sizes));
+  }
+  for (const FillPlan& fill : plan.fills) {
+    fill_cells.push_back(relations_of(fill.cells, plan.items[plan.outputs[fill.output].item].dimensions, sizes));
+  }
+} catch (const std::overflow_error&) {
+  throw RunError("these sizes are too large: index arithmetic would overflow, since an index may pass 2^56");
+}
+
+Hull written_cells(std::span<const Relation> relations, const Box& box) {
+  return touched_cells(relations, box, &Ends::writer);
+}
+
+Hull read_cells(std::span<const Relation> relations, const Box& box) {
+  return touched_cells(relations, box, &Ends::reader);
+}
+
+}  // namespace cnc

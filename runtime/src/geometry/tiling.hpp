@@ -1,0 +1,65 @@
+// One stage cut into tiles, and the ranks that own them.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "geometry/problem.hpp"
+
+namespace cnc {
+
+// How the tiles along one axis are dealt out to one axis of the rank grid.
+struct Share {
+  Distribution distribution;
+  int parts = 1;
+  int rank_stride = 0;
+};
+
+class Tiling {
+ public:
+  // `sizes` has one entry for each tiled axis. Throws RunError if the tiles cannot be numbered.
+  Tiling(const StageSpace& space, const std::vector<Index>& sizes);
+
+  [[nodiscard]] const StageSpace& space() const { return *space_; }
+  [[nodiscard]] const std::vector<Index>& sizes() const { return sizes_; }
+
+  // A tile's index has one entry for each sequential or tiled axis.
+  [[nodiscard]] const Box& indices() const { return indices_; }
+  [[nodiscard]] Box indices_of(const Box& points) const;
+  [[nodiscard]] Box points_of(const Box& indices) const;
+  [[nodiscard]] Box points_of(const Point& index) const { return points_of(Box{indices_.rank, index, index}); }
+
+  // Numbers rise in the lexicographic order of indices.
+  [[nodiscard]] Index number(const Point& index) const;
+  [[nodiscard]] Point index(Index number) const;
+
+  // One for each sequential or tiled axis.
+  void place(std::vector<Share> shares);
+  [[nodiscard]] const std::vector<Share>& shares() const { return shares_; }
+  [[nodiscard]] int owner(const Point& index) const;
+
+  // Like `number`, with the placed axes innermost, so that a rank reaches its border early.
+  [[nodiscard]] Index urgency(const Point& index) const;
+
+  // Finds the tiles within `limit` that may hold points, in order; with a rank, only those that it owns. `first`
+  // overwrites `index`, and `next` goes on from it. Both return false when there is no more.
+  bool first(Point& index, const Box& limit, std::optional<int> rank = std::nullopt) const;
+  bool next(Point& index, const Box& limit, std::optional<int> rank = std::nullopt) const;
+
+ private:
+  [[nodiscard]] int part_of(int axis, Index index) const;
+  [[nodiscard]] Index next_in_part(int axis, Index index, int part) const;
+  bool seek(Point& index, int axis, Index from, const Box& limit, std::optional<int> rank) const;
+
+  const StageSpace* space_;
+  std::vector<Index> sizes_;
+  Point size_{};
+  Point origin_{};
+  Box indices_;
+  Point stride_{};
+  Point urgency_stride_{};
+  std::vector<Share> shares_;
+  int ranks_used_ = 1;
+};
+
+}  // namespace cnc

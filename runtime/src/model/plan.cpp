@@ -1,0 +1,32 @@
+#include "model/plan.hpp"
+
+#include <algorithm>
+
+#include "model/expression_json.hpp"
+
+namespace cnc {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Polytope, variables, equalities, inequalities)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ItemPlan, name, type, dimensions, indices, reducer, order_matters)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AxisPlan, name, kind, carries, reversed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferPlan, item, writes, reads, aligned, planes, halo, unit_dimension, unit_stride,
+                                   overwrites, overwrite_shift)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlacePlan, kind, run)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StagePlan, steps, path, axes, domain, buffers, loops, wave, vectorised,
+                                   register_blocked, directed, default_sizes, places, notes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelPlan::Flow, write, read, shift)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelPlan, from_stage, from_buffer, to_stage, to_buffer, flows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayPlan::User, stage, buffer, accesses)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayPlan, item, cells, users)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FillPlan, output, input, cells)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, items, stages, channels, inputs, outputs, fills)
+
+int count_axes(const StagePlan& stage, AxisPlan::Kind kind) {
+  return static_cast<int>(std::ranges::count(stage.axes, kind, &AxisPlan::kind));
+}
+
+std::string to_json_text(const Plan& plan) { return nlohmann::json(plan).dump(-1, ' ', /*ensure_ascii=*/true); }
+
+Plan parse_plan(std::string_view json_text) { return nlohmann::json::parse(json_text).get<Plan>(); }
+
+}  // namespace cnc

@@ -1,0 +1,142 @@
+// The tile graph of a program, for all sizes: what the compiler tells the runtime.
+//
+// An instance of a step is a point on the *axes* of its stage. A value is a *cell*: its item's indices after the one
+// change of basis that the compiler chose for that item. Every box at run time is a box of points or of cells.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/expression.hpp"
+#include "model/tuning.hpp"
+
+namespace cnc {
+
+// An affine form: a coefficient for each variable, one for each size, then a constant.
+using AffineRow = std::vector<Index>;
+
+// Integer points. Variables after those that its user names are existential.
+struct Polytope {
+  int variables = 0;
+  std::vector<AffineRow> equalities;    // = 0
+  std::vector<AffineRow> inequalities;  // >= 0
+};
+
+using Region = std::vector<Polytope>;
+
+struct ItemPlan {
+  std::string name;
+  int type = 0;  // In Program::item_types.
+  int dimensions = 0;
+  std::vector<AffineRow> indices;  // The item's own indices, from a cell.
+  int reducer = -1;                // In Program::reducers, if tiles make partial values of it.
+  bool order_matters = false;      // Partial values give other bits when they are grouped otherwise.
+};
+
+struct AxisPlan {
+  enum class Kind { sequential, tiled, whole };  // A tile is one point of it, a run-time size, or all of it.
+
+  std::string name;  // Over the variables of the stage's first step.
+  Kind kind = Kind::tiled;
+  bool carries = false;   // Tiles may wait for each other along it.
+  bool reversed = false;  // It is -1 - e for the e of a `tile` line.
+};
+
+// Where a kernel finds or leaves the cells of one item that are a constant distance from each other.
+struct BufferPlan {
+  int item = 0;
+  Region writes;  // Over (cell, point).
+  Region reads;   // Over (cell, point).
+
+  // Each point writes the cell of the same coordinates. No other buffer of this item is aligned, so a tile's box
+  // holds no other tile's aligned cells and may be copied whole.
+  bool aligned = false;
+
+  // With planes, the buffer is scratch that the kernel streams through. Its cells reach `halo` below the tile.
+  int planes = 0;
+  std::vector<Index> halo;
+
+  // The kernel counts on this dimension's stride being `unit_stride`, 1 or -1.
+  int unit_dimension = -1;
+  int unit_stride = 1;
+
+  // This buffer may overwrite that one, in which cell x of this one is cell x + `overwrite_shift`.
+  int overwrites = -1;
+  std::vector<Index> overwrite_shift;
+};
+
+struct PlacePlan {
+  Distribution::Kind kind = Distribution::Kind::none;
+  Expr run = Expr::constant(1);
+};
+
+struct StagePlan {
+  std::vector<std::string> steps;
+  std::vector<int> path;       // Its position among its siblings: before each sequential axis, and after the last.
+  std::vector<AxisPlan> axes;  // Sequential ones first, whole ones last.
+  Region domain;
+  std::vector<BufferPlan> buffers;
+
+  // The kernel's loops, as axes, outermost first. With a wave, the first runs over wave . point instead.
+  std::vector<int> loops;
+  std::vector<Index> wave;
+  bool vectorised = false;
+  bool register_blocked = false;
+
+  bool directed = false;            // It has a `tile` or a `place` line.
+  std::vector<Expr> default_sizes;  // From a `tile` line: none, or one for each tiled axis.
+  std::vector<PlacePlan> places;    // From a `place` line: none, or one for each axis.
+  std::vector<std::string> notes;   // What the compiler declined, and why.
+};
+
+// The values that one buffer of a stage hands to one buffer of a stage.
+struct ChannelPlan {
+  struct Flow {
+    int write = 0;
+    int read = 0;
+    std::vector<Index> shift;  // If not empty, a point reads what the point this far behind it wrote.
+  };
+
+  int from_stage = 0;
+  int from_buffer = 0;
+  int to_stage = 0;
+  int to_buffer = 0;
+  std::vector<Flow> flows;
+};
+
+// An input or an output, in the signature's order.
+struct ArrayPlan {
+  struct User {
+    int stage = 0;
+    int buffer = 0;
+    std::vector<int> accesses;  // Its reads of an input, or its writes to an output.
+  };
+
+  int item = 0;
+  Region cells;
+  std::vector<User> users;
+};
+
+// Output cells that no tile stores: they are copied from an input or, with none, take the output's `else`.
+struct FillPlan {
+  int output = 0;
+  int input = -1;
+  Region cells;
+};
+
+struct Plan {
+  std::vector<ItemPlan> items;
+  std::vector<StagePlan> stages;
+  std::vector<ChannelPlan> channels;
+  std::vector<ArrayPlan> inputs;
+  std::vector<ArrayPlan> outputs;
+  std::vector<FillPlan> fills;
+};
+
+int count_axes(const StagePlan& stage, AxisPlan::Kind kind);
+
+std::string to_json_text(const Plan& plan);
+Plan parse_plan(std::string_view json_text);
+
+}  // namespace cnc

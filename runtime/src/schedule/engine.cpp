@@ -1,0 +1,175 @@
+#include "schedule/engine.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
+#include <tbb/task_group.h>
+
+#include <chrono>
+#include <thread>
+
+#include "schedule/frontier.hpp"
+
+namespace cnc {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// A worker with nothing to do yields at first, since a tile is often moments away, and then sleeps.
+void rest(int idle_rounds) {
+  constexpr int yielding_rounds = 2000;
+  if (idle_rounds < yielding_rounds) {
+    std::this_thread::yield();
+  } else {
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+}
+
+class Engine {
+ public:
+  Engine(const RunContext& run, const EngineSettings& settings, const RunControl& control, Transport* transport)
+      : run_(run), settings_(settings), control_(control), transport_(transport), frontier_(run.graph, run.rank),
+        lanes_(settings.threads) {}
+
+  RankOutcome run() {
+    guarded([&] { run_.arrays.fill(run_.program, run_.arguments); });
+    if (settings_.threads == 1) {
+      guarded([&] { work(0); });
+    } else {
+      run_workers();
+    }
+
+    RankOutcome outcome{.failure = failure_};
+    outcome.statistics.seconds = now();
+    outcome.statistics.peak_bytes = pool_.peak_bytes();
+    for (Lane& lane : lanes_) {
+      outcome.statistics.steps += lane.steps;
+      outcome.statistics.super_steps += lane.super_steps;
+      outcome.statistics.messages_sent += lane.messages_sent;
+      outcome.statistics.values_sent += lane.values_sent;
+      std::ranges::move(lane.trace, std::back_inserter(outcome.trace));
+    }
+    return outcome;
+  }
+
+ private:
+  struct alignas(cache_line) Lane {
+    std::atomic<Index> steps = 0;
+    Index super_steps = 0;
+    Index messages_sent = 0;
+    Index values_sent = 0;
+    std::vector<TraceEvent> trace;
+  };
+
+  // Any one worker can finish the run alone, so it is safe however many threads oneTBB grants.
+  void run_workers() {
+    std::optional<tbb::global_control> more_threads;
+    if (settings_.threads > tbb::this_task_arena::max_concurrency()) {
+      more_threads.emplace(tbb::global_control::max_allowed_parallelism, settings_.threads);
+    }
+    tbb::task_arena(settings_.threads).execute([&] {
+      tbb::task_group workers;
+      for (int lane = 1; lane < settings_.threads; ++lane) workers.run([this, lane] { guarded([&] { work(lane); }); });
+      guarded([&] { work(0); });
+      workers.wait();
+    });
+  }
+
+  [[nodiscard]] double now() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  void fail(const std::string& message) {
+    if (!failed_.exchange(true)) failure_ = message;
+  }
+
+  void guarded(const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::bad_alloc&) {
+      fail("out of memory");
+    } catch (const std::exception& error) {
+      fail(error.what());
+    } catch (...) {
+      fail("the `else` of an output threw something that is not a std::exception");
+    }
+  }
+
+  [[nodiscard]] bool stopped() {
+    if (control_.interrupt != nullptr && control_.interrupt->load(std::memory_order_relaxed)) fail("interrupted");
+    return failed_.load(std::memory_order_relaxed) || (transport_ != nullptr && transport_->aborted());
+  }
+
+  [[nodiscard]] bool over_limit() const { return pool_.live_bytes() > settings_.soft_limit; }
+
+  // A rank that is over its limit and has work leaves messages with their senders, which then wait in turn. It takes
+  // them whenever it runs dry or waits itself, so the limit cannot deadlock.
+  bool receive(Signals& signals, bool busy) {
+    bool received = false;
+    while (const std::optional<Message> message = transport_->poll(!(busy && over_limit()))) {
+      unpack(run_.graph, run_.program, run_.rank, *message, pool_, signals);
+      frontier_.signal(signals);
+      received = true;
+      busy = busy || frontier_.ready() > 0;
+    }
+    return received;
+  }
+
+  void report_progress() {
+    double steps = 0;
+    for (const Lane& lane : lanes_) steps += static_cast<double>(lane.steps.load(std::memory_order_relaxed));
+    control_.progress(std::min(steps / std::max(settings_.expected_steps, 1.0), 0.99));
+  }
+
+  void run_task(int thread, Task& task, TileRunner& runner, TileResult& result) {
+    Lane& lane = lanes_[thread];
+    const double start = control_.trace ? now() : 0;
+    runner.run(task.tile, task.deliveries, result);
+    lane.steps.store(lane.steps.load(std::memory_order_relaxed) + result.steps, std::memory_order_relaxed);
+    lane.super_steps += result.steps > 0 ? 1 : 0;
+    lane.messages_sent += std::ssize(result.messages);
+    lane.values_sent += result.values_sent;
+    for (auto& [rank, message] : result.messages) transport_->send(rank, std::move(message));
+    if (control_.trace) {
+      const auto index = std::span(task.tile.index).first(run_.graph.tiling(task.tile.stage).indices().rank);
+      lane.trace.push_back({run_.rank, thread, task.tile.stage, {index.begin(), index.end()}, result.steps, start, now()});
+    }
+    if (thread == 0 && control_.progress) report_progress();
+  }
+
+  void work(int thread) {
+    TileRunner runner(run_, pool_);
+    TileResult result;
+    std::unique_ptr<Task> task;
+    for (int idle_rounds = 0; !stopped();) {
+      const bool held_back = transport_ != nullptr && transport_->unsent_bytes() > settings_.soft_limit;
+      if (transport_ != nullptr && receive(result.signals, !held_back && (task || frontier_.ready() > 0))) idle_rounds = 0;
+      if (!task && !held_back) task = frontier_.take();
+      if (task && !held_back) {
+        run_task(thread, *task, runner, result);
+        task = frontier_.finish(std::move(task), result.signals);
+        idle_rounds = 0;
+      } else if (frontier_.all_done()) {
+        return;
+      } else if (held_back || (over_limit() && frontier_.running() > 0) || !frontier_.look_for_sources()) {
+        rest(++idle_rounds);
+      }
+    }
+  }
+
+  const RunContext& run_;
+  const EngineSettings& settings_;
+  const RunControl& control_;
+  Transport* transport_;
+  Clock::time_point start_ = Clock::now();
+  Pool pool_;
+  Frontier frontier_;
+  std::vector<Lane> lanes_;
+  std::atomic<bool> failed_ = false;
+  std::optional<std::string> failure_;
+};
+
+}  // namespace
+
+RankOutcome run_tiles(const RunContext& run, const EngineSettings& settings, const RunControl& control, Transport* transport) {
+  return Engine(run, settings, control, transport).run();
+}
+
+}  // namespace cnc

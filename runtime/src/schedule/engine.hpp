@@ -1,0 +1,28 @@
+// Runs one rank's tiles on oneTBB's threads, in the order that their data allows.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/statistics.hpp"
+#include "mpi/transport.hpp"
+#include "schedule/tile_runner.hpp"
+
+namespace cnc {
+
+struct EngineSettings {
+  int threads = 1;
+  Index soft_limit = 0;      // Live bytes above which a rank starts nothing new while it has other work.
+  double expected_steps = 0;  // On this rank, for showing progress.
+};
+
+struct RankOutcome {
+  RankStatistics statistics;
+  std::vector<TraceEvent> trace;
+  std::optional<std::string> failure;  // None on a rank that only stopped because another failed.
+};
+
+// `transport` is null on one rank.
+RankOutcome run_tiles(const RunContext& run, const EngineSettings& settings, const RunControl& control, Transport* transport);
+
+}  // namespace cnc

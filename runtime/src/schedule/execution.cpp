@@ -1,0 +1,91 @@
+#include "schedule/execution.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <nlohmann/json.hpp>
+
+#include "geometry/explain.hpp"
+#include "model/errors.hpp"
+#include "schedule/engine.hpp"
+
+namespace cnc {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankStatistics, seconds, steps, super_steps, coarse_steps, messages_sent, values_sent,
+                                   peak_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceEvent, rank, thread, stage, tile, steps, start, end)
+
+namespace {
+
+int threads_of(const Tuning& tuning) { return tuning.threads > 0 ? tuning.threads : tbb::this_task_arena::max_concurrency(); }
+
+// Collective. Rank 0 gets every rank's outcome.
+void gather_outcomes(const RankOutcome& own, const Communicator& world, Statistics& statistics) {
+  for (const std::string& text : world.gather(nlohmann::json::array({own.statistics, own.trace}).dump())) {
+    const nlohmann::json outcome = nlohmann::json::parse(text);
+    statistics.ranks.push_back(outcome[0]);
+    statistics.trace.insert(statistics.trace.end(), outcome[1].begin(), outcome[1].end());
+  }
+}
+
+}  // namespace
+
+Machine agreed_machine(const Tuning& tuning, const Communicator* world) {
+  Machine machine = Machine::measured(threads_of(tuning));
+  if (world != nullptr) MPI_Bcast(&machine, sizeof machine, MPI_BYTE, 0, world->handle());
+  return machine;
+}
+
+struct Execution::State {
+  State(const Program& code, std::vector<Index> sizes, const Tuning& tuning, int own_rank, int ranks)
+      : program(code),
+        problem(parse_plan(code.plan), std::move(sizes), code.item_types),
+        layout(problem, tuning, tuning.machine.value_or(agreed_machine(tuning, nullptr)), ranks),
+        arrays(parse_signature(code.signature), layout.graph(), own_rank, ranks),
+        rank(own_rank),
+        settings{.threads = threads_of(tuning), .soft_limit = tuning.soft_limit, .expected_steps = layout.steps() / ranks} {}
+
+  const Program& program;
+  Problem problem;
+  Layout layout;
+  Arrays arrays;
+  int rank;
+  EngineSettings settings;
+};
+
+Execution::Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks)
+    : state_(std::make_unique<State>(program, std::move(sizes), tuning, rank, ranks)) {}
+
+Execution::~Execution() = default;
+
+std::vector<ElementRun> Execution::needed(int input) const { return state_->arrays.needed(input); }
+
+std::vector<ElementRun> Execution::stored(int output) const { return state_->arrays.stored(output); }
+
+Statistics Execution::run(const Arguments& arguments, const Communicator* world, const RunControl& control) {
+  const TileGraph& graph = state_->layout.graph();
+  const RunContext context{state_->program, arguments, graph, state_->arrays, state_->rank};
+  Statistics statistics;
+  for (int stage = 0; stage < graph.stages(); ++stage) {
+    statistics.stages.push_back({state_->problem.plan.stages[stage].steps, graph.tiling(stage).sizes()});
+  }
+
+  if (world == nullptr) {
+    RankOutcome outcome = run_tiles(context, state_->settings, control, nullptr);
+    if (outcome.failure) throw RunError(*outcome.failure);
+    statistics.ranks.push_back(outcome.statistics);
+    statistics.trace = std::move(outcome.trace);
+    return statistics;
+  }
+
+  Transport transport(*world);
+  MPI_Barrier(world->handle());  // The ranks' clocks start together.
+  const RankOutcome outcome = run_tiles(context, state_->settings, control, &transport);
+  transport.close(outcome.failure.has_value());
+  if (const std::optional<std::string> failure = world->agree(outcome.failure)) throw RunError(*failure);
+  gather_outcomes(outcome, *world, statistics);
+  return statistics;
+}
+
+std::string Execution::explain(bool as_json) const { return as_json ? explain_json(state_->layout) : explain_text(state_->layout); }
+
+}  // namespace cnc

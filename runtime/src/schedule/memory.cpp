@@ -1,0 +1,90 @@
+#include "schedule/memory.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <bit>
+#include <memory>
+#include <new>
+
+#include "model/errors.hpp"
+
+namespace cnc {
+namespace {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t first_slab = std::size_t{1} << 20;  // A small run never pays for zeroing a huge page.
+constexpr std::size_t later_slab = std::size_t{32} << 20;
+
+// Classes rise by quarters of a power of two, in cache lines.
+int class_of(std::size_t lines) {
+  if (lines <= 8) return static_cast<int>(lines);
+  const int shift = static_cast<int>(std::bit_width(lines - 1)) - 3;
+  return 4 * shift + static_cast<int>(((lines - 1) >> shift) + 1);
+}
+
+std::size_t bytes_of(int size_class) {
+  const std::size_t lines = size_class <= 8 ? size_class : std::size_t{4U + size_class % 4} << (size_class / 4 - 1);
+  return (lines + 1) * cache_line;
+}
+
+double physical_memory() { return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)); }
+
+[[noreturn]] void out_of_memory(double bytes) {
+  throw RunError(fmt::format("out of memory: the tiles need {:.3g} GiB; try a smaller --tile or --volume", bytes / (1 << 30)));
+}
+
+}  // namespace
+
+void Memory::release() {
+  if (unshared() || header_->references.fetch_sub(1, std::memory_order_acq_rel) == 1) header_->pool->give_back(header_);
+}
+
+Pool::~Pool() {
+  for (const auto& [start, bytes] : slabs_) munmap(start, bytes);
+}
+
+void* Pool::carve(std::size_t bytes) {
+  if (bytes > spare_bytes_) {
+    const bool small = slabs_.empty() && bytes <= first_slab;
+    const std::size_t wanted = small ? first_slab : std::max(bytes, later_slab) + huge_page;
+    if (static_cast<double>(mapped_ + wanted) > physical_memory()) out_of_memory(static_cast<double>(mapped_ + wanted));
+    void* start = mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) out_of_memory(static_cast<double>(mapped_ + wanted));
+    slabs_.emplace_back(start, wanted);
+    mapped_ += wanted;
+    spare_bytes_ = wanted;
+    if (!small) {
+      madvise(start, wanted, MADV_HUGEPAGE);
+      std::align(huge_page, bytes, start, spare_bytes_);
+    }
+    spare_ = static_cast<std::byte*>(start);
+  }
+  spare_bytes_ -= bytes;
+  return std::exchange(spare_, spare_ + bytes);
+}
+
+Memory Pool::allocate(double bytes) {
+  static const double most = physical_memory();
+  if (bytes > most) out_of_memory(bytes);
+  const int size_class = class_of((static_cast<std::size_t>(bytes) + cache_line - 1) / cache_line);
+  void* piece = nullptr;
+  {
+    const tbb::spin_mutex::scoped_lock lock(mutex_);
+    Memory::Header*& free = free_[size_class];
+    piece = free != nullptr ? std::exchange(free, free->next_free) : carve(bytes_of(size_class));
+    live_.store(live_bytes() + static_cast<Index>(bytes_of(size_class)), std::memory_order_relaxed);
+    peak_ = std::max(peak_, live_bytes());
+  }
+  return Memory(new (piece) Memory::Header{1, size_class, this, nullptr});
+}
+
+void Pool::give_back(Memory::Header* header) {
+  const tbb::spin_mutex::scoped_lock lock(mutex_);
+  header->next_free = std::exchange(free_[header->size_class], header);
+  live_.store(live_bytes() - static_cast<Index>(bytes_of(header->size_class)), std::memory_order_relaxed);
+}
+
+}  // namespace cnc

@@ -1,0 +1,90 @@
+// Memory for super-items: counted references to pieces of a pool that lives as long as one run.
+#pragma once
+
+#include <tbb/spin_mutex.h>
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+#include "cnc/types.hpp"
+
+namespace cnc {
+
+constexpr std::size_t cache_line = 64;
+
+class Pool;
+
+// Shared, and given back to its pool with the last reference.
+class Memory {
+ public:
+  Memory() = default;
+  Memory(const Memory& other) : header_(other.header_) {
+    if (header_ != nullptr) header_->references.fetch_add(1, std::memory_order_relaxed);
+  }
+  Memory(Memory&& other) noexcept : header_(std::exchange(other.header_, nullptr)) {}
+  Memory& operator=(Memory other) noexcept {
+    std::swap(header_, other.header_);
+    return *this;
+  }
+  ~Memory() {
+    if (header_ != nullptr) release();
+  }
+
+  explicit operator bool() const { return header_ != nullptr; }
+
+  // Aligned to a cache line.
+  [[nodiscard]] std::byte* data() const { return reinterpret_cast<std::byte*>(header_ + 1); }
+  [[nodiscard]] bool unshared() const {
+    return header_ != nullptr && header_->references.load(std::memory_order_acquire) == 1;
+  }
+
+ private:
+  friend class Pool;
+  struct alignas(cache_line) Header {
+    std::atomic<int> references;
+    int size_class;
+    Pool* pool;
+    Header* next_free;
+  };
+
+  explicit Memory(Header* header) : header_(header) {}
+  void release();
+
+  Header* header_ = nullptr;
+};
+
+// Freed pieces are kept for reuse, since fresh pages cost more than the steps that fill them.
+class Pool {
+ public:
+  Pool() = default;
+  ~Pool();
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+
+  // Throws RunError if there is not that much.
+  Memory allocate(double bytes);
+
+  [[nodiscard]] Index live_bytes() const { return live_.load(std::memory_order_relaxed); }
+  [[nodiscard]] Index peak_bytes() const { return peak_; }
+
+ private:
+  friend class Memory;
+  static constexpr int size_classes = 256;
+
+  void give_back(Memory::Header* header);
+  void* carve(std::size_t bytes);
+
+  tbb::spin_mutex mutex_;
+  std::array<Memory::Header*, size_classes> free_{};
+  std::vector<std::pair<void*, std::size_t>> slabs_;
+  std::byte* spare_ = nullptr;  // What is left of the last slab.
+  std::size_t spare_bytes_ = 0;
+  std::size_t mapped_ = 0;
+  std::atomic<Index> live_ = 0;
+  Index peak_ = 0;
+};
+
+}  // namespace cnc
