@@ -1,6 +1,3 @@
-#include <cstdio>
+#include "driver/commands.hpp"
 
-int main() {
-  std::fputs("cncc: error: no command is supported yet\n", stderr);
-  return 2;
-}
+int main(int argc, char** argv) { return cncc::driver::run_cncc(std::vector<std::string>(argv + 1, argv + argc)); }

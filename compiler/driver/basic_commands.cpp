@@ -1,0 +1,109 @@
+// check, build, run and explain.
+#include <fmt/core.h>
+
+#include "driver/commands.hpp"
+#include "driver/terminal.hpp"
+#include "driver/tiled.hpp"
+#include "model/errors.hpp"
+
+namespace cncc::driver {
+namespace {
+
+// Whether --dump-after has taken the command's place.
+bool dumped(const cnc::CommandLine& line) {
+  const std::optional<std::string> pass = line.last("--dump-after");
+  if (pass) fmt::print("{}", dump_after(build_request(line).source, *pass));
+  return pass.has_value();
+}
+
+int check_graph(const cnc::CommandLine& line) {
+  expect_one_operand(line);
+  if (dumped(line)) return 0;
+  CheckedGraph checked(build_request(line).source);
+  check_schedule(checked);
+  std::fputs(checked.messages().c_str(), stderr);
+  return 0;
+}
+
+int build_graph(const cnc::CommandLine& line) {
+  expect_one_operand(line);
+  if (dumped(line)) return 0;
+  const BuildRequest request = build_request(line);
+  const fs::path output = output_path(line, "PROGRAM");
+  check_writable(output);
+  const fs::path program = build_tiled(request);
+  const std::optional<std::string> contents = read_file(program);
+  if (!contents) throw cnc::RunError(fmt::format("cannot read '{}'", program.string()));
+  write_file(output, *contents, FileMode::program);
+  return 0;
+}
+
+int run_graph(const cnc::CommandLine& line) {
+  if (dumped(line)) return 0;
+  const BuildRequest request = build_request(line);
+  const int ranks = line.has("--help") ? 1 : rank_count(line);
+  Words arguments = line.has("--help") ? Words{"--help"} : program_arguments(line);
+  // Under mpirun a rank's standard error is a pipe.
+  if (ranks > 1 && errors_go_to_terminal()) arguments.emplace_back("--progress");
+  Words command = launch_command(build_tiled(request), ranks);
+  append(command, arguments);
+  replace_process(command, line.has("--help") ? "cncc run " + line.operands[0] : command[0]);
+}
+
+int explain_graph(const cnc::CommandLine& line) {
+  const BuildRequest request = build_request(line);
+  Words arguments = program_arguments(line);
+  append(arguments, {line.has("--json") ? "--json" : "--explain", fmt::format("--ranks={}", rank_count(line))});
+  Words command{build_tiled(request)};
+  append(command, arguments);
+  replace_process(command, command[0]);
+}
+
+}  // namespace
+
+Command check_command() {
+  return {"check",
+          "FILE [options]",
+          "Prove a graph sound, for all sizes",
+          "No item is written twice, every read has a producer or a fallback, and no step depends on itself.\n"
+          "Prints nothing on success.",
+          {include_option, dump_option},
+          {"cncc check heat2d.cnc", "cncc check heat2d.cnc --dump-after schedule"},
+          check_graph};
+}
+
+Command build_command() {
+  return {"build",
+          "FILE -o PROGRAM [options]",
+          "Build a graph into a program",
+          "The program takes the run options, alone or under mpirun or srun with any number of ranks.",
+          {{"-o", "PROGRAM", "The program to write"}, include_option, fast_math_option, dump_option},
+          {"cncc build heat2d.cnc -o heat", "mpirun -n 4 --bind-to none ./heat N=4000 --in initial=random"},
+          build_graph};
+}
+
+Command run_command() {
+  std::vector<cnc::Option> options = with_run_options({ranks_option});
+  options.push_back(dump_option);
+  return {"run",
+          "FILE [NAME=VALUE]... [options]",
+          "Build a graph, unless it is cached, and run it",
+          "No parameter or run option causes a rebuild. A FILE that is not here is looked for in the standard library.",
+          options,
+          {"cncc run heat2d.cnc N=2000 --in initial=random --out result=heat.npy",
+           "cncc run edit.cnc --in a=old.txt --in b=new.txt --ranks 2", "cncc run heat2d.cnc --help"},
+          run_graph,
+          true};
+}
+
+Command explain_command() {
+  return {"explain",
+          "FILE [NAME=VALUE]... [options]",
+          "Show how a run would be tiled, folded and placed, and why",
+          "It does not run the graph, and needs no inputs where the sizes are given.",
+          with_run_options({ranks_option, {"--json", "", "Write JSON"}}),
+          {"cncc explain heat2d.cnc N=4000 --ranks 4", "cncc explain heat2d.cnc N=4000 --tile 32 --json"},
+          explain_graph};
+}
+
+}  // namespace cncc::driver
