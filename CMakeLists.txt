@@ -85,6 +85,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/stdlib ${PROJECT_BINARY_DIR}/share/cncc/s
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)
+add_subdirectory(runtime/package)
 if(CNCC_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
