@@ -39,7 +39,8 @@ class BodyWriter {
     for (const auto& integer : graph_.scopes.front().integers) {
       if (integer.value.op == cnc::Expr::Op::constant) write_integer(integer);
     }
-    for (int item = 0; item < std::ssize(graph_.items); ++item) write_alias(item_type(graph_, item), graph_.items[item].type);
+    for (int item = 0; item < std::ssize(graph_.items); ++item)
+      write_alias(item_type(graph_, item), graph_.items[item].type);
     for (int index = 0; index < std::ssize(graph_.typed_parameters); ++index) {
       write_alias(value_type(index), graph_.typed_parameters[index].type);
     }
@@ -84,7 +85,8 @@ class BodyWriter {
     const auto type = [&](const ir::Reference& reference) { return item_type(graph_, reference.item); };
     for (const ir::Read& read : step.reads) {
       const ir::Reference& reference = read.choices.front().reference;
-      arguments.push_back(fmt::format("const {}& {}", count_ranges(reference) > 0 ? "auto" : type(reference), read.name));
+      arguments.push_back(
+          fmt::format("const {}& {}", count_ranges(reference) > 0 ? "auto" : type(reference), read.name));
     }
     for (const ir::Write& write : step.writes) {
       arguments.push_back(
@@ -123,7 +125,8 @@ class BodyWriter {
     out_.open("[[gnu::always_inline]] inline {} {}({})", result, name, commas(arguments));
     for (const auto& integer : graph_.scopes[scope].integers) write_integer(integer);
     for (const auto& typed : graph_.scopes[scope].typed) {
-      const std::string value = typed.parameter ? fmt::format("cnc_parameters.value{}", *typed.parameter) : typed.literal;
+      const std::string value =
+          typed.parameter ? fmt::format("cnc_parameters.value{}", *typed.parameter) : typed.literal;
       out_.line("const auto {} = static_cast<{}>({});", typed.name, typed.type.text, value);
     }
   }
@@ -150,7 +153,9 @@ std::string item_type(const ir::Graph& graph, int item) { return numbered_name("
 
 std::string value_type(int parameter) { return fmt::format("cnc_Value{}", parameter); }
 
-std::string body_function(const ir::Graph& graph, int step) { return numbered_name("step", step, graph.steps[step].name); }
+std::string body_function(const ir::Graph& graph, int step) {
+  return numbered_name("step", step, graph.steps[step].name);
+}
 
 std::string fallback_function(const ir::Graph& graph, int step, int read) {
   return numbered_name("else", step, graph.steps[step].reads[read].name);
@@ -166,7 +171,8 @@ std::vector<std::string> size_members(const ir::Graph& graph, std::string_view p
 }
 
 int count_ranges(const ir::Reference& reference) {
-  return static_cast<int>(std::ranges::count_if(reference.keys, [](const ir::Key& key) { return key.last.has_value(); }));
+  return static_cast<int>(
+      std::ranges::count_if(reference.keys, [](const ir::Key& key) { return key.last.has_value(); }));
 }
 
 void write_preamble(CodeWriter& out, const ir::Graph& graph) {

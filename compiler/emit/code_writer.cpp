@@ -13,7 +13,9 @@ enum class Binding { disjunction, conjunction, comparison, sum, product, atom };
 
 std::string printed(const ExprPrinter& names, const Expr& expr, Binding context) {
   const auto operand = [&](int index, Binding binding) { return printed(names, expr.operands[index], binding); };
-  const auto bound = [&](Binding binding, const std::string& text) { return binding < context ? "(" + text + ")" : text; };
+  const auto bound = [&](Binding binding, const std::string& text) {
+    return binding < context ? "(" + text + ")" : text;
+  };
   const auto chain = [&](Binding binding, std::string_view separator, std::string empty) {
     if (expr.operands.size() <= 1) return expr.operands.empty() ? std::move(empty) : operand(0, context);
     std::vector<std::string> parts;
@@ -37,7 +39,8 @@ std::string printed(const ExprPrinter& names, const Expr& expr, Binding context)
     case Op::max:
       return fmt::format("cnc::{}({})", expr.op == Op::min ? "least" : "greatest", commas(names(expr.operands)));
     case Op::scale:
-      return bound(Binding::product, (expr.value == -1 ? "-" : fmt::format("{} * ", expr.value)) + operand(0, Binding::atom));
+      return bound(Binding::product,
+                   (expr.value == -1 ? "-" : fmt::format("{} * ", expr.value)) + operand(0, Binding::atom));
     case Op::floor_div:
     case Op::floor_mod:
       return fmt::format("cnc::floor_{}({}, {})", expr.op == Op::floor_div ? "div" : "mod", names(expr.operands[0]),
@@ -77,7 +80,8 @@ void CodeWriter::reopen(std::string_view middle) {
 void CodeWriter::user_code(const ir::Code& code) {
   line("#line {} {}", code.line, string_literal(code.path));
   // The blank line ends a last line that a backslash would continue.
-  const std::string text = fmt::format("{:{}}{}\n{}", "", code.column - 1, code.text, code.text.ends_with('\\') ? "\n" : "");
+  const std::string text =
+      fmt::format("{:{}}{}\n{}", "", code.column - 1, code.text, code.text.ends_with('\\') ? "\n" : "");
   text_ += text;
   lines_ += static_cast<int>(std::ranges::count(text, '\n'));
   line("#line {} {}", lines_ + 2, string_literal(file_));

@@ -69,7 +69,8 @@ class InstanceWriter {
       const std::string value = scope_.cell(choice.access);
       const bool converts = scope_.stage.buffers[choice.access.buffer].item != item;
       const std::string typed = converts ? fmt::format("static_cast<{}>({})", scope_.type_of_item(item), value) : value;
-      if (choice.condition == Expr::always() || (!cell.falls_back && &choice == &cell.choices.back())) return text + typed;
+      if (choice.condition == Expr::always() || (!cell.falls_back && &choice == &cell.choices.back()))
+        return text + typed;
       text += fmt::format("{} ? {} : ", scope_.print(choice.condition), typed);
     }
     return text + fallback(read);
@@ -119,8 +120,8 @@ class InstanceWriter {
 
   std::string declare_view(const std::string& name, const Ranges& ranges, std::string_view result,
                            std::string_view value) {
-    out_.line("const cnc::Range view_{}({}, {}, [&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }});", name,
-              string_literal(name), ranges.spans, fmt::join(ranges.ranged, ", Index "), result, value);
+    out_.line("const cnc::Range view_{}({}, {}, [&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }});",
+              name, string_literal(name), ranges.spans, fmt::join(ranges.ranged, ", Index "), result, value);
     return "view_" + name;
   }
 
@@ -159,7 +160,8 @@ class InstanceWriter {
     if (lowered.buffer) {
       const std::string cell = fmt::format("b{}({})", *lowered.buffer, cell_arguments(*lowered.buffer, ranges));
       const ExprPrinter print{scope_.print.sizes, ranges.indices};
-      value = lowered.present == Expr::always() ? cell : fmt::format("{} ? {} : {}", print(lowered.present), cell, value);
+      value =
+          lowered.present == Expr::always() ? cell : fmt::format("{} ? {} : {}", print(lowered.present), cell, value);
     }
     return declare_view(read.name, ranges, type, value);
   }
@@ -195,7 +197,8 @@ class InstanceWriter {
   }
 
   void feed(int buffer, const std::string& arguments, const std::string& value) {
-    out_.line("if (b{}.wants({})) {}", buffer, arguments, store(buffer, fmt::format("b{}({})", buffer, arguments), value));
+    out_.line("if (b{}.wants({})) {}", buffer, arguments,
+              store(buffer, fmt::format("b{}({})", buffer, arguments), value));
   }
 
   void write_cell(const passes::CellWrite& cell, const std::string& value) {

@@ -75,8 +75,8 @@ class KernelWriter {
     out_.line("const auto p = cnc_Parameters::of(*frame.arguments);");
     for (std::size_t axis = 0; axis < stage_.axes.size(); ++axis) {
       const bool fixed = stage_.axes[axis].kind == cnc::AxisPlan::Kind::sequential;
-      out_.line("const Index {1}{0} = frame.box->lo[{0}], hi{0} = frame.box->hi[{0}];  // {2}", axis, fixed ? "x" : "lo",
-                stage_.axes[axis].name);
+      out_.line("const Index {1}{0} = frame.box->lo[{0}], hi{0} = frame.box->hi[{0}];  // {2}", axis,
+                fixed ? "x" : "lo", stage_.axes[axis].name);
     }
     for (int index = 0; index < std::ssize(stage_.buffers); ++index) {
       const cnc::BufferPlan& buffer = stage_.buffers[index];
@@ -160,11 +160,14 @@ class KernelWriter {
       all.push_back(own);
       return extreme(which, all);
     };
-    out_.line("const Index inner_first = {}, inner_last = {};", bound("greatest", statement.interior->innermost.lower, "first"),
+    out_.line("const Index inner_first = {}, inner_last = {};",
+              bound("greatest", statement.interior->innermost.lower, "first"),
               bound("least", statement.interior->innermost.upper, "last"));
-    const std::string guard = statement.interior->guard == Expr::always() ? "" : " && " + scope_.print.conjunct(statement.interior->guard);
+    const std::string guard =
+        statement.interior->guard == Expr::always() ? "" : " && " + scope_.print.conjunct(statement.interior->guard);
     out_.line("const bool has_interior = inner_first <= inner_last{};", guard);
-    out_.open("for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + 1, to = last)");
+    out_.open(
+        "for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + 1, to = last)");
     out_.open("for (Index {0} = from; {0} <= to; ++{0})", variable(depth() - 1));
     write_point(statement, nest, {});
     out_.close();
@@ -255,7 +258,9 @@ class KernelWriter {
       const passes::CellRead& cell = statement.reads[read].cells[0];
       return cell.choices[cell.usual.value()].access;
     };
-    const auto packed = [&](int read) { return read != block.accumulated_read && follows(access(read), stage_.loops.back()); };
+    const auto packed = [&](int read) {
+      return read != block.accumulated_read && follows(access(read), stage_.loops.back());
+    };
 
     std::string copies;
     for (int read = 0; read < std::ssize(statement.reads); ++read) {
@@ -266,13 +271,16 @@ class KernelWriter {
       copies += fmt::format("packed{}[slot] = {}; ", read, scope_.cell(access(read)));
     }
     // Copies, so that no address of the kernel's own variables escapes.
-    out_.line("const auto pack = [=](Index {}, Index {}, Index slot) {{ {}}};", variable(0), variable(depth() - 1), copies);
-    out_.open("const auto step = [=]({} value, Index {}, Index {}, Index {}, Index slot) __attribute__((always_inline))", type,
-              variable(0), variable(depth() - 2), variable(depth() - 1));
+    out_.line("const auto pack = [=](Index {}, Index {}, Index slot) {{ {}}};", variable(0), variable(depth() - 1),
+              copies);
+    out_.open(
+        "const auto step = [=]({} value, Index {}, Index {}, Index {}, Index slot) __attribute__((always_inline))",
+        type, variable(0), variable(depth() - 2), variable(depth() - 1));
     write_instance(out_, scope_, statement, {.interior = true, .operand = [&](int read) {
-                     if (read == block.accumulated_read) return std::string("value");
-                     return packed(read) ? fmt::format("packed{}[slot]", read) : scope_.cell(access(read));
-                   }});
+                                               if (read == block.accumulated_read) return std::string("value");
+                                               return packed(read) ? fmt::format("packed{}[slot]", read)
+                                                                   : scope_.cell(access(read));
+                                             }});
     out_.close(";");
   }
 

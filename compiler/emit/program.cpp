@@ -8,7 +8,8 @@
 namespace cncc::emit {
 namespace {
 
-void write_table(CodeWriter& out, std::string_view type, std::string_view name, const std::vector<std::string>& entries) {
+void write_table(CodeWriter& out, std::string_view type, std::string_view name,
+                 const std::vector<std::string>& entries) {
   out.open("constexpr std::array<{}, {}> {}{{", type, entries.size(), name);
   for (const std::string& entry : entries) out.line("{},", entry);
   out.close("};");
@@ -26,18 +27,19 @@ void write_tables(CodeWriter& out, const ir::Graph& graph, const passes::TiledGr
   for (int value = 0; value < std::ssize(graph.typed_parameters); ++value) {
     values.push_back(fmt::format("cnc::element_type<{}>()", value_type(value)));
   }
-  for (std::size_t stage = 0; stage < tiled.kernels.size(); ++stage) stages.push_back(fmt::format("{{stage{}}}", stage));
+  for (std::size_t stage = 0; stage < tiled.kernels.size(); ++stage)
+    stages.push_back(fmt::format("{{stage{}}}", stage));
   for (const passes::FlowItem& item : tiled.flow.items) {
     const std::string reduction = reduction_operator(graph, item);
     if (!reduction.empty()) reducers.push_back(fmt::format("cnc::reducer_of<{}>()", reduction));
   }
   for (int output = 0; output < std::ssize(graph.outputs); ++output) {
-    fallbacks.push_back(!graph.outputs[output].fallback
-                            ? "nullptr"
-                            : fmt::format("[](const cnc::Arguments& arguments, void* cell) {{ *static_cast<{}*>(cell) = "
-                                          "{}(cnc_Parameters::of(arguments)); }}",
-                                          item_type(graph, graph.outputs[output].reference.item),
-                                          output_fallback_function(output)));
+    fallbacks.push_back(
+        !graph.outputs[output].fallback
+            ? "nullptr"
+            : fmt::format("[](const cnc::Arguments& arguments, void* cell) {{ *static_cast<{}*>(cell) = "
+                          "{}(cnc_Parameters::of(arguments)); }}",
+                          item_type(graph, graph.outputs[output].reference.item), output_fallback_function(output)));
   }
   out.blank();
   write_table(out, "cnc::ElementType", "item_types", items);
@@ -87,7 +89,8 @@ std::string tiled_definitions(const poly::Model& model, const passes::TiledGraph
   out.blank();
   out.open("namespace {}", namespace_name);
   out.open("extern const cnc::Program program");
-  for (const char* member : {"signature", "item_types", "value_types", "plan"}) out.line(".{0} = cnc_tiles::{0},", member);
+  for (const char* member : {"signature", "item_types", "value_types", "plan"})
+    out.line(".{0} = cnc_tiles::{0},", member);
   for (const char* member : {"stages", "reducers"}) out.line(".{0} = cnc_tiles::{0}.data(),", member);
   out.line(".output_fallbacks = cnc_tiles::output_fallbacks,");
   out.close(";");

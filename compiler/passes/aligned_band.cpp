@@ -1,8 +1,8 @@
 #include "passes/aligned_band.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <numeric>
+#include <utility>
 
 namespace cncc::passes {
 namespace {

@@ -58,7 +58,8 @@ class BufferSorter {
     }
     for (const InnerFlow& flow : result_.flows) {
       std::vector<int>& feeders = result_.buffers[result_.buffer_of[flow.read]].feeders;
-      if (result_.buffer_of[flow.write] != result_.buffer_of[flow.read] && std::ranges::count(feeders, flow.write) == 0) {
+      if (result_.buffer_of[flow.write] != result_.buffer_of[flow.read] &&
+          std::ranges::count(feeders, flow.write) == 0) {
         feeders.push_back(flow.write);
       }
     }
@@ -155,7 +156,8 @@ std::optional<std::string> obstacle_to_streaming(const PlacedStage& placed, cons
   if (placed.count(Kind::tiled) < 2) return "the tile has only one axis";
   const auto close_behind = [&](int site) {
     const auto distance = distance_behind(placed.sites[site]);
-    const auto tiled = distance ? distance->begin() + placed.count(Kind::sequential) : std::vector<Index>::const_iterator();
+    const auto tiled =
+        distance ? distance->begin() + placed.count(Kind::sequential) : std::vector<Index>::const_iterator();
     return distance && near(*distance) && all_zero({distance->begin(), tiled}) &&
            std::ranges::all_of(*distance, [](Index part) { return part >= 0; });
   };

@@ -67,8 +67,9 @@ void ChannelBuilder::add_stage(const PlacedStage& placed, const StageBuffers& bu
     const auto distance = distance_behind(site);
     for (const isl::basic_set& piece : poly::convex_pieces(site.relation.reverse().wrap().flatten())) {
       if (piece.is_empty()) continue;
-      accesses_[site.item].push_back({static_cast<int>(plan_.stages.size()) - 1, buffer, static_cast<int>(region.size()),
-                                      site.writes, unflattened(piece, cells), distance});
+      accesses_[site.item].push_back({static_cast<int>(plan_.stages.size()) - 1, buffer,
+                                      static_cast<int>(region.size()), site.writes, unflattened(piece, cells),
+                                      distance});
       region.push_back(access_polytope(piece, cells, placed.axes()));
     }
   }
@@ -83,7 +84,8 @@ void ChannelBuilder::add_flow(const Access& write, const Access& read) {
   if (channel == plan_.channels.end()) channel = plan_.channels.insert(channel, wanted);
 
   const bool shifts = write.stage == read.stage && plan_.stages[write.stage].buffers[write.buffer].aligned;
-  channel->flows.push_back({write.number, read.number, shifts ? read.distance.value_or(std::vector<Index>{}) : std::vector<Index>{}});
+  channel->flows.push_back(
+      {write.number, read.number, shifts ? read.distance.value_or(std::vector<Index>{}) : std::vector<Index>{}});
 }
 
 isl::set ChannelBuilder::cells_of(const ir::Array& array, int item) const {

@@ -15,8 +15,8 @@ namespace {
 using Kind = cnc::AxisPlan::Kind;
 
 int leading_ones(const std::vector<ir::Expr>& sizes) {
-  return static_cast<int>(std::ranges::find_if(sizes, [](const ir::Expr& size) { return size != ir::Expr::constant(1); }) -
-                          sizes.begin());
+  return static_cast<int>(
+      std::ranges::find_if(sizes, [](const ir::Expr& size) { return size != ir::Expr::constant(1); }) - sizes.begin());
 }
 
 isl::pw_aff mirrored(const isl::pw_aff& form) { return form.neg().add_constant(-1); }
@@ -163,12 +163,11 @@ void Directives::apply(Stage& stage) const {
     const auto wrong_count = [&](const SourceRange& range, std::string_view what, std::size_t given) {
       std::vector<std::string> names;
       for (auto axis = sequential; axis < sequential + tiled; ++axis) names.push_back(stage.axes[axis].name);
-      return ScheduleError{
-          .kind = ScheduleError::Kind::wrong_directive,
-          .range = range,
-          .message = fmt::format("this line has {} {}, but the stage of ({}) is tiled along {} axes", given, what,
-                                 flow_.actions[statement.action].name, tiled),
-          .help = names.empty() ? "" : fmt::format("its tiled axes are {}", fmt::join(names, ", "))};
+      return ScheduleError{.kind = ScheduleError::Kind::wrong_directive,
+                           .range = range,
+                           .message = fmt::format("this line has {} {}, but the stage of ({}) is tiled along {} axes",
+                                                  given, what, flow_.actions[statement.action].name, tiled),
+                           .help = names.empty() ? "" : fmt::format("its tiled axes are {}", fmt::join(names, ", "))};
     };
 
     const ir::TileDirective* tile = tile_line(statement.action);
@@ -181,9 +180,8 @@ void Directives::apply(Stage& stage) const {
       const auto first = sequential + tiled - std::ssize(place->axes);
       if (first < 0 || first > sequential) throw wrong_count(place->range, "entries", place->axes.size());
       stage.places.resize(stage.axes.size());
-      std::ranges::transform(place->axes, stage.places.begin() + first, [](const ir::PlaceDirective::Axis& axis) {
-        return cnc::PlacePlan{axis.kind, axis.run};
-      });
+      std::ranges::transform(place->axes, stage.places.begin() + first,
+                             [](const ir::PlaceDirective::Axis& axis) { return cnc::PlacePlan{axis.kind, axis.run}; });
     }
   }
 }

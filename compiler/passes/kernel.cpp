@@ -26,7 +26,12 @@ class KernelBuilder {
  public:
   KernelBuilder(const PlacedStage& placed, const StageBuffers& buffers, const LoopOrder& order, const Storage& storage,
                 const Dataflow& flow, const isl::set& sizes)
-      : placed_(placed), buffers_(buffers), order_(order), storage_(storage), flow_(flow), nests_(placed, order, sizes) {}
+      : placed_(placed),
+        buffers_(buffers),
+        order_(order),
+        storage_(storage),
+        flow_(flow),
+        nests_(placed, order, sizes) {}
 
   Kernel run() {
     Kernel kernel{.shared_loops = order_.shared, .streams = storage_.streams};
@@ -50,7 +55,8 @@ class KernelBuilder {
   [[nodiscard]] CellAccess access(const Site& site, int buffer) const {
     CellAccess access{.buffer = buffer};
     const isl::multi_aff& cell = site.cell.value();
-    for (int index = 0; index < static_cast<int>(cell.size()); ++index) access.cell.push_back(poly::to_expr(cell.at(index)));
+    for (int index = 0; index < static_cast<int>(cell.size()); ++index)
+      access.cell.push_back(poly::to_expr(cell.at(index)));
     if (streamed(buffer)) access.distance = distance_behind(site).value();
     return access;
   }
@@ -95,7 +101,9 @@ class KernelBuilder {
 
   // Clears `independent` if two iterations of the innermost loop may update one partial value.
   [[nodiscard]] KernelWrite write(const SiteGroup& group, bool& independent) const {
-    const auto reduces = [&](int site) { return flow_.items[placed_.sites[site].item].reduction != ir::Reduction::none; };
+    const auto reduces = [&](int site) {
+      return flow_.items[placed_.sites[site].item].reduction != ir::Reduction::none;
+    };
     KernelWrite write{.extents = group.extents};
     if (group.range) {
       write.buffer = buffers_.buffer_of[*group.range];
@@ -143,11 +151,11 @@ class KernelBuilder {
                        std::reduce(order_.wave.begin(), order_.wave.end()) == 1 && statement.vectorised &&
                        statement.nests.size() == 1 && statement.nests[0].filter == Expr::always() &&
                        statement.writes.size() == 1 && statement.writes[0].cells.size() == 1 &&
-                       statement.writes[0].cells[0].pieces.size() == 1 &&
-                       !order_.ordered[placed_.stage->dominant];
+                       statement.writes[0].cells[0].pieces.size() == 1 && !order_.ordered[placed_.stage->dominant];
     if (!plain) return std::nullopt;
     const CellWrite::Piece& result = statement.writes[0].cells[0].pieces[0];
-    if (storage_.buffers[result.home.buffer].planes != 1 || !result.feeds.empty() || result.condition != Expr::always()) {
+    if (storage_.buffers[result.home.buffer].planes != 1 || !result.feeds.empty() ||
+        result.condition != Expr::always()) {
       return std::nullopt;
     }
 

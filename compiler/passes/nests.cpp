@@ -36,7 +36,8 @@ NestBuilder::NestBuilder(const PlacedStage& placed, const LoopOrder& order, isl:
 
   const isl::space space = placed.space.params().add_unnamed_tuple(variable_of_.size());
   const auto coordinate = [&](int variable) {
-    return poly::coordinate_form(space, static_cast<int>(std::ranges::find(variable_of_, variable) - variable_of_.begin()));
+    return poly::coordinate_form(space,
+                                 static_cast<int>(std::ranges::find(variable_of_, variable) - variable_of_.begin()));
   };
   std::vector<isl::aff> point;
   point.reserve(axes);

@@ -20,14 +20,16 @@ void add_stage_head(std::string& text, std::size_t index, const std::vector<int>
   constexpr std::array kinds{"sequential", "tiled", "whole"};
   add_line(text, "stage {} at {}", index, fmt::join(path, "."));
   for (const cnc::AxisPlan& axis : axes) {
-    add_line(text, "  {} axis {}{}", kinds.at(static_cast<int>(axis.kind)), axis.name, axis.carries ? "" : ", parallel");
+    add_line(text, "  {} axis {}{}", kinds.at(static_cast<int>(axis.kind)), axis.name,
+             axis.carries ? "" : ", parallel");
   }
 }
 
 void add_buffer(std::string& text, const cnc::Plan& plan, std::size_t index, const cnc::BufferPlan& buffer) {
   std::vector<std::string> traits{fmt::format("{} writes, {} reads", buffer.writes.size(), buffer.reads.size())};
   if (buffer.aligned) traits.emplace_back("aligned");
-  if (buffer.planes > 0) traits.push_back(fmt::format("{} planes, halo ({})", buffer.planes, fmt::join(buffer.halo, ", ")));
+  if (buffer.planes > 0)
+    traits.push_back(fmt::format("{} planes, halo ({})", buffer.planes, fmt::join(buffer.halo, ", ")));
   if (buffer.unit_dimension >= 0) {
     traits.push_back(fmt::format("stride {} in dimension {}", buffer.unit_stride, buffer.unit_dimension));
   }

@@ -158,8 +158,9 @@ class Scheduler {
     const std::vector<Axis> band = widest_band(group);
     if (directed.size() <= 1 && finish_stage(group, band, position, /*must_exhaust=*/band.size() < 2)) return;
     if (!band.empty()) {
-      peel(group, band.front(), position, directed.size() > 1 ? "steps with separate lines meet in every round of it"
-                                                              : "values flow both ways along every axis inside it");
+      peel(group, band.front(), position,
+           directed.size() > 1 ? "steps with separate lines meet in every round of it"
+                               : "values flow both ways along every axis inside it");
       return;
     }
     if (directed.size() > 1) throw directives_.inseparable(directed);
@@ -231,8 +232,7 @@ class Scheduler {
     Position inside = position;
     inside.path.push_back(0);
     inside.axes.push_back({.name = {}, .kind = Kind::sequential, .carries = true, .reversed = reversed});
-    inside.notes.push_back(
-        fmt::format("axis {} is sequential: {}", axis_name(group.statements[0], axis[0]), reason));
+    inside.notes.push_back(fmt::format("axis {} is sequential: {}", axis_name(group.statements[0], axis[0]), reason));
     group.append(axis);
     schedule_components(group, inside);
     ++position.path.back();
@@ -307,7 +307,8 @@ Group whole_graph(const Dataflow& flow) {
     if (!flow.actions[action].domain.is_empty()) running.push_back(action);
   }
   for (const ActionDependence& dependence : flow.dependences) {
-    if (!dependence.relation.is_empty()) all.links.push_back({dependence.producer, dependence.consumer, dependence.relation});
+    if (!dependence.relation.is_empty())
+      all.links.push_back({dependence.producer, dependence.consumer, dependence.relation});
   }
   return all.subset(running);
 }

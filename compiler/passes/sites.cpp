@@ -183,8 +183,8 @@ class SiteCollector {
         group.cells.push_back(add_cell(item, true, indices, instances));
       }
     } else {
-      group.range =
-          add_range(item, true, write.reference, model_.access(write.reference, variables()).intersect_domain(instances));
+      group.range = add_range(item, true, write.reference,
+                              model_.access(write.reference, variables()).intersect_domain(instances));
     }
     return group;
   }
@@ -214,7 +214,8 @@ std::vector<Layout> choose_layouts(const poly::Model& model, const Schedule& sch
   const int sizes = static_cast<int>(model.graph().sizes.size());
   std::vector<Layout> layouts;
   layouts.reserve(schedule.flow.items.size());
-  for (const FlowItem& item : schedule.flow.items) layouts.push_back({poly::AffineMap::identity(item.dimensions, sizes)});
+  for (const FlowItem& item : schedule.flow.items)
+    layouts.push_back({poly::AffineMap::identity(item.dimensions, sizes)});
 
   // A stage whose tiles wait for each other has the most to gain.
   std::vector<std::pair<std::ptrdiff_t, bool>> best(layouts.size(), {-1, false});

@@ -67,8 +67,8 @@ void choose_overwrite(const PlacedStage& placed, const StageBuffers& buffers, in
   for (int other = 0; other < std::ssize(buffers.buffers); ++other) {
     const BufferShape& old = buffers.buffers[other];
     const Site& read = placed.sites[old.sites.front()];
-    const bool private_read = !old.written && old.sites.size() == 1 && old.feeders.empty() && old.item == written.item &&
-                              read.statement == write.statement;
+    const bool private_read = !old.written && old.sites.size() == 1 && old.feeders.empty() &&
+                              old.item == written.item && read.statement == write.statement;
     const bool same_layout = plans[other].unit_dimension == plans[index].unit_dimension &&
                              plans[other].unit_stride == plans[index].unit_stride;
     if (!private_read || !same_layout || std::ranges::count(plans, other, &cnc::BufferPlan::overwrites) > 0) continue;
@@ -100,7 +100,8 @@ Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, con
   Storage storage;
   for (int index = 0; index < std::ssize(buffers.buffers); ++index) {
     const BufferShape& buffer = buffers.buffers[index];
-    cnc::BufferPlan& plan = storage.buffers.emplace_back(cnc::BufferPlan{.item = buffer.item, .aligned = buffer.aligned});
+    cnc::BufferPlan& plan =
+        storage.buffers.emplace_back(cnc::BufferPlan{.item = buffer.item, .aligned = buffer.aligned});
     if (streamed[index]) {
       storage.streams.emplace_back(fold_to_planes(placed, buffer, order, plan)).buffer = index;
     } else {

@@ -3,8 +3,8 @@
 #include <isl/mat.h>
 
 #include <algorithm>
-#include <utility>
 #include <memory>
+#include <utility>
 
 namespace cncc::poly {
 namespace {

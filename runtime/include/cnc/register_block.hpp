@@ -37,7 +37,8 @@ Index run_end(Index first, Index last, const auto& holds) {
 namespace detail {
 
 template <Index Rows, class T>
-[[gnu::noinline]] void accumulate_block(T* values, Index stride, Span waves, Index row, Index column, const auto& step) {
+[[gnu::noinline]] void accumulate_block(T* values, Index stride, Span waves, Index row, Index column,
+                                        const auto& step) {
   constexpr Index columns = block_columns<T>;
   constexpr Index lanes = columns / block_vectors;
   using Vector [[gnu::vector_size(vector_bytes)]] = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;

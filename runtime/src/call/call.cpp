@@ -147,6 +147,7 @@ class GraphCall {
       }
     });
     if (threads == 0) threads = level < MPI_THREAD_SERIALIZED ? 1 : core_share(world_);
+    options_.tuning.machine = agreed_machine(options_.tuning, world_);
   }
 
   // The caller's own memory where that will do, and otherwise room for this rank's part.

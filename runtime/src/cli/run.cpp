@@ -33,6 +33,7 @@ class ProgramRun {
     if (tuning_.threads == 0) {
       tuning_.threads = options.explained_ranks ? core_share(*options.explained_ranks) : core_share(world);
     }
+    tuning_.machine = agreed_machine(tuning_, world);
   }
 
   std::string explain() {

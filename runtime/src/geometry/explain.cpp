@@ -39,7 +39,8 @@ Json describe_buffers(const Problem& problem, const StageSpace& stage, const Til
   for (const BufferSpace& buffer : stage.buffers) {
     const TileCost::BufferBytes bytes = cost.bytes(buffer, tile);
     const BufferPlan& plan = *buffer.plan;
-    const std::string use = plan.planes > 0       ? fmt::format("folded to {} plane{}", plan.planes, plan.planes > 1 ? "s" : "")
+    const std::string use = plan.planes > 0
+                                ? fmt::format("folded to {} plane{}", plan.planes, plan.planes > 1 ? "s" : "")
                             : plan.overwrites >= 0 ? "written over the old values, where no other tile needs them"
                             : plan.writes.empty()  ? "read where it lies, or gathered if it has several sources"
                                                    : "written straight into the block that leaves the tile";
@@ -129,15 +130,17 @@ std::string stage_text(const Json& stage, int number, int ranks) {
     add("vector loop", "none: each step of the innermost loop needs an earlier one, and no other order is cheaper");
   }
   for (const Json& buffer : stage.value("buffers", Json::array())) {
-    const std::string before = buffer["planes"] > 0 ? fmt::format(" instead of {}", byte_count(buffer["bytes_unfolded"])) : "";
+    const std::string before =
+        buffer["planes"] > 0 ? fmt::format(" instead of {}", byte_count(buffer["bytes_unfolded"])) : "";
     add("buffer", fmt::format("[{}] {}{}, {}", buffer["item"].get<std::string>(),
                               byte_count(buffer[buffer["planes"] > 0 ? "bytes" : "bytes_unfolded"]), before,
                               buffer["use"].get<std::string>()));
   }
   if (ranks > 1) {
-    add("placement", stage["grid"].empty() ? "all on rank 0"
-                                           : fmt::format("{} on {} ranks: {}", listed(stage["placement"]), listed(stage["grid"], " x "),
-                                                         stage["placement_reason"].get<std::string>()));
+    add("placement", stage["grid"].empty()
+                         ? "all on rank 0"
+                         : fmt::format("{} on {} ranks: {}", listed(stage["placement"]), listed(stage["grid"], " x "),
+                                       stage["placement_reason"].get<std::string>()));
   }
   if (stage.contains("estimated_steps")) {
     add("work", fmt::format("about {:.2g} steps in {:.2g} tiles", stage["estimated_steps"].get<double>(),
@@ -156,8 +159,9 @@ std::string explain_text(const Layout& layout) {
   std::string text;
   int number = 0;
   for (const Json& stage : all["stages"]) text += stage_text(stage, ++number, all["ranks"]) + "\n";
-  return text + fmt::format("Predicted: {:.2g} s on {} rank(s) of {} thread(s), if each body is a few arithmetic operations.\n",
-                            all["predicted_seconds"].get<double>(), layout.machine().ranks, layout.machine().threads);
+  return text + fmt::format(
+                    "Predicted: {:.2g} s on {} rank(s) of {} thread(s), if each body is a few arithmetic operations.\n",
+                    all["predicted_seconds"].get<double>(), layout.machine().ranks, layout.machine().threads);
 }
 
 }  // namespace cnc

@@ -11,7 +11,8 @@ Machine on_ranks(Machine machine, int ranks) {
 std::vector<Tiling> tilings_of(const Problem& problem, const std::vector<TileSizes>& sizes) {
   std::vector<Tiling> tilings;
   tilings.reserve(sizes.size());
-  for (std::size_t stage = 0; stage < sizes.size(); ++stage) tilings.emplace_back(problem.stages[stage], sizes[stage].sizes);
+  for (std::size_t stage = 0; stage < sizes.size(); ++stage)
+    tilings.emplace_back(problem.stages[stage], sizes[stage].sizes);
   return tilings;
 }
 

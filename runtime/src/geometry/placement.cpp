@@ -12,8 +12,8 @@ namespace {
 
 using Kind = Distribution::Kind;
 
-constexpr double message_bytes = 4096;  // What one edge between ranks costs, beside its values.
-constexpr double waiting_factor = 4;    // For an axis along which ranks wait for each other.
+constexpr double message_bytes = 4096;     // What one edge between ranks costs, beside its values.
+constexpr double waiting_factor = 4;       // For an axis along which ranks wait for each other.
 constexpr double inner_axis_factor = 1.5;  // Shares of an outer axis are whole rows of the arrays.
 
 // Largest first.
@@ -29,7 +29,12 @@ std::vector<int> prime_factors(int number) {
 class StagePlacer {
  public:
   StagePlacer(const TileGraph& graph, int stage, const Tuning& tuning, int ranks)
-      : graph_(graph), stage_(stage), tiling_(graph.tiling(stage)), space_(tiling_.space()), tuning_(tuning), ranks_(ranks) {}
+      : graph_(graph),
+        stage_(stage),
+        tiling_(graph.tiling(stage)),
+        space_(tiling_.space()),
+        tuning_(tuning),
+        ranks_(ranks) {}
 
   Placement run() {
     shares_.resize(tiling_.indices().rank);
@@ -38,7 +43,8 @@ class StagePlacer {
     std::string reason = option != nullptr ? "given by --place" : "given by the `place` line";
     if (option != nullptr && !one_word) {
       const auto first = shares_.size() - option->axes.size();
-      for (std::size_t axis = 0; axis < option->axes.size(); ++axis) shares_[first + axis].distribution = option->axes[axis];
+      for (std::size_t axis = 0; axis < option->axes.size(); ++axis)
+        shares_[first + axis].distribution = option->axes[axis];
     } else if (option == nullptr && !space_.plan->places.empty()) {
       follow_line();
     } else {
@@ -142,7 +148,8 @@ class StagePlacer {
         placed[std::min(axis, placed.size() - 1)]->parts *= tuning_.grid[axis];
       }
     } else if (std::ranges::all_of(placed, [](const Share* share) { return share->parts == 1; })) {
-      for (const int factor : prime_factors(ranks_)) (*std::ranges::min_element(placed, {}, &Share::parts))->parts *= factor;
+      for (const int factor : prime_factors(ranks_))
+        (*std::ranges::min_element(placed, {}, &Share::parts))->parts *= factor;
     }
     int stride = 1;
     for (auto share = placed.rbegin(); share != placed.rend(); ++share) {
@@ -163,12 +170,14 @@ class StagePlacer {
 void check_placement_options(const TileGraph& graph, const Tuning& tuning, int ranks) {
   const double grid_ranks = std::accumulate(tuning.grid.begin(), tuning.grid.end(), 1.0, std::multiplies{});
   if (!tuning.grid.empty() && grid_ranks != ranks) {
-    throw UsageError(fmt::format("--grid {} has {} ranks, but the run has {}", fmt::join(tuning.grid, "x"), grid_ranks, ranks));
+    throw UsageError(
+        fmt::format("--grid {} has {} ranks, but the run has {}", fmt::join(tuning.grid, "x"), grid_ranks, ranks));
   }
   for (const PlaceChoice& choice : tuning.places) {
     if (!choice.step.empty()) require_step(graph.problem().plan, choice.step, "--place");
     bool fitted = graph.stages() == 0;
-    for (int stage = 0; stage < graph.stages(); ++stage) fitted = fitted || StagePlacer(graph, stage, tuning, ranks).fits(choice);
+    for (int stage = 0; stage < graph.stages(); ++stage)
+      fitted = fitted || StagePlacer(graph, stage, tuning, ranks).fits(choice);
     if (fitted) continue;
     throw UsageError(fmt::format("--place has {} entries, but no stage that it applies to has that many tiled axes",
                                  choice.axes.size()));
@@ -193,7 +202,8 @@ std::vector<Placement> choose_placements(const TileGraph& graph, const Tuning& t
   check_placement_options(graph, tuning, ranks);
   std::vector<Placement> placements;
   placements.reserve(graph.stages());
-  for (int stage = 0; stage < graph.stages(); ++stage) placements.push_back(StagePlacer(graph, stage, tuning, ranks).run());
+  for (int stage = 0; stage < graph.stages(); ++stage)
+    placements.push_back(StagePlacer(graph, stage, tuning, ranks).run());
   return placements;
 }
 

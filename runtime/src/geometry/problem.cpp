@@ -80,9 +80,9 @@ void add_array_uses(const std::vector<ArrayPlan>& arrays, Role role, Problem& pr
       ArrayUse use{.array = array};
       for (const int access : user.accesses) {
         for (const Polytope& cells : arrays[array].cells) {
-          keep_if_possible(use.relations, {{{&cells, Role::cells}, {&accesses[access], role}},
-                                           ends_for(stage, buffer, role),
-                                           problem.sizes});
+          keep_if_possible(
+              use.relations,
+              {{{&cells, Role::cells}, {&accesses[access], role}}, ends_for(stage, buffer, role), problem.sizes});
         }
       }
       if (!use.relations.empty()) (role == Role::write ? buffer.outputs : buffer.inputs).push_back(std::move(use));
@@ -90,7 +90,7 @@ void add_array_uses(const std::vector<ArrayPlan>& arrays, Role role, Problem& pr
   }
 }
 
-Hull touched_cells(std::span<const Relation> relations, const Box& box, Box Ends::*side) {
+Hull touched_cells(std::span<const Relation> relations, const Box& box, Box Ends::* side) {
   Hull hull;
   for (const Relation& relation : relations) {
     if (Box near = box; !intersect(near, relation.bounds().*side)) continue;

@@ -33,7 +33,8 @@ void store_boxes(const Intervals& intervals, Box& cells, Box& writer, Box& reade
 Index constant_part(const AffineRow& row, std::span<const Index> sizes) {
   Constraint sum{.constant = row.back()};
   const auto factors = std::span(row).last(sizes.size() + 1);
-  for (std::size_t size = 0; size < sizes.size(); ++size) sum = combine(1, sum, factors[size], {.constant = sizes[size]});
+  for (std::size_t size = 0; size < sizes.size(); ++size)
+    sum = combine(1, sum, factors[size], {.constant = sizes[size]});
   return sum.constant;
 }
 
@@ -113,7 +114,8 @@ bool Relation::load(const Box& cells, const Box& writer, const Box& reader, Inte
   if (!possible_) return false;
   std::ranges::copy(initial_, intervals.begin());
   Interval* next = intervals.data();
-  return load_box(cells, next) && load_box(writer, next) && load_box(reader, next) && propagate(constraints_, intervals);
+  return load_box(cells, next) && load_box(writer, next) && load_box(reader, next) &&
+         propagate(constraints_, intervals);
 }
 
 bool Relation::narrow(Box& cells, Box& writer, Box& reader) const {
@@ -140,8 +142,10 @@ void Relation::scan(const Box& cells, const Box& writer, const Box& reader, cons
   }
   for (const auto& [variable, value] : solved_) {
     const Interval reach = value.range(intervals);
-    if (reach.lo < intervals[variable].lo) binding.push_back(combine(1, value, -1, {.constant = intervals[variable].lo}));
-    if (reach.hi > intervals[variable].hi) binding.push_back(combine(-1, value, 1, {.constant = intervals[variable].hi}));
+    if (reach.lo < intervals[variable].lo)
+      binding.push_back(combine(1, value, -1, {.constant = intervals[variable].lo}));
+    if (reach.hi > intervals[variable].hi)
+      binding.push_back(combine(-1, value, 1, {.constant = intervals[variable].hi}));
   }
   scan_solutions(std::move(binding), intervals, cells.rank, visit);
 }

@@ -37,7 +37,8 @@ TileCost::BufferBytes TileCost::bytes(const BufferSpace& buffer, const Box& tile
   const auto element = static_cast<double>(buffer.element_size);
   if (buffer.plan->planes > 0) {
     double cells = 1;
-    for (int axis = 0; axis < tile.rank; ++axis) cells *= length(tile, axis) + static_cast<double>(buffer.plan->halo[axis]);
+    for (int axis = 0; axis < tile.rank; ++axis)
+      cells *= length(tile, axis) + static_cast<double>(buffer.plan->halo[axis]);
     const int streamed = stage_.plan->loops.front();
     const double depth = length(tile, streamed) + static_cast<double>(buffer.plan->halo[streamed]);
     return {cells / depth * buffer.plan->planes * element, cells * element};
@@ -52,7 +53,8 @@ double TileCost::step_nanoseconds(double scratch) const {
   double widest = 1;
   for (const BufferSpace& buffer : stage_.buffers) widest = std::max(widest, static_cast<double>(buffer.element_size));
   const double beyond_second = overflow(scratch, machine_.second_cache);
-  if (stage_.plan->register_blocked) return per_register_byte * widest * (1 + 0.05 * overflow(scratch, 2 * machine_.second_cache));
+  if (stage_.plan->register_blocked)
+    return per_register_byte * widest * (1 + 0.05 * overflow(scratch, 2 * machine_.second_cache));
   const double in_cache = per_vector_byte * widest * static_cast<double>(stage_.plan->steps.size());
   const double stalls = in_cache * (0.15 * overflow(scratch, machine_.first_cache) + 0.5 * beyond_second +
                                     overflow(scratch, 8 * machine_.second_cache));
@@ -63,7 +65,8 @@ double TileCost::loop_nanoseconds(const Box& tile) const {
   const StagePlan& plan = *stage_.plan;
   if (plan.loops.empty()) return 0;
   double planes = plan.wave.empty() ? length(tile, plan.loops.front()) : 1;
-  for (int axis = 0; axis < std::ssize(plan.wave); ++axis) planes += static_cast<double>(plan.wave[axis] * (extent(tile, axis) - 1));
+  for (int axis = 0; axis < std::ssize(plan.wave); ++axis)
+    planes += static_cast<double>(plan.wave[axis] * (extent(tile, axis) - 1));
   double rows = plan.loops.size() > 1 ? planes : 1;
   for (std::size_t loop = 1; loop + 1 < plan.loops.size(); ++loop) rows *= length(tile, plan.loops[loop]);
   if (plan.register_blocked) {

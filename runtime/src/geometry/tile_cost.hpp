@@ -9,10 +9,10 @@
 namespace cnc {
 
 struct TileEstimate {
-  Box tile;           // A typical one, clipped.
-  Point counts{};     // Of tiles along each axis, where that tile lies.
-  double tiles = 1;   // In all.
-  double steps = 1;   // In all.
+  Box tile;            // A typical one, clipped.
+  Point counts{};      // Of tiles along each axis, where that tile lies.
+  double tiles = 1;    // In all.
+  double steps = 1;    // In all.
   double scratch = 0;  // Bytes that a tile uses again and again.
   double seconds = 0;
 };

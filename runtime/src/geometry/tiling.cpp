@@ -19,8 +19,8 @@ Tiling::Tiling(const StageSpace& space, const std::vector<Index>& sizes) : space
   for (int axis = indices_.rank - 1; axis >= 0; --axis) {
     stride_[axis] = count;
     if (__builtin_mul_overflow(count, extent(indices_, axis), &count)) {
-      throw RunError(fmt::format("these sizes are too large: ({}) would span more than 2^63 tiles",
-                                 space.plan->steps.front()));
+      throw RunError(
+          fmt::format("these sizes are too large: ({}) would span more than 2^63 tiles", space.plan->steps.front()));
     }
   }
   place(std::vector<Share>(indices_.rank));
@@ -29,7 +29,9 @@ Tiling::Tiling(const StageSpace& space, const std::vector<Index>& sizes) : space
 Box Tiling::indices_of(const Box& points) const {
   Box indices{.rank = indices_.rank, .lo = {}, .hi = {}};
   for (int axis = 0; axis < indices.rank; ++axis) {
-    const auto index = [&](Index x) { return size_[axis] == 1 ? x - origin_[axis] : floor_div(x - origin_[axis], size_[axis]); };
+    const auto index = [&](Index x) {
+      return size_[axis] == 1 ? x - origin_[axis] : floor_div(x - origin_[axis], size_[axis]);
+    };
     indices.lo[axis] = index(points.lo[axis]);
     indices.hi[axis] = index(points.hi[axis]);
   }
@@ -116,7 +118,8 @@ Index Tiling::next_in_part(int axis, Index index, int part) const {
     return first_run > floor_div(indices_.hi[axis], run) ? unbounded : first_run * run;
   }
   if (here > part) return unbounded;
-  return indices_.lo[axis] + part * (extent(indices_, axis) / parts) + std::min<Index>(part, extent(indices_, axis) % parts);
+  return indices_.lo[axis] + part * (extent(indices_, axis) / parts) +
+         std::min<Index>(part, extent(indices_, axis) % parts);
 }
 
 // Each axis is bounded given the indices before it, so empty parts of the bounding box cost nothing.
@@ -131,7 +134,8 @@ bool Tiling::seek(Point& index, int axis, Index from, const Box& limit, std::opt
     Box points = points_of(rest);
     if (!space_->clip(points)) return false;
     index[axis] = indices_of(points).lo[axis];
-    from = rank && share.parts > 1 ? next_in_part(axis, index[axis], *rank / share.rank_stride % share.parts) : index[axis];
+    from = rank && share.parts > 1 ? next_in_part(axis, index[axis], *rank / share.rank_stride % share.parts)
+                                   : index[axis];
     if (from > index[axis]) continue;
     if (seek(index, axis + 1, axis + 1 < limit.rank ? limit.lo[axis + 1] : 0, limit, rank)) return true;
     ++from;

@@ -12,7 +12,8 @@ namespace {
 
 // A corner of a box may lie far outside the array, where only the differences of positions mean anything.
 Index wrapping_sum(Index sum, Index a, Index b) {
-  return static_cast<Index>(static_cast<std::uint64_t>(sum) + static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+  return static_cast<Index>(static_cast<std::uint64_t>(sum) +
+                            static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
 }
 
 // Collects runs in any order, with overlaps, in memory that follows their union.
@@ -62,7 +63,8 @@ ArrayLayout::ArrayLayout(const Signature::Array& array, const ItemPlan& item, st
     if (!array.keys[index].last) continue;
     const AffineRow& row = item.indices[index];
     origin_ = wrapping_sum(origin_, elements_, constant_part(row, sizes) - evaluate(array.keys[index].first, sizes));
-    for (int axis = 0; axis < item.dimensions; ++axis) stride_[axis] = wrapping_sum(stride_[axis], elements_, row[axis]);
+    for (int axis = 0; axis < item.dimensions; ++axis)
+      stride_[axis] = wrapping_sum(stride_[axis], elements_, row[axis]);
     elements_ = wrapping_sum(0, elements_, *length++);
   }
 }
@@ -106,7 +108,7 @@ Arrays::Arrays(const Signature& signature, const TileGraph& graph, int rank, int
   lay_out(signature.outputs, problem_.plan.outputs, outputs_);
 }
 
-void Arrays::for_each_use(int array, std::vector<ArrayUse> BufferSpace::*uses,
+void Arrays::for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,
                           const std::function<void(const Tile&, const ArrayUse&)>& visit) const {
   for (int stage = 0; stage < graph_.stages(); ++stage) {
     const Tiling& tiling = graph_.tiling(stage);

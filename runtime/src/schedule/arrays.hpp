@@ -13,7 +13,8 @@ namespace cnc {
 // An element's position in a dense array is affine in its cell.
 class ArrayLayout {
  public:
-  ArrayLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size, std::span<const Index> sizes);
+  ArrayLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size,
+              std::span<const Index> sizes);
 
   [[nodiscard]] Index elements() const { return elements_; }
   [[nodiscard]] std::size_t element_size() const { return element_size_; }
@@ -50,7 +51,7 @@ class Arrays {
   void scan_fill(std::size_t fill, const BoxVisitor& visit) const;
 
   // Calls `visit` with each of this rank's tiles that may touch the array, and the way in which it does.
-  void for_each_use(int array, std::vector<ArrayUse> BufferSpace::*uses,
+  void for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,
                     const std::function<void(const Tile&, const ArrayUse&)>& visit) const;
 
   const TileGraph& graph_;

@@ -76,7 +76,8 @@ void copy_row(std::byte* into, Index into_stride, const std::byte* from, Index f
     case 16:
       return copy_strided<16>(into, into_stride, from, from_stride, count);
     default:
-      for (Index cell = 0; cell < count; ++cell) std::memcpy(into + cell * into_stride, from + cell * from_stride, size);
+      for (Index cell = 0; cell < count; ++cell)
+        std::memcpy(into + cell * into_stride, from + cell * from_stride, size);
   }
 }
 
@@ -88,7 +89,8 @@ void copy_cells(const View& into, const View& from, const Box& box, std::size_t 
   });
 }
 
-void combine_cells(const View& into, const View& from, const Box& box, std::size_t element_size, const Reducer& reducer) {
+void combine_cells(const View& into, const View& from, const Box& box, std::size_t element_size,
+                   const Reducer& reducer) {
   for_each_row(into, from, box, [&](const Point& cell, int axis, Index count) {
     reducer.combine(address(into, cell, element_size), into.stride[axis], address(from, cell, element_size),
                     from.stride[axis], count);

@@ -23,13 +23,15 @@ inline View part_of(const View& view, const Box& box, std::size_t element_size) 
 }
 
 // Dense and row-major, except that `unit_dimension`, if there is one, is innermost and has that stride.
-Block allocate_block(Pool& pool, const Box& box, std::size_t element_size, int unit_dimension = -1, int unit_stride = 1);
+Block allocate_block(Pool& pool, const Box& box, std::size_t element_size, int unit_dimension = -1,
+                     int unit_stride = 1);
 
 // Strides are in bytes.
 void copy_row(std::byte* into, Index into_stride, const std::byte* from, Index from_stride, Index count,
               std::size_t element_size);
 
 void copy_cells(const View& into, const View& from, const Box& box, std::size_t element_size);
-void combine_cells(const View& into, const View& from, const Box& box, std::size_t element_size, const Reducer& reducer);
+void combine_cells(const View& into, const View& from, const Box& box, std::size_t element_size,
+                   const Reducer& reducer);
 
 }  // namespace cnc

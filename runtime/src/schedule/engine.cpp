@@ -27,7 +27,11 @@ void rest(int idle_rounds) {
 class Engine {
  public:
   Engine(const RunContext& run, const EngineSettings& settings, const RunControl& control, Transport* transport)
-      : run_(run), settings_(settings), control_(control), transport_(transport), frontier_(run.graph, run.rank),
+      : run_(run),
+        settings_(settings),
+        control_(control),
+        transport_(transport),
+        frontier_(run.graph, run.rank),
         lanes_(settings.threads) {}
 
   RankOutcome run() {
@@ -129,7 +133,8 @@ class Engine {
     for (auto& [rank, message] : result.messages) transport_->send(rank, std::move(message));
     if (control_.trace) {
       const auto index = std::span(task.tile.index).first(run_.graph.tiling(task.tile.stage).indices().rank);
-      lane.trace.push_back({run_.rank, thread, task.tile.stage, {index.begin(), index.end()}, result.steps, start, now()});
+      lane.trace.push_back(
+          {run_.rank, thread, task.tile.stage, {index.begin(), index.end()}, result.steps, start, now()});
     }
     if (thread == 0 && control_.progress) report_progress();
   }
@@ -140,7 +145,8 @@ class Engine {
     std::unique_ptr<Task> task;
     for (int idle_rounds = 0; !stopped();) {
       const bool held_back = transport_ != nullptr && transport_->unsent_bytes() > settings_.soft_limit;
-      if (transport_ != nullptr && receive(result.signals, !held_back && (task || frontier_.ready() > 0))) idle_rounds = 0;
+      if (transport_ != nullptr && receive(result.signals, !held_back && (task || frontier_.ready() > 0)))
+        idle_rounds = 0;
       if (!task && !held_back) task = frontier_.take();
       if (task && !held_back) {
         run_task(thread, *task, runner, result);
@@ -168,7 +174,8 @@ class Engine {
 
 }  // namespace
 
-RankOutcome run_tiles(const RunContext& run, const EngineSettings& settings, const RunControl& control, Transport* transport) {
+RankOutcome run_tiles(const RunContext& run, const EngineSettings& settings, const RunControl& control,
+                      Transport* transport) {
   return Engine(run, settings, control, transport).run();
 }
 

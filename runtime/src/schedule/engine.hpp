@@ -12,7 +12,7 @@ namespace cnc {
 
 struct EngineSettings {
   int threads = 1;
-  Index soft_limit = 0;      // Live bytes above which a rank starts nothing new while it has other work.
+  Index soft_limit = 0;       // Live bytes above which a rank starts nothing new while it has other work.
   double expected_steps = 0;  // On this rank, for showing progress.
 };
 
@@ -23,6 +23,7 @@ struct RankOutcome {
 };
 
 // `transport` is null on one rank.
-RankOutcome run_tiles(const RunContext& run, const EngineSettings& settings, const RunControl& control, Transport* transport);
+RankOutcome run_tiles(const RunContext& run, const EngineSettings& settings, const RunControl& control,
+                      Transport* transport);
 
 }  // namespace cnc

@@ -10,13 +10,15 @@
 
 namespace cnc {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankStatistics, seconds, steps, super_steps, coarse_steps, messages_sent, values_sent,
-                                   peak_bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankStatistics, seconds, steps, super_steps, coarse_steps, messages_sent,
+                                   values_sent, peak_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceEvent, rank, thread, stage, tile, steps, start, end)
 
 namespace {
 
-int threads_of(const Tuning& tuning) { return tuning.threads > 0 ? tuning.threads : tbb::this_task_arena::max_concurrency(); }
+int threads_of(const Tuning& tuning) {
+  return tuning.threads > 0 ? tuning.threads : tbb::this_task_arena::max_concurrency();
+}
 
 // Collective. Rank 0 gets every rank's outcome.
 void gather_outcomes(const RankOutcome& own, const Communicator& world, Statistics& statistics) {
@@ -42,7 +44,8 @@ struct Execution::State {
         layout(problem, tuning, tuning.machine.value_or(agreed_machine(tuning, nullptr)), ranks),
         arrays(parse_signature(code.signature), layout.graph(), own_rank, ranks),
         rank(own_rank),
-        settings{.threads = threads_of(tuning), .soft_limit = tuning.soft_limit, .expected_steps = layout.steps() / ranks} {}
+        settings{
+            .threads = threads_of(tuning), .soft_limit = tuning.soft_limit, .expected_steps = layout.steps() / ranks} {}
 
   const Program& program;
   Problem problem;
@@ -86,6 +89,8 @@ Statistics Execution::run(const Arguments& arguments, const Communicator* world,
   return statistics;
 }
 
-std::string Execution::explain(bool as_json) const { return as_json ? explain_json(state_->layout) : explain_text(state_->layout); }
+std::string Execution::explain(bool as_json) const {
+  return as_json ? explain_json(state_->layout) : explain_text(state_->layout);
+}
 
 }  // namespace cnc

@@ -24,7 +24,8 @@ Frontier::Frontier(const TileGraph& graph, int rank) : graph_(graph), rank_(rank
 
 // A consumer goes before its producer's siblings, which frees memory while it is still in cache.
 bool Frontier::less_urgent(const Task& a, const Task& b) const {
-  return a.tile.stage == b.tile.stage ? a.urgency > b.urgency : graph_.before(b.tile, a.tile, /*later_stage_first=*/true);
+  return a.tile.stage == b.tile.stage ? a.urgency > b.urgency
+                                      : graph_.before(b.tile, a.tile, /*later_stage_first=*/true);
 }
 
 std::unique_ptr<Task> Frontier::fresh_task(const Tile& tile) {
@@ -72,7 +73,8 @@ void Frontier::signal(Signals& signals, Lock& lock) {
       entry->second = fresh_task(tile);
       newcomers.emplace_back(&tile, 0);
     }
-    for (; delivery < signals.ends[edge]; ++delivery) entry->second->deliveries.push_back(std::move(signals.deliveries[delivery]));
+    for (; delivery < signals.ends[edge]; ++delivery)
+      entry->second->deliveries.push_back(std::move(signals.deliveries[delivery]));
     count_down(entry, 1);
   }
   if (newcomers.empty()) return;
@@ -80,7 +82,8 @@ void Frontier::signal(Signals& signals, Lock& lock) {
   lock.release();
   for (auto& [tile, predecessors] : newcomers) predecessors = graph_.count_predecessors(*tile);
   lock.acquire(mutex_);
-  for (const auto& [tile, predecessors] : newcomers) count_down(waiting_.find({tile->stage, tile->number}), uncounted - predecessors);
+  for (const auto& [tile, predecessors] : newcomers)
+    count_down(waiting_.find({tile->stage, tile->number}), uncounted - predecessors);
 }
 
 void Frontier::signal(Signals& signals) {
@@ -105,7 +108,8 @@ std::unique_ptr<Task> Frontier::finish(std::unique_ptr<Task> task, Signals& sign
 
 bool Frontier::advance_cursor(Tile& cursor, bool first) const {
   const Tiling& tiling = graph_.tiling(cursor.stage);
-  for (bool found = first ? tiling.first(cursor.index, tiling.indices(), rank_) : tiling.next(cursor.index, tiling.indices(), rank_);
+  for (bool found = first ? tiling.first(cursor.index, tiling.indices(), rank_)
+                          : tiling.next(cursor.index, tiling.indices(), rank_);
        found; found = tiling.next(cursor.index, tiling.indices(), rank_)) {
     if (const std::optional<Tile> tile = graph_.tile(cursor.stage, cursor.index)) {
       cursor = *tile;
@@ -122,7 +126,8 @@ bool Frontier::look_for_sources() {
 
   bool found = false;
   for (int looked = 0; looked < tiles_per_look && !found && !cursors_.empty(); ++looked, ++passed_) {
-    const auto cursor = std::ranges::min_element(cursors_, [&](const Tile& a, const Tile& b) { return graph_.before(a, b); });
+    const auto cursor =
+        std::ranges::min_element(cursors_, [&](const Tile& a, const Tile& b) { return graph_.before(a, b); });
     found = graph_.is_source(*cursor);
     if (found) {
       const Lock lock(mutex_);
@@ -134,6 +139,8 @@ bool Frontier::look_for_sources() {
   return true;
 }
 
-bool Frontier::all_done() const { return done_.load(std::memory_order_acquire) == total_.load(std::memory_order_acquire); }
+bool Frontier::all_done() const {
+  return done_.load(std::memory_order_acquire) == total_.load(std::memory_order_acquire);
+}
 
 }  // namespace cnc

@@ -30,10 +30,13 @@ std::size_t bytes_of(int size_class) {
   return (lines + 1) * cache_line;
 }
 
-double physical_memory() { return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)); }
+double physical_memory() {
+  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
 
 [[noreturn]] void out_of_memory(double bytes) {
-  throw RunError(fmt::format("out of memory: the tiles need {:.3g} GiB; try a smaller --tile or --volume", bytes / (1 << 30)));
+  throw RunError(
+      fmt::format("out of memory: the tiles need {:.3g} GiB; try a smaller --tile or --volume", bytes / (1 << 30)));
 }
 
 }  // namespace

@@ -103,7 +103,8 @@ Message pack(const Problem& problem, const Tile& tile, const std::vector<Edge>& 
   return message;
 }
 
-void unpack(const TileGraph& graph, const Program& program, int rank, const Message& message, Pool& pool, Signals& signals) {
+void unpack(const TileGraph& graph, const Program& program, int rank, const Message& message, Pool& pool,
+            Signals& signals) {
   const Problem& problem = graph.problem();
   const auto stage = static_cast<int>(message[0]);
   const Tile tile = graph.tile(stage, graph.tiling(stage).index(message[1])).value();
@@ -128,7 +129,8 @@ void unpack(const TileGraph& graph, const Program& program, int rank, const Mess
     }
     Index used = 0;
     for (std::size_t run = 0; run < runs.size(); run += 2) {
-      std::memcpy(block.view.data + runs[run] * size, reinterpret_cast<const std::byte*>(next) + used, runs[run + 1] * size);
+      std::memcpy(block.view.data + runs[run] * size, reinterpret_cast<const std::byte*>(next) + used,
+                  runs[run + 1] * size);
       used += runs[run + 1] * size;
     }
     next += words_for(used);

@@ -45,6 +45,7 @@ Message pack(const Problem& problem, const Tile& tile, const std::vector<Edge>& 
              const std::vector<Parcel>& parcels, const std::function<View(const Parcel&)>& source, Index& values);
 
 // Replaces `signals`.
-void unpack(const TileGraph& graph, const Program& program, int rank, const Message& message, Pool& pool, Signals& signals);
+void unpack(const TileGraph& graph, const Program& program, int rank, const Message& message, Pool& pool,
+            Signals& signals);
 
 }  // namespace cnc

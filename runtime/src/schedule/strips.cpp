@@ -47,7 +47,8 @@ void PlaneStreams::open(int buffer, const Box& tile, Pool& pool, View& view) {
   view.box = tile;
   for (const int axis : loops) view.box.lo[axis] -= plan.halo[axis];
   double cells = plan.planes;
-  for (auto axis = loops.begin() + 1; axis != loops.end(); ++axis) cells *= static_cast<double>(extent(view.box, *axis));
+  for (auto axis = loops.begin() + 1; axis != loops.end(); ++axis)
+    cells *= static_cast<double>(extent(view.box, *axis));
   if (cells > static_cast<double>(largest_coordinate)) pool.allocate(cells);  // Throws, before a stride can overflow.
 
   view.stride = {};
@@ -76,7 +77,8 @@ PlaneStreams::Shape PlaneStreams::shape(const Box& cells) const {
   const StagePlan& plan = *stage_->plan;
   Shape shape;
   for (const int axis : plan.loops) {
-    if (plan.wave[axis] != 0 && (shape.solved < 0 || extent(cells, axis) > extent(cells, shape.solved))) shape.solved = axis;
+    if (plan.wave[axis] != 0 && (shape.solved < 0 || extent(cells, axis) > extent(cells, shape.solved)))
+      shape.solved = axis;
   }
   const auto merit = [&](int axis) {
     if (axis < 0) return Index{1};
@@ -116,7 +118,8 @@ void PlaneStreams::add(int buffer, const View& outside, Box cells, Strips& strip
   do {
     strip.first_wave = wave_of(cell);
     strip.last_wave = strip.first_wave;
-    for (const Strip::Step& step : {strip.solved, strip.outer, strip.inner}) strip.last_wave += step.wave * (step.count - 1);
+    for (const Strip::Step& step : {strip.solved, strip.outer, strip.inner})
+      strip.last_wave += step.wave * (step.count - 1);
     strip.scratch = address(lane.view, cell, lane.element_size) - lane.view.data;
     strip.outside = address(outside, cell, lane.element_size);
     strips.all.push_back(strip);
@@ -129,8 +132,8 @@ void PlaneStreams::move(Lane& lane, Strips& strips, Index wave) {
   if (wave < strips.next_wave) return;
   if (wave != lane.wave) {
     lane.slot = wave == lane.wave + 1 && lane.slot + 1 < lane.planes ? lane.slot + 1
-                : wave == lane.wave + 1                               ? 0
-                                                                      : (wave - lane.first_wave) % lane.planes;
+                : wave == lane.wave + 1                              ? 0
+                                                                     : (wave - lane.first_wave) % lane.planes;
     lane.wave = wave;
   }
   std::byte* const plane = lane.view.data + lane.slot * lane.plane_bytes;
@@ -161,7 +164,8 @@ void PlaneStreams::move(Lane& lane, Strips& strips, Index wave) {
       const Index first = std::max<Index>(left - strip.solved.count + 1, 0);
       if (strip.inner.wave == 0 && first > 0) continue;
       const Index count = (strip.inner.wave == 0 ? strip.inner.count : std::min(strip.inner.count, left + 1)) - first;
-      if (count > 0) copy(scratch + first * strip.inner.scratch, outside + first * strip.inner.outside, strip.inner, count);
+      if (count > 0)
+        copy(scratch + first * strip.inner.scratch, outside + first * strip.inner.outside, strip.inner, count);
     }
   }
   strips.next_wave = next_wave;

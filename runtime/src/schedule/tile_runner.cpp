@@ -15,7 +15,8 @@ void TileRunner::route(std::vector<Edge>& local) {
     if (owner != run_.rank) remotes_[owner].edges.push_back(edge);
     return owner != run_.rank;
   });
-  for (const Edge& edge : local) slots_[problem_.channels[edge.channel].plan->from_buffer].requests.push_back(edge.cells);
+  for (const Edge& edge : local)
+    slots_[problem_.channels[edge.channel].plan->from_buffer].requests.push_back(edge.cells);
   for (auto& [rank, remote] : remotes_) {
     remote.parcels = parcels_for(problem_, tile_->stage, remote.edges);
     for (const Parcel& parcel : remote.parcels) slots_[parcel.buffer].requests.push_back(parcel.cells);
@@ -98,7 +99,8 @@ bool TileRunner::borrow(int buffer, const Hull& cells) {
     view = run_.arrays.input(use.array).view(run_.arguments.inputs[use.array], cells.box);
   }
   const int unit = space.plan->unit_dimension;
-  if (sources != 1 || (unit >= 0 && extent(cells.box, unit) > 1 && view.stride[unit] != space.plan->unit_stride)) return false;
+  if (sources != 1 || (unit >= 0 && extent(cells.box, unit) > 1 && view.stride[unit] != space.plan->unit_stride))
+    return false;
   static_cast<View&>(buffers_[buffer]) = view;
   if (delivered != nullptr) slots_[buffer].memory = std::move(delivered->block.memory);
   return true;
@@ -110,7 +112,8 @@ bool TileRunner::overwrite(int buffer, const Box& cells) {
   if (old < 0 || !slots_[old].memory.unshared()) return false;
   const Box place = shifted(cells, space.plan->overwrite_shift);
   if (!contains(buffers_[old].box, place)) return false;
-  static_cast<View&>(buffers_[buffer]) = {address(buffers_[old], place.lo, space.element_size), cells, buffers_[old].stride};
+  static_cast<View&>(buffers_[buffer]) = {address(buffers_[old], place.lo, space.element_size), cells,
+                                          buffers_[old].stride};
   slots_[buffer].memory = std::move(slots_[old].memory);
   return true;
 }
@@ -140,7 +143,8 @@ void TileRunner::open_whole(int buffer) {
   if (!cells.any) return;
   if (space.plan->writes.empty() ? !opened.fed && borrow(buffer, cells) : overwrite(buffer, cells.box)) return;
 
-  Block block = allocate_block(pool_, cells.box, space.element_size, space.plan->unit_dimension, space.plan->unit_stride);
+  Block block =
+      allocate_block(pool_, cells.box, space.element_size, space.plan->unit_dimension, space.plan->unit_stride);
   const Reducer* reducer = reducer_of(buffer);
   if (reducer != nullptr) reducer->reset(block.memory.data(), static_cast<Index>(volume(cells.box)));
   for_each_source(buffer, [&](const View& from, const Box& part) {
@@ -173,7 +177,8 @@ void TileRunner::export_whole(int buffer) {
 }
 
 const Block& TileRunner::export_of(int buffer, const Box& cells) const {
-  return *std::ranges::find_if(slots_[buffer].exports, [&](const Block& block) { return contains(block.view.box, cells); });
+  return *std::ranges::find_if(slots_[buffer].exports,
+                               [&](const Block& block) { return contains(block.view.box, cells); });
 }
 
 void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result) {
@@ -191,7 +196,8 @@ void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileRe
   route(result.signals.edges);
 
   // Partial values are combined in an order that no thread or rank can change.
-  if (std::ranges::any_of(deliveries, [&](const Delivery& delivery) { return reducer_of(target(delivery)) != nullptr; })) {
+  if (std::ranges::any_of(deliveries,
+                          [&](const Delivery& delivery) { return reducer_of(target(delivery)) != nullptr; })) {
     const auto order = [](const Delivery& delivery) { return std::pair(delivery.channel, delivery.producer); };
     std::ranges::sort(deliveries, {}, order);
   }

@@ -60,7 +60,9 @@ class TileRunner {
   void export_whole(int buffer);
   [[nodiscard]] const Block& export_of(int buffer, const Box& cells) const;
 
-  [[nodiscard]] int target(const Delivery& delivery) const { return problem_.channels[delivery.channel].plan->to_buffer; }
+  [[nodiscard]] int target(const Delivery& delivery) const {
+    return problem_.channels[delivery.channel].plan->to_buffer;
+  }
   [[nodiscard]] const Reducer* reducer_of(int buffer) const;
 
   const RunContext& run_;
