@@ -25,6 +25,10 @@ std::set<std::string> visible_names(const ir::Graph& graph) {
     for (const ir::Read& read : step.reads) names.insert(read.name);
     for (const ir::Write& write : step.writes) names.insert(write.name);
   }
+  for (const ir::CoarseStep& coarse : graph.coarse_steps) {
+    names.insert(coarse.bounds.begin(), coarse.bounds.end());
+    for (const ir::CoarseStep::Block& block : coarse.blocks) names.insert(block.name);
+  }
   names.erase("defined");  // The preprocessor's own word, which is never a macro.
   return names;
 }
@@ -92,11 +96,33 @@ class BodyWriter {
       arguments.push_back(
           fmt::format("{}& {}", count_ranges(write.reference) > 0 ? "const auto" : type(write.reference), write.name));
     }
-    open_function("void", body_function(graph_, index), arguments, step.scope);
-    out_.open("");
-    out_.user_code(step.body);
-    out_.close();
-    out_.close();
+    write_body(body_function(graph_, index), arguments, step.scope, step.body);
+  }
+
+  void write_coarse_step(int index) {
+    const ir::CoarseStep& coarse = graph_.coarse_steps[index];
+    if (coarse.on_gpu) return;
+    std::vector<std::string> arguments{"const cnc_Parameters& cnc_parameters"};
+    for (const std::string& bound : coarse.bounds) arguments.push_back("const std::int64_t " + bound);
+    for (int number = 0; number < std::ssize(coarse.blocks); ++number) {
+      const ir::CoarseStep::Block& block = coarse.blocks[number];
+      if (!block.fallback) continue;
+      write_value(coarse_fallback_function(graph_, index, number), arguments, block.own().item, coarse.scope,
+                  *block.fallback);
+    }
+    for (const ir::CoarseStep::Block& block : coarse.blocks) {
+      const std::string type = (block.target ? "" : "const ") + item_type(graph_, block.own().item);
+      const int ranges = count_ranges(block.own());
+      arguments.push_back(ranges == 0 ? fmt::format("{}& {}", type, block.name)
+                                      : fmt::format("const cnc::BlockView<{}, {}>& {}", type, ranges, block.name));
+      if (!block.source || !block.target) continue;
+      ir::Code check = coarse.body;
+      check.text =
+          fmt::format("static_assert(std::is_same_v<{}, {}>, {});", type, item_type(graph_, block.source->item),
+                      string_literal("a block and its `from` block must have the same type"));
+      out_.user_code(check);
+    }
+    write_body(coarse_function(graph_, index), arguments, coarse.scope, coarse.body);
   }
 
   void write_output_fallback(int output) {
@@ -131,6 +157,14 @@ class BodyWriter {
     }
   }
 
+  void write_body(const std::string& name, const std::vector<std::string>& arguments, int scope, const ir::Code& body) {
+    open_function("void", name, arguments, scope);
+    out_.open("");
+    out_.user_code(body);
+    out_.close();
+    out_.close();
+  }
+
   // Braces take an expression and an initialiser list alike. The file turns off their check for narrowing.
   void write_value(const std::string& name, const std::vector<std::string>& arguments, int item, int scope,
                    const ir::Value& value) {
@@ -159,6 +193,14 @@ std::string body_function(const ir::Graph& graph, int step) {
 
 std::string fallback_function(const ir::Graph& graph, int step, int read) {
   return numbered_name("else", step, graph.steps[step].reads[read].name);
+}
+
+std::string coarse_function(const ir::Graph& graph, int coarse) {
+  return numbered_name("coarse", coarse, graph.steps[graph.coarse_steps[coarse].step].name);
+}
+
+std::string coarse_fallback_function(const ir::Graph& graph, int coarse, int block) {
+  return numbered_name("coarse_else", coarse, graph.coarse_steps[coarse].blocks[block].name);
 }
 
 std::string output_fallback_function(int output) { return fmt::format("cnc_output_else{}", output); }
@@ -195,6 +237,7 @@ void write_bodies(CodeWriter& out, const ir::Graph& graph) {
   writer.write_types();
   writer.write_parameters();
   for (int step = 0; step < std::ssize(graph.steps); ++step) writer.write_step(step);
+  for (int coarse = 0; coarse < std::ssize(graph.coarse_steps); ++coarse) writer.write_coarse_step(coarse);
   for (int output = 0; output < std::ssize(graph.outputs); ++output) writer.write_output_fallback(output);
 
   out.blank();

@@ -21,6 +21,12 @@ std::string body_function(const ir::Graph& graph, int step);
 // Takes the parameters and the tag.
 std::string fallback_function(const ir::Graph& graph, int step, int read);
 
+// Takes the parameters, the bounds and the blocks.
+std::string coarse_function(const ir::Graph& graph, int coarse);
+
+// Takes the parameters and the bounds.
+std::string coarse_fallback_function(const ir::Graph& graph, int coarse, int block);
+
 // Takes the parameters.
 std::string output_fallback_function(int output);
 

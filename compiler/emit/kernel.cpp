@@ -123,9 +123,10 @@ class KernelWriter {
     }
   }
 
-  // A node that combines a reduction is no step of the user's.
+  // Neither a node that combines a reduction nor the port of a used graph is a step of the user's.
   void count_steps(const KernelStatement& statement, std::string_view count) {
-    if (scope_.tiled.flow.actions[statement.action].step >= 0) out_.line("steps += {};", count);
+    const int step = scope_.tiled.flow.actions[statement.action].step;
+    if (step >= 0 && !scope_.graph.steps[step].is_port) out_.line("steps += {};", count);
   }
 
   void write_nest(const KernelStatement& statement, const Nest& nest) {

@@ -1,6 +1,7 @@
 #include "emit/program.hpp"
 
 #include "emit/bodies.hpp"
+#include "emit/coarse.hpp"
 #include "emit/instance.hpp"
 #include "emit/kernel.hpp"
 #include "emit/signature.hpp"
@@ -27,8 +28,11 @@ void write_tables(CodeWriter& out, const ir::Graph& graph, const passes::TiledGr
   for (int value = 0; value < std::ssize(graph.typed_parameters); ++value) {
     values.push_back(fmt::format("cnc::element_type<{}>()", value_type(value)));
   }
-  for (std::size_t stage = 0; stage < tiled.kernels.size(); ++stage)
-    stages.push_back(fmt::format("{{stage{}}}", stage));
+  for (int stage = 0; stage < std::ssize(tiled.kernels); ++stage) {
+    const bool coarse = !tiled.plan.stages[stage].coarse.steps.empty();
+    if (coarse) write_coarse_steps(out, graph, tiled, stage);
+    stages.push_back(fmt::format("{{stage{}, {}}}", stage, coarse ? fmt::format("coarse{}", stage) : "nullptr"));
+  }
   for (const passes::FlowItem& item : tiled.flow.items) {
     const std::string reduction = reduction_operator(graph, item);
     if (!reduction.empty()) reducers.push_back(fmt::format("cnc::reducer_of<{}>()", reduction));

@@ -153,6 +153,27 @@ struct PlaceDirective {
   SourceRange range;
 };
 
+// Another implementation of whole tiles. The variables of its expressions are its bounds.
+struct CoarseStep {
+  struct Block {
+    std::string name;
+    std::optional<Reference> source;  // What it holds at the start: a read's own items, or those after `from`.
+    std::optional<Value> fallback;    // For the items of `source` that nothing produces.
+    std::optional<Reference> target;  // None for a read.
+
+    [[nodiscard]] const Reference& own() const { return target ? *target : source.value(); }
+  };
+
+  int step = 0;
+  std::vector<std::string> bounds;  // For each tag variable of the step: its first value, and the one past its last.
+  bool on_gpu = false;
+  Expr condition = Expr::always();
+  std::vector<Block> blocks;
+  Code body;
+  int scope = 0;
+  SourceRange range;  // Of its head.
+};
+
 struct Graph {
   std::string name;  // The file's stem.
   std::vector<Size> sizes;
@@ -167,6 +188,7 @@ struct Graph {
   std::vector<Array> outputs;
   std::vector<TileDirective> tiles;
   std::vector<PlaceDirective> places;
+  std::vector<CoarseStep> coarse_steps;
   std::vector<PortFit> port_fits;
 };
 

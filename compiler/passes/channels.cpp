@@ -20,21 +20,6 @@ void add_consequences(cnc::Polytope& polytope, const isl::basic_set& shadow) {
   add(polytope.inequalities, extra.inequalities);
 }
 
-// Each variable is bounded given those before it.
-cnc::Region nested_region(const isl::set& set) {
-  cnc::Region region;
-  for (const isl::basic_set& piece : poly::convex_pieces(set)) {
-    if (piece.is_empty()) continue;
-    cnc::Polytope& polytope = region.emplace_back(poly::to_polytope(piece));
-    isl::basic_set outer = poly::call(isl_basic_set_remove_divs, piece);
-    for (int last = static_cast<int>(set.tuple_dim()) - 1; last >= 0; --last) {
-      add_consequences(polytope, poly::call(isl_basic_set_remove_redundancies, outer));
-      outer = poly::shadow(outer, last, 1);
-    }
-  }
-  return region;
-}
-
 // Over (cell, point). Each coordinate of either is bounded given the other.
 cnc::Polytope access_polytope(const isl::basic_set& piece, int cells, int axes) {
   cnc::Polytope polytope = poly::to_polytope(piece);
@@ -52,6 +37,20 @@ isl::map unflattened(const isl::basic_set& piece, int cells) {
 }
 
 }  // namespace
+
+cnc::Region nested_region(const isl::set& set) {
+  cnc::Region region;
+  for (const isl::basic_set& piece : poly::convex_pieces(set)) {
+    if (piece.is_empty()) continue;
+    cnc::Polytope& polytope = region.emplace_back(poly::to_polytope(piece));
+    isl::basic_set outer = poly::call(isl_basic_set_remove_divs, piece);
+    for (int last = static_cast<int>(set.tuple_dim()) - 1; last >= 0; --last) {
+      add_consequences(polytope, poly::call(isl_basic_set_remove_redundancies, outer));
+      outer = poly::shadow(outer, last, 1);
+    }
+  }
+  return region;
+}
 
 void ChannelBuilder::add_stage(const PlacedStage& placed, const StageBuffers& buffers) {
   cnc::StagePlan& stage = plan_.stages.back();

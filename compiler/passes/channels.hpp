@@ -7,6 +7,9 @@
 
 namespace cncc::passes {
 
+// Each variable is bounded given those before it.
+cnc::Region nested_region(const isl::set& set);
+
 class ChannelBuilder {
  public:
   ChannelBuilder(const poly::Model& model, const Dataflow& flow, const std::vector<Layout>& layouts, cnc::Plan& plan)

@@ -9,6 +9,7 @@
 #include "cnc/stage.hpp"
 #include "ir/print.hpp"
 #include "passes/aligned_band.hpp"
+#include "passes/coarse.hpp"
 #include "passes/directives.hpp"
 #include "passes/solved_axes.hpp"
 #include "poly/export.hpp"
@@ -320,6 +321,7 @@ std::shared_ptr<const Schedule> schedule(const poly::Model& model) {
   result->flow = make_dataflow(model);
   Position root{.path = {0}};
   Scheduler(model, *result).schedule_components(whole_graph(result->flow), root);
+  prove_coarse_steps(model, *result);
   return result;
 }
 

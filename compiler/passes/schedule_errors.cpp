@@ -36,6 +36,8 @@ Code diagnostic_code(ScheduleError::Kind kind) {
       return Code::illegal_tiling;
     case ScheduleError::Kind::wrong_directive:
       return Code::bad_directive;
+    case ScheduleError::Kind::coarse_mismatch:
+      return Code::coarse_mismatch;
     case ScheduleError::Kind::too_complex:
       break;
   }
@@ -46,7 +48,7 @@ Code diagnostic_code(ScheduleError::Kind kind) {
 
 void report_schedule_error(const poly::Model& model, const ScheduleError& error, Diagnostics& diagnostics) {
   // A cycle also makes every tiling illegal, and can use up the scheduler's budget.
-  if (error.kind != ScheduleError::Kind::wrong_directive) {
+  if (error.kind != ScheduleError::Kind::wrong_directive && error.kind != ScheduleError::Kind::coarse_mismatch) {
     if (const std::optional<poly::Cycle> cycle = poly::find_cycle(model)) {
       report_cycle(model.graph(), *cycle, diagnostics);
       return;

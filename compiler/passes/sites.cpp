@@ -58,6 +58,20 @@ std::optional<std::vector<Index>> small_extents(const poly::Model& model, const 
   return extents;
 }
 
+// A coarse step's blocks are boxes of indices, and must be boxes of cells too.
+bool suits_coarse_steps(const ir::Graph& graph, int item, const poly::AffineMap& layout) {
+  const auto names_item = [&](const ir::CoarseStep::Block& block) {
+    return (block.source && block.source->item == item) || (block.target && block.target->item == item);
+  };
+  const auto uses_item = [&](const ir::CoarseStep& coarse) { return std::ranges::any_of(coarse.blocks, names_item); };
+  const auto same_variables = [&](const poly::AffineRow& a, const poly::AffineRow& b) {
+    return std::equal(a.begin(), a.begin() + layout.variables, b.begin());
+  };
+  return std::ranges::none_of(graph.coarse_steps, uses_item) ||
+         std::ranges::equal(layout.rows, poly::AffineMap::identity(layout.variables, layout.sizes).rows,
+                            same_variables);
+}
+
 class SiteCollector {
  public:
   SiteCollector(const poly::Model& model, const Dataflow& flow, const std::vector<Layout>& layouts, PlacedStage& placed)
@@ -65,7 +79,7 @@ class SiteCollector {
 
   void add(const Statement& statement) {
     statement_ = &statement;
-    to_point_ = tuple_of(statement.domain.space(), statement.axes).as_map();
+    to_point_ = point_map(statement);
     PlacedStatement& placed = placed_.statements.emplace_back();
     placed.action = statement.action;
     placed.points = simplified(statement.domain.apply(to_point_));
@@ -203,6 +217,8 @@ int PlacedStage::count(cnc::AxisPlan::Kind kind) const {
   return static_cast<int>(std::ranges::count(stage->axes, kind, &cnc::AxisPlan::kind));
 }
 
+isl::map point_map(const Statement& statement) { return tuple_of(statement.domain.space(), statement.axes).as_map(); }
+
 isl::set simplified(const isl::set& set) {
   isl::set merged = set.coalesce();
   if (merged.n_basic_set() <= 1) return merged;
@@ -230,6 +246,7 @@ std::vector<Layout> choose_layouts(const poly::Model& model, const Schedule& sch
         if (!to_tag || claim <= best[write.item] || schedule.flow.items[write.item].reduction != ir::Reduction::none) {
           continue;
         }
+        if (!suits_coarse_steps(model.graph(), write.item, to_point.after(*to_tag))) continue;
         best[write.item] = claim;
         layouts[write.item] = {to_point.after(*to_tag), index};
       }

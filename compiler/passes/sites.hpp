@@ -57,6 +57,9 @@ std::vector<Layout> choose_layouts(const poly::Model& model, const Schedule& sch
 PlacedStage place_stage(const poly::Model& model, const Dataflow& flow, const Stage& stage,
                         const std::vector<Layout>& layouts);
 
+// Instance -> point, for any tag.
+isl::map point_map(const Statement& statement);
+
 // The same points in as few pieces as is cheap to find.
 isl::set simplified(const isl::set& set);
 

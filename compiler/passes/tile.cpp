@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "passes/channels.hpp"
+#include "passes/coarse.hpp"
 #include "passes/kernel.hpp"
 
 namespace cncc::passes {
@@ -59,6 +60,7 @@ void add_stage(const poly::Model& model, const Stage& stage, const std::vector<L
   plan.wave = order.wave;
   plan.vectorised = kernel.statements[stage.dominant].vectorised;
   plan.register_blocked = kernel.register_block.has_value();
+  plan.coarse = plan_coarse_steps(model, tiled.flow, placed, layouts);
   channels.add_stage(placed, buffers);
 }
 

@@ -15,7 +15,7 @@ struct TiledGraph;
 
 // A fault in the graph that only scheduling finds.
 struct ScheduleError {
-  enum class Kind { unschedulable, illegal_tiling, wrong_directive, too_complex };
+  enum class Kind { unschedulable, illegal_tiling, wrong_directive, coarse_mismatch, too_complex };
 
   Kind kind = Kind::unschedulable;
   SourceRange range;

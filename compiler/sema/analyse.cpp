@@ -45,6 +45,7 @@ class Analysis {
       if (const std::optional<ir::Graph> used = used_graph(use)) inline_graph(unit, use, *used);
     }
     lower_directives(unit);
+    lower_coarse_steps(unit);
     if (diagnostics_.error_count() > earlier_errors) return std::nullopt;
     warn(unit.graph, file, diagnostics_);
     return std::move(unit.graph);

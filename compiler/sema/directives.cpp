@@ -1,4 +1,4 @@
-// Lowers `tile`, `place` and `coarse`.
+// Lowers `tile` and `place`.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -80,10 +80,6 @@ void lower_place(Unit& unit, const syntax::Place& place) {
 void lower_directives(Unit& unit) {
   for (const syntax::Tile& tile : unit.file.tiles) lower_tile(unit, tile);
   for (const syntax::Place& place : unit.file.places) lower_place(unit, place);
-  if (!unit.file.coarse_steps.empty()) {
-    unit.diagnostics.report(Code::unsupported, unit.file.coarse_steps[0].head, "coarse steps are not supported yet",
-                            "without them, the fine steps compute the same result");
-  }
 }
 
 }  // namespace cncc::sema

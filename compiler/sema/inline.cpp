@@ -35,6 +35,7 @@ class Inliner {
     }
     for (const ir::Step& step : used_.steps) add_step(moved(step));
     add_directives();
+    for (const ir::CoarseStep& coarse : used_.coarse_steps) graph_.coarse_steps.push_back(moved(coarse));
     for (const ir::PortFit& fit : used_.port_fits) {
       graph_.port_fits.push_back({moved(fit.expected), moved(fit.given), fit.port, fit.axis, fit.range});
     }
@@ -87,6 +88,17 @@ class Inliner {
       write.condition = moved(write.condition);
     }
     return step;
+  }
+
+  [[nodiscard]] ir::CoarseStep moved(ir::CoarseStep coarse) const {
+    coarse.step += first_step_;
+    coarse.scope += first_scope_;
+    coarse.condition = moved(coarse.condition);
+    for (ir::CoarseStep::Block& block : coarse.blocks) {
+      if (block.source) block.source = moved(*block.source);
+      if (block.target) block.target = moved(*block.target);
+    }
+    return coarse;
   }
 
   void add_step(ir::Step step) {

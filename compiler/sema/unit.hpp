@@ -23,10 +23,11 @@ struct Unit {
   ir::Graph graph;  // After an error, the faulty parts are left out or stand-ins.
 };
 
-// In the order in which they must be called, with each `use` inlined before the last.
+// In the order in which they must be called, with each `use` inlined before the last two.
 void lower_declarations(Unit& unit);
 void lower_steps(Unit& unit);
 void lower_directives(Unit& unit);
+void lower_coarse_steps(Unit& unit);
 
 std::optional<ir::Reference> lower_reference(Unit& unit, const syntax::Reference& reference, Variables variables = {});
 std::optional<ir::Value> lower_fallback(Unit& unit, const std::optional<syntax::Value>& value,

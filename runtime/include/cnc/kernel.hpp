@@ -11,6 +11,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "cnc/coarse.hpp"
 #include "cnc/ranges.hpp"
 #include "cnc/reductions.hpp"
 #include "cnc/register_block.hpp"

@@ -53,8 +53,20 @@ struct TileFrame {
   Streams* streams = nullptr;
 };
 
+struct CoarseFrame {
+  const Arguments* arguments = nullptr;
+  const Index* bounds = nullptr;
+  const View* blocks = nullptr;  // Each over its ranged indices.
+};
+
+struct CoarseCode {
+  void (*run)(const CoarseFrame&) = nullptr;
+  void (*initial)(const CoarseFrame&, int block, void* cell) = nullptr;  // Its `else`, or what a write starts as.
+};
+
 struct StageCode {
   Index (*run)(const TileFrame&) = nullptr;  // Returns the number of steps that it ran.
+  const CoarseCode* coarse = nullptr;
 };
 
 // Strides are in elements.

@@ -19,6 +19,21 @@ Ends ends_for(const StageSpace& stage, const BufferSpace& buffer, Role role) {
   return ends;
 }
 
+CoarseSpace coarse_space(const CoarseStagePlan& plan, int rank, const Problem& problem) {
+  Hull hull;
+  for (const Relation& piece : relations_of(plan.bounding_box, rank, problem.sizes)) {
+    piece.scan(everything(rank), [&](const Box& points) { hull.add(points); });
+  }
+  CoarseSpace space{hull.any ? hull.box : everything(rank), relations_of(plan.instances, rank, problem.sizes), {}};
+  for (const CoarsePlan& step : plan.steps) {
+    auto& missing = space.missing.emplace_back();
+    for (const CoarsePlan::Block& block : step.blocks) {
+      missing.push_back(relations_of(block.missing, static_cast<int>(block.source.first.size()), problem.sizes));
+    }
+  }
+  return space;
+}
+
 StageSpace stage_space(const StagePlan& plan, const Problem& problem) {
   const int rank = static_cast<int>(plan.axes.size());
   StageSpace stage{.plan = &plan,
@@ -30,6 +45,7 @@ StageSpace stage_space(const StagePlan& plan, const Problem& problem) {
     stage.pieces.clear();
     stage.bounds = uniform_box(rank, 0, 0);
   }
+  stage.coarse = coarse_space(plan.coarse, rank, problem);
   for (const BufferPlan& planned : plan.buffers) {
     BufferSpace& buffer = stage.buffers.emplace_back(BufferSpace{.plan = &planned,
                                                                  .rank = problem.plan.items[planned.item].dimensions,

@@ -24,6 +24,12 @@ struct BufferSpace {
   std::vector<ArrayUse> outputs;
 };
 
+struct CoarseSpace {
+  Box bounding_box;  // Exact.
+  std::vector<Relation> instances;
+  std::vector<std::vector<std::vector<Relation>>> missing;  // For each coarse step, and each of its blocks.
+};
+
 struct StageSpace {
   const StagePlan* plan = nullptr;
   int sequential = 0;  // Counts of axes.
@@ -33,6 +39,7 @@ struct StageSpace {
   std::vector<BufferSpace> buffers;
   std::vector<int> incoming;  // Channels.
   std::vector<int> outgoing;
+  CoarseSpace coarse;
 
   // Shrinks the box around the stage's points. Returns false only if it holds none.
   bool clip(Box& box) const;

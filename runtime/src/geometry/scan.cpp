@@ -34,8 +34,9 @@ class Scanner {
 
   void scan(Intervals intervals) const {
     if (!propagate(constraints_, intervals)) return;
-    const int variable = first_open(intervals);
+    int variable = first_open(intervals);
     if (variable < rank_) {
+      variable = most_entangled(intervals, variable);
       for (auto [value, last] = intervals[variable]; value <= last; ++value) {
         intervals[variable] = {value, value};
         scan(intervals);
@@ -66,6 +67,19 @@ class Scanner {
       first = std::min(first, open->variable);
     }
     return first;
+  }
+
+  // Fixing it frees the most others. The last axis is spared, since boxes are copied by rows.
+  [[nodiscard]] int most_entangled(const Intervals& intervals, int first) const {
+    if (first + 2 >= rank_) return first;
+    std::array<int, max_axes> uses{};
+    for (const Constraint& constraint : constraints_) {
+      if (constraint.implied_by(intervals)) continue;
+      for (const auto& [variable, factor] : constraint.terms) {
+        if (variable + 1 < rank_ && intervals[variable].lo < intervals[variable].hi) ++uses[variable];
+      }
+    }
+    return static_cast<int>(std::ranges::max_element(uses) - uses.begin());
   }
 
   [[nodiscard]] bool solvable(Intervals intervals) const {

@@ -14,6 +14,9 @@ constexpr double per_vector_byte = 0.025;
 constexpr double per_register_byte = 0.006;
 constexpr double per_copied_byte = 0.1;
 constexpr double per_strided_cell = 1.5;
+constexpr double per_coarse_tile = 10000;
+constexpr double per_library_step = 0.04;
+constexpr double per_library_face_cell = 0.5;
 
 // Rises smoothly from 0 to 1 as `bytes` outgrow a cache.
 double overflow(double bytes, double cache) { return std::clamp((bytes / cache - 0.6) / 0.8, 0.0, 1.0); }
@@ -130,6 +133,14 @@ TileEstimate TileCost::estimate(const std::vector<Index>& sizes) const {
     if (Box clipped = tile; stage_.clip(clipped)) tile = clipped;
   }
 
+  if (std::ranges::count(stage_.plan->coarse.steps, false, &CoarsePlan::on_gpu) > 0) {
+    // A library blocks for the caches itself, and passes over each face of its tile once.
+    double faces = 0;
+    for (int axis = stage_.sequential; axis < tile.rank; ++axis) faces += 1 / length(tile, axis);
+    const double total = steps_ * (per_library_step + per_library_face_cell * faces) + per_coarse_tile * estimate.tiles;
+    estimate.seconds = elapsed(estimate, total) * 1e-9;
+    return estimate;
+  }
   double nanoseconds = loop_nanoseconds(tile);
   for (const BufferSpace& buffer : stage_.buffers) {
     estimate.scratch += bytes(buffer, tile).kept;

@@ -67,6 +67,8 @@ class SizeSearch {
 
   // The first rung that covers the axis.
   [[nodiscard]] int top(int axis) const {
+    const std::vector<int>& leaders = stage_.plan->coarse.size_leaders;
+    if (!leaders.empty() && leaders[axis] != axis) return 0;
     int height = 0;
     while (rung(height) < span(axis)) ++height;
     return height;
@@ -74,7 +76,12 @@ class SizeSearch {
 
   [[nodiscard]] Sizes sizes(const std::vector<int>& heights) const {
     Sizes sizes;
-    for (int axis = 0; axis < stage_.tiled; ++axis) sizes.push_back(std::min(rung(heights[axis]), span(axis)));
+    const std::vector<int>& leaders = stage_.plan->coarse.size_leaders;
+    for (int axis = 0; axis < stage_.tiled; ++axis) {
+      // Tiles that begin at multiples of their size may need more than the span to cover it.
+      sizes.push_back(stage_.plan->directed ? rung(heights[leaders.empty() ? axis : leaders[axis]])
+                                            : std::min(rung(heights[axis]), span(axis)));
+    }
     return sizes;
   }
 

@@ -12,8 +12,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AxisPlan, name, kind, carries, reversed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferPlan, item, writes, reads, aligned, planes, halo, unit_dimension, unit_stride,
                                    overwrites, overwrite_shift)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlacePlan, kind, run)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoarsePlan::Cells, item, first, last, ranged)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoarsePlan::Block, source, missing, target)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoarsePlan, declared, on_gpu, condition, blocks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoarseStagePlan, steps, tag, bounding_box, instances, size_leaders)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StagePlan, steps, path, axes, domain, buffers, loops, wave, vectorised,
-                                   register_blocked, directed, default_sizes, places, notes)
+                                   register_blocked, directed, default_sizes, places, notes, coarse)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelPlan::Flow, write, read, shift)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChannelPlan, from_stage, from_buffer, to_stage, to_buffer, flows)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ArrayPlan::User, stage, buffer, accesses)

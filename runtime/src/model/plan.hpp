@@ -71,6 +71,35 @@ struct PlacePlan {
   Expr run = Expr::constant(1);
 };
 
+// One `coarse` step. The variables of its expressions are the bounds of a tile's spans.
+struct CoarsePlan {
+  struct Cells {
+    int item = -1;  // None.
+    std::vector<Expr> first;
+    std::vector<Expr> last;
+    std::vector<int> ranged;  // The dimensions that its view has.
+  };
+  struct Block {
+    Cells source;    // What it holds at the start.
+    Region missing;  // The cells of `source` that take the block's `else`.
+    Cells target;    // What it holds at the end, if it is written.
+  };
+
+  int declared = 0;  // Its number in the graph.
+  bool on_gpu = false;
+  Expr condition;
+  std::vector<Block> blocks;
+};
+
+// What a stage with coarse steps needs besides.
+struct CoarseStagePlan {
+  std::vector<CoarsePlan> steps;
+  std::vector<AffineRow> tag;     // The named step's variables, from a point. Each follows one axis.
+  Region bounding_box;            // Of the stage's points.
+  Region instances;               // Each step instance is a point of one piece.
+  std::vector<int> size_leaders;  // For each tiled axis, the first whose size a condition equates with its own.
+};
+
 struct StagePlan {
   std::vector<std::string> steps;
   std::vector<int> path;       // Its position among its siblings: before each sequential axis, and after the last.
@@ -88,6 +117,7 @@ struct StagePlan {
   std::vector<Expr> default_sizes;  // From a `tile` line: none, or one for each tiled axis.
   std::vector<PlacePlan> places;    // From a `place` line: none, or one for each axis.
   std::vector<std::string> notes;   // What the compiler declined, and why.
+  CoarseStagePlan coarse;
 };
 
 // The values that one buffer of a stage hands to one buffer of a stage.

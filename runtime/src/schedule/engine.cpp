@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "schedule/frontier.hpp"
+#include "schedule/library_threads.hpp"
 
 namespace cnc {
 namespace {
@@ -35,6 +36,7 @@ class Engine {
         lanes_(settings.threads) {}
 
   RankOutcome run() {
+    const SerialLibraries outermost;  // Some of their settings are the whole process's.
     guarded([&] { run_.arrays.fill(run_.program, run_.arguments); });
     if (settings_.threads == 1) {
       guarded([&] { work(0); });
@@ -48,6 +50,7 @@ class Engine {
     for (Lane& lane : lanes_) {
       outcome.statistics.steps += lane.steps;
       outcome.statistics.super_steps += lane.super_steps;
+      outcome.statistics.coarse_steps += lane.coarse_steps;
       outcome.statistics.messages_sent += lane.messages_sent;
       outcome.statistics.values_sent += lane.values_sent;
       std::ranges::move(lane.trace, std::back_inserter(outcome.trace));
@@ -59,6 +62,7 @@ class Engine {
   struct alignas(cache_line) Lane {
     std::atomic<Index> steps = 0;
     Index super_steps = 0;
+    Index coarse_steps = 0;
     Index messages_sent = 0;
     Index values_sent = 0;
     std::vector<TraceEvent> trace;
@@ -128,6 +132,7 @@ class Engine {
     runner.run(task.tile, task.deliveries, result);
     lane.steps.store(lane.steps.load(std::memory_order_relaxed) + result.steps, std::memory_order_relaxed);
     lane.super_steps += result.steps > 0 ? 1 : 0;
+    lane.coarse_steps += result.coarse ? 1 : 0;
     lane.messages_sent += std::ssize(result.messages);
     lane.values_sent += result.values_sent;
     for (auto& [rank, message] : result.messages) transport_->send(rank, std::move(message));
@@ -140,6 +145,7 @@ class Engine {
   }
 
   void work(int thread) {
+    const SerialLibraries serial;
     TileRunner runner(run_, pool_);
     TileResult result;
     std::unique_ptr<Task> task;

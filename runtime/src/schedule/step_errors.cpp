@@ -1,4 +1,6 @@
 // The messages for a step that fails, which generated code calls so as to need no formatting library.
+#include "schedule/step_errors.hpp"
+
 #include <fmt/format.h>
 
 #include "cnc/kernel.hpp"
@@ -7,7 +9,10 @@
 namespace cnc {
 
 void step_failed(const char* step, std::initializer_list<Index> tag) {
-  const std::string instance = fmt::format("({}{}{})", step, tag.size() > 0 ? " : " : "", fmt::join(tag, ", "));
+  rethrow_from(fmt::format("({}{}{})", step, tag.size() > 0 ? " : " : "", fmt::join(tag, ", ")));
+}
+
+void rethrow_from(const std::string& instance) {
   try {
     throw;
   } catch (const std::exception& error) {
