@@ -86,9 +86,9 @@ class KernelBuilder {
   }
 
   KernelRead read(const SiteGroup& group, const isl::set& points) {
-    KernelRead read{.extents = group.extents};
+    KernelRead read{.extents = group.extents, .present = group.present};
     if (group.range) read.buffer = buffers_.buffer_of[*group.range];
-    if (group.range && group.falls_back) read.present = poly::to_expr(group.present);
+
     for (const std::vector<int>& sites : group.cells) {
       CellRead& cell = read.cells.emplace_back(CellRead{.falls_back = group.falls_back});
       for (const int site : sites) {

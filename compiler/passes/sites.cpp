@@ -167,7 +167,10 @@ class SiteCollector {
     if (!extents) {
       const isl::map access = model_.access(first, variables());
       group.range = add_range(first.item, false, first, group.falls_back ? modelled.choices[0] : access);
-      group.present = simplified(model_.produced(first.item)).gist(statement_->domain.apply(access).coalesce());
+      if (group.falls_back) {
+        const isl::set reached = statement_->domain.apply(access).coalesce();
+        group.present = poly::to_expr(simplified(model_.produced(first.item)).gist(reached));
+      }
     } else if (extents->empty()) {
       std::vector<int>& sites = group.cells.emplace_back();
       for (std::size_t choice = 0; choice < read.choices.size(); ++choice) {

@@ -24,7 +24,7 @@ struct SiteGroup {
   std::vector<Index> extents;
   std::vector<std::vector<int>> cells;
   std::optional<int> range;
-  isl::set present;  // Of a range with a fallback: the indices that are produced.
+  cnc::Expr present = cnc::Expr::always();  // Of a range with a fallback: which indices are produced.
   bool falls_back = false;
 };
 

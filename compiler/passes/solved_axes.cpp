@@ -40,7 +40,7 @@ std::vector<Axis> flat_axes(const Group& group, const isl::schedule& schedule) {
     const isl::space space = group.statements[statement].domain.space();
     const isl::map map = poly::call(isl_map_align_params, poly::call(isl_map_reset_tuple_id, named, isl_dim_in), space);
     const isl::pw_multi_aff forms = map.as_pw_multi_aff().gist(group.statements[statement].domain);
-    axes.resize(map.range_tuple_dim(), Axis(group.statements.size()));
+    while (axes.size() < map.range_tuple_dim()) axes.emplace_back(group.statements.size());
     for (int axis = 0; axis < std::ssize(axes); ++axis) axes[axis][statement] = forms.at(axis);
   });
   return axes;
