@@ -9,6 +9,7 @@ dependencies:
   - fmt
   - gcc
   - gmock
+  - graphviz
   - gtest
   - gxx
   - isl

@@ -14,6 +14,8 @@ Command build_command();
 Command explain_command();
 Command tune_command();
 Command compile_command();
+Command graph_command();
+Command lsp_command();
 
 // In the order that help lists them.
 const std::vector<Command>& all_commands();

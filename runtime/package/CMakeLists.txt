@@ -38,5 +38,5 @@ set(CPACK_PACKAGE_DESCRIPTION "Turns a graph of one step per array element into 
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libfmt-dev, libopenmpi-dev, libtbb-dev, openmpi-bin, pkg-config")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "liblapacke-dev, libopenblas-openmp-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, liblapacke-dev, libopenblas-openmp-dev")
 include(CPack)

@@ -45,6 +45,7 @@ TEST_F(Advice, BashCompletesCommandsOptionsAndGraphs) {
     return run(command).output;
   };
   EXPECT_EQ(completions({"bu"}), "build\n");
+  EXPECT_EQ(completions({"help", "gr"}), "graph\n");
   EXPECT_EQ(completions({"run", "h"}), "heat.cnc\n");
   EXPECT_EQ(completions({"run", "heat.cnc", "--t"}), "--threads --tile --trace\n");
 }

@@ -1,5 +1,6 @@
 """The same checks for every editor. Arguments are as for unittest: name a class to test one editor."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -9,6 +10,7 @@ from pathlib import Path
 from engines import HERE, ROOT, Emacs, Engine, Vim, VsCode, run
 
 SAMPLE = HERE / "sample.cnc"
+COMPILER = os.environ.get("CNCC", str(ROOT / "build/bin/cncc"))
 GRAPHS = sorted(path for folder in ("examples", "stdlib", "tests/graphs") for path in (ROOT / folder).rglob("*.cnc"))
 KEYWORD, ITEM, STEP, TAG, COMMENT, STRING, CPP_KEYWORD = "k", "i", "s", "t", "c", "q", "C"
 
@@ -102,9 +104,21 @@ class InVim(Checks.Indentation):
 class InNeovim(Checks.Indentation):
     engine = Vim("nvim")
 
+    def test_a_session_with_the_language_server(self) -> None:
+        with tempfile.TemporaryDirectory(prefix="l'été 100% ") as folder:
+            graph = Path(shutil.copy(HERE / "rod.cnc", folder))
+            self.assertEqual(self.engine.result_of("luafile $TESTS/session.lua", [graph], COMPILER), "passed\n")
+
 
 class InEmacs(Checks.Indentation):
     engine = Emacs()
+
+    def test_eglot_starts_the_language_server(self) -> None:
+        packages = ["emacs", "--batch", "-f", "package-initialize"]
+        if run(*packages, "--eval", '(princ (locate-library "eglot"))') == "nil":
+            self.skipTest("Eglot is not installed")
+        faulted = run(*packages, "-l", Emacs.mode, HERE / "rod.cnc", "-l", HERE / "session.el", CNCC=COMPILER)
+        self.assertEqual(faulted, "[west @ u : t-1, i-1]")
 
     def test_the_mode_compiles_without_warnings(self) -> None:
         with tempfile.TemporaryDirectory() as folder:

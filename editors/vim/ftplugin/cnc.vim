@@ -9,4 +9,6 @@ let b:undo_ftplugin = 'setlocal comments< commentstring< expandtab< shiftwidth< 
 
 if has('nvim') && executable(g:cnc_compiler)
   lua require('cnc').attach()
+  setlocal omnifunc=v:lua.vim.lsp.omnifunc tagfunc=v:lua.vim.lsp.tagfunc
+  let b:undo_ftplugin .= ' omnifunc< tagfunc<'
 endif

@@ -19,6 +19,7 @@ std::vector<Option> program_options() {
   std::vector<Option> options(run_options.begin(), run_options.end());
   options.push_back({"--explain", "", "Describe the stages, tiles and placement, and do not run"});
   options.push_back({"--json", "", "Explain as JSON"});
+  options.push_back({"--dot", "", "Print the tile graph for Graphviz, and do not run"});
   options.push_back({"--ranks", "P", "Explain a run on P ranks"});
   options.push_back({"--help", "", "Show this help"});
   return options;
@@ -212,6 +213,7 @@ RunOptions parse_run_options(std::span<const std::string> words, const Signature
   }
   if (line.has("--explain")) options.action = RunOptions::Action::explain;
   if (line.has("--json")) options.action = RunOptions::Action::explain_as_json;
+  if (line.has("--dot")) options.action = RunOptions::Action::draw;
   if (const auto text = line.last("--ranks")) {
     if (options.action == RunOptions::Action::run) {
       throw UsageError(

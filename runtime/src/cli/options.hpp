@@ -26,7 +26,7 @@ struct OutputSink {
 
 // Each list is in the signature's order.
 struct RunOptions {
-  enum class Action { run, help, explain, explain_as_json };
+  enum class Action { run, help, explain, explain_as_json, draw };
 
   Action action = Action::run;
   std::vector<std::optional<Index>> sizes;

@@ -42,7 +42,9 @@ class ProgramRun {
       if (program_.run_untiled != nullptr) throw UsageError("this program is untiled: it has no stages to explain");
       find_sizes();
       const Execution execution(program_, sizes_, tuning_, 0, options_.explained_ranks.value_or(ranks_));
-      text = execution.explain(options_.action == RunOptions::Action::explain_as_json);
+      text = options_.action == RunOptions::Action::draw
+                 ? execution.picture()
+                 : execution.explain(options_.action == RunOptions::Action::explain_as_json);
     });
     return text.ends_with('\n') ? text : text + '\n';
   }

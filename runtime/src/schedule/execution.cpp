@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "geometry/explain.hpp"
+#include "geometry/tile_picture.hpp"
 #include "model/errors.hpp"
 #include "schedule/engine.hpp"
 
@@ -88,6 +89,8 @@ Statistics Execution::run(const Arguments& arguments, const Communicator* world,
   gather_outcomes(outcome, *world, statistics);
   return statistics;
 }
+
+std::string Execution::picture() const { return tile_picture(state_->layout); }
 
 std::string Execution::explain(bool as_json) const {
   return as_json ? explain_json(state_->layout) : explain_text(state_->layout);

@@ -50,6 +50,9 @@ class Execution {
   // Stages, axes, tile sizes, buffers and placement with their reasons, as prose or as JSON.
   [[nodiscard]] std::string explain(bool as_json) const;
 
+  // The tile graph, in DOT.
+  [[nodiscard]] std::string picture() const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -1,0 +1,51 @@
+// Messages that no working editor sends. tests/editors has a real client.
+#include "lsp/server.hpp"
+
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+namespace cncc::lsp {
+namespace {
+
+using testing::HasSubstr;
+
+std::pair<int, std::string> served(const std::vector<std::string>& messages, const std::string& tail = "") {
+  std::stringstream input;
+  for (const std::string& message : messages) input << "Content-Length: " << message.size() << "\r\n\r\n" << message;
+  input << tail;
+  std::ostringstream output;
+  const int status = serve(input, output, {});
+  return {status, output.str()};
+}
+
+TEST(Server, AnswersFaultyMessagesAndGoesOn) {
+  const auto [status, output] = served({
+      "{",
+      R"({"id": 1, "method": "textDocument/unheardOf"})",
+      R"({"id": 2, "method": "textDocument/hover", "params": 7})",
+      R"({"id": "3", "method": "textDocument/hover", "params": {"textDocument": {"uri": "file:///closed.cnc"}}})",
+      R"({"method": "textDocument/didOpen"})",
+      R"({"id": 4, "method": "shutdown"})",
+      R"({"method": "exit"})",
+  });
+  EXPECT_EQ(status, 0);
+  for (const char* part : {"-32700", "-32601", "-32602", R"({"id":"3","jsonrpc":"2.0","result":null})", "logMessage"}) {
+    EXPECT_THAT(output, HasSubstr(part));
+  }
+}
+
+TEST(Server, TakesTextThatIsNotUtf8) {
+  const std::string file = R"("params": {"textDocument": {"uri": "untitled:1", "version": 1, "text": ")";
+  const auto [status, output] = served({R"({"method": "textDocument/didOpen", )" + file + "// \xE9t\xE9\"}}}",
+                                        R"({"id": 1, "method": "textDocument/documentSymbol", )" + file + "\"}}}"});
+  EXPECT_THAT(output, HasSubstr(R"({"id":1,"jsonrpc":"2.0","result":[]})"));
+}
+
+TEST(Server, StopsWhereTheStreamDoes) {
+  EXPECT_EQ(served({}, "Content-Length: 9\r\n\r\n{").first, 1);
+  EXPECT_THROW(served({}, "Content-Length: -1\r\n\r\n"), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace cncc::lsp
