@@ -91,7 +91,7 @@ Command run_command() {
           "No parameter or run option causes a rebuild. A FILE that is not here is looked for in the standard library.",
           options,
           {"cncc run heat2d.cnc N=2000 --in initial=random --out result=heat.npy",
-           "cncc run edit.cnc --in a=old.txt --in b=new.txt --ranks 2", "cncc run heat2d.cnc --help"},
+           "cncc run sequence/edit.cnc --in a=old.txt --in b=new.txt --ranks 2", "cncc run heat2d.cnc --help"},
           run_graph,
           true};
 }

@@ -71,7 +71,7 @@ Command graph_command() {
                             {"--tiles", "", "Draw the tiles, and which wait for which"},
                             ranks_option}),
           {"cncc graph heat2d.cnc -o heat.svg",
-           "cncc graph edit.cnc --tiles N=600 M=400 --tile 100 --ranks 2 -o tiles.svg"},
+           "cncc graph sequence/edit.cnc --tiles N=600 M=400 --tile 100 --ranks 2 -o tiles.svg"},
           draw_graph};
 }
 
