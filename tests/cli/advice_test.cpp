@@ -61,6 +61,17 @@ TEST_F(Advice, CheckIsSilentOrSaysWhereWithoutColour) {
   EXPECT_THAT(cyclic.errors, testing::ContainsRegex("^g\\.cnc:3:[0-9]+: error: [^\n]*\\[cycle\\]\n"));
 }
 
+TEST_F(Advice, ATerminalGetsColourUnlessItIsDeclined) {
+  const auto on_terminal = [](const std::string& setting) {
+    return run({"env", "TERM=xterm", "NO_COLOR=", "CNCC=" CNCC_PATH, setting, "script", "-qc",
+                "\"$CNCC\" check absent.cnc", "/dev/null"})
+        .output;
+  };
+  EXPECT_THAT(on_terminal("NO_COLOR="), HasSubstr("\033[1;31merror:"));
+  EXPECT_THAT(on_terminal("NO_COLOR=1"), testing::StartsWith("cncc: error:"));
+  EXPECT_THAT(on_terminal("TERM=dumb"), testing::StartsWith("cncc: error:"));
+}
+
 TEST_F(Advice, ExplainNeedsNoInputs) {
   const auto json =
       nlohmann::json::parse(output_of({"explain", heat_graph, "N=100", "--tile", "8", "--ranks", "4", "--json"}));

@@ -96,6 +96,9 @@ class Checks:
 class InVsCode(Checks.Highlighting):
     engine = VsCode()
 
+    def test_the_extension_starts_the_language_server(self) -> None:
+        self.assertEqual(run("node", VsCode.folder / "test/activate.js", CNCC=COMPILER), "cncc")
+
 
 class InVim(Checks.Indentation):
     engine = Vim("vim")
