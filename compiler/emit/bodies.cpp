@@ -4,6 +4,7 @@
 #include <set>
 
 #include "poly/model.hpp"
+#include "syntax/cpp_text.hpp"
 
 namespace cncc::emit {
 namespace {
@@ -165,13 +166,13 @@ class BodyWriter {
     out_.close();
   }
 
-  // Braces take an expression and an initialiser list alike. The file turns off their check for narrowing.
   void write_value(const std::string& name, const std::vector<std::string>& arguments, int item, int scope,
                    const ir::Value& value) {
     open_function(item_type(graph_, item), name, arguments, scope);
-    out_.open("return {}", item_type(graph_, item));
+    const std::string type = item_type(graph_, item);
+    out_.line("return {}", value.is_list ? type + "{" : "cnc::converted<" + type + ">(");
     out_.user_code(value.code);
-    out_.close(";");
+    out_.line("{};", value.is_list ? '}' : ')');
     out_.close();
   }
 
@@ -224,6 +225,17 @@ void write_preamble(CodeWriter& out, const ir::Graph& graph) {
   }
 }
 
+std::vector<std::string> defined_macros(const ir::Graph& graph) {
+  std::vector<std::string> macros;
+  for (const ir::Code& block : graph.preamble) {
+    const std::vector<std::string_view> tokens = syntax::cpp_tokens(block.text);
+    for (std::size_t at = 2; at < tokens.size(); ++at) {
+      if (tokens[at - 2] == "#" && tokens[at - 1] == "define") macros.emplace_back(tokens[at]);
+    }
+  }
+  return macros;
+}
+
 void write_bodies(CodeWriter& out, const ir::Graph& graph) {
   const std::set<std::string> names = visible_names(graph);
   out.line("// A name in the graph may be a macro elsewhere.");
@@ -242,6 +254,7 @@ void write_bodies(CodeWriter& out, const ir::Graph& graph) {
 
   out.blank();
   for (const std::string& name : names) out.line("#pragma pop_macro(\"{}\")", name);
+  for (const std::string& macro : defined_macros(graph)) out.line("#undef {}", macro);
 }
 
 }  // namespace cncc::emit

@@ -9,6 +9,9 @@ namespace cncc::emit {
 
 void write_preamble(CodeWriter& out, const ir::Graph& graph);
 
+// Those of the `cpp` blocks. They must end with the user's C++, or they would rewrite generated names.
+std::vector<std::string> defined_macros(const ir::Graph& graph);
+
 // Defines the struct cnc_Parameters, made from cnc::Arguments, and all that is named below.
 void write_bodies(CodeWriter& out, const ir::Graph& graph);
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 
+#include "emit/bodies.hpp"
 #include "emit/signature.hpp"
 #include "poly/within_budget.hpp"
 
@@ -14,18 +15,9 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-std::string untiled_string(std::string_view text) {
-  std::string result = "\"";
-  for (const char c : text) {
-    const bool is_plain = c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '?';
-    result += is_plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
-  }
-  return result + '"';
-}
-
 // The user's C++, at its own line and column.
 std::string untiled_code(const ir::Code& code) {
-  return fmt::format("\n#line {} {}\n{}{}\n", code.line, untiled_string(code.path), std::string(code.column - 1, ' '),
+  return fmt::format("\n#line {} {}\n{}{}\n", code.line, string_literal(code.path), std::string(code.column - 1, ' '),
                      code.text);
 }
 
@@ -85,6 +77,7 @@ class UntiledWriter {
       outputs.push_back(read_entry({output.name, {{output.reference}}, output.fallback}, ir::Step{}));
     }
 
+    for (const std::string& macro : defined_macros(graph_)) bodies_ += "\n#undef " + macro;
     std::string preamble;
     for (const ir::Code& block : graph_.preamble) preamble += untiled_code(block);
     return fmt::format(skeleton, fmt::arg("indexing", indexing_), fmt::arg("preamble", preamble),
@@ -94,7 +87,7 @@ class UntiledWriter {
                        fmt::arg("outputs", fmt::join(outputs, ",\n")),
                        fmt::arg("item_types", element_types("cnc_item", graph_.items.size())),
                        fmt::arg("value_types", element_types("cnc_parameter", graph_.typed_parameters.size())),
-                       fmt::arg("signature", untiled_string(signature_json(graph_))));
+                       fmt::arg("signature", string_literal(signature_json(graph_))));
   }
 
  private:
@@ -111,7 +104,8 @@ class UntiledWriter {
 
 inline cnc::Index cnc_min(cnc::Index a, cnc::Index b) {{ return a < b ? a : b; }}
 inline cnc::Index cnc_max(cnc::Index a, cnc::Index b) {{ return a < b ? b : a; }}
-{indexing}{preamble}{types}{bodies}
+{indexing}{preamble}
+#pragma GCC diagnostic ignored "-Wnarrowing"{types}{bodies}
 #line 1 "<untiled program>"
 static void cnc_run(const cnc::Arguments& cnc_arguments) {{
   cnc::untiled::run({{{sizes},
@@ -233,7 +227,8 @@ int main(int cnc_count, char** cnc_words) {{
     std::string fallback = "nullptr";
     if (read.fallback) {
       const std::string code = untiled_code(read.fallback->code);
-      const std::string value = read.fallback->is_list ? "{" + code + "}" : "(" + code + ")";
+      const std::string value =
+          read.fallback->is_list ? "{" + code + "}" : fmt::format("(cnc::converted<cnc_item_{}>({}))", item, code);
       fallback =
           user_function("void* cnc_cell", values_of(step), fmt::format("new (cnc_cell) cnc_item_{}{};", item, value));
     }

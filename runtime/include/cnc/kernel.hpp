@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "cnc/coarse.hpp"
+#include "cnc/fallback.hpp"
 #include "cnc/ranges.hpp"
 #include "cnc/reductions.hpp"
 #include "cnc/register_block.hpp"

@@ -8,6 +8,7 @@
 #include <new>
 #include <vector>
 
+#include "cnc/fallback.hpp"
 #include "cnc/program.hpp"
 
 namespace cnc::untiled {
