@@ -8,6 +8,7 @@
 #include "passes/aligned_band.hpp"
 #include "passes/solved_axes.hpp"
 #include "poly/export.hpp"
+#include "sema/names.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -160,25 +161,28 @@ void Directives::apply(Stage& stage) const {
 
   stage.directed = !directed_steps({stage.statements, {}}).empty();
   for (const Statement& statement : stage.statements) {
-    const auto wrong_count = [&](const SourceRange& range, std::string_view what, std::size_t given) {
+    const auto wrong_count = [&](const SourceRange& range, const std::string& given) {
       std::vector<std::string> names;
       for (auto axis = sequential; axis < sequential + tiled; ++axis) names.push_back(stage.axes[axis].name);
-      return ScheduleError{.kind = ScheduleError::Kind::wrong_directive,
-                           .range = range,
-                           .message = fmt::format("this line has {} {}, but the stage of ({}) is tiled along {} axes",
-                                                  given, what, flow_.actions[statement.action].name, tiled),
-                           .help = names.empty() ? "" : fmt::format("its tiled axes are {}", fmt::join(names, ", "))};
+      return ScheduleError{
+          .kind = ScheduleError::Kind::wrong_directive,
+          .range = range,
+          .message = fmt::format("this line has {}, but the stage of ({}) is tiled along {}", given,
+                                 flow_.actions[statement.action].name, sema::count_of(tiled, "axis", "axes")),
+          .help = names.empty() ? "" : fmt::format("its tiled axes are {}", fmt::join(names, ", "))};
     };
 
     const ir::TileDirective* tile = tile_line(statement.action);
     if (tile != nullptr && !tile->sizes.empty()) {
       const auto extra = std::ssize(tile->sizes) - tiled;
-      if (extra < 0 || extra > leading_ones(tile->sizes)) throw wrong_count(tile->range, "sizes", tile->sizes.size());
+      if (extra < 0 || extra > leading_ones(tile->sizes))
+        throw wrong_count(tile->range, sema::count_of(tile->sizes.size(), "size", "sizes"));
       stage.default_sizes.assign(tile->sizes.begin() + extra, tile->sizes.end());
     }
     if (const ir::PlaceDirective* place = place_line(statement.action)) {
       const auto first = sequential + tiled - std::ssize(place->axes);
-      if (first < 0 || first > sequential) throw wrong_count(place->range, "entries", place->axes.size());
+      if (first < 0 || first > sequential)
+        throw wrong_count(place->range, sema::count_of(place->axes.size(), "entry", "entries"));
       stage.places.resize(stage.axes.size());
       std::ranges::transform(place->axes, stage.places.begin() + first,
                              [](const ir::PlaceDirective::Axis& axis) { return cnc::PlacePlan{axis.kind, axis.run}; });

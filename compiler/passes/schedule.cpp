@@ -14,6 +14,7 @@
 #include "passes/solved_axes.hpp"
 #include "poly/export.hpp"
 #include "poly/lattice.hpp"
+#include "poly/watchdog.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -24,7 +25,8 @@ constexpr int most_fused = 8;    // More statements in a tile crowd each other o
 constexpr int most_solved = 12;  // isl's scheduler is too slow for a second opinion on more.
 constexpr int most_splits = 2;
 constexpr std::size_t most_pieces = 16;
-constexpr unsigned long operations_per_group = 20'000'000;
+constexpr std::chrono::seconds time_per_group{5};
+constexpr std::chrono::milliseconds time_per_statement{250};
 
 // Where a group stands in the tree.
 struct Position {
@@ -96,25 +98,27 @@ Group split_domains(const Group& group) {
 
 class Scheduler {
  public:
-  Scheduler(const poly::Model& model, Schedule& schedule)
-      : model_(model), flow_(schedule.flow), stages_(schedule.stages), directives_(model, flow_) {}
+  Scheduler(const poly::Model& model, Schedule& schedule, unsigned long budget)
+      : model_(model), flow_(schedule.flow), stages_(schedule.stages), directives_(model, flow_), budget_(budget) {}
 
   // `position.path` ends in the number of the group's first component, and is left at the next free one.
   void schedule_components(const Group& group, Position& position) {
     const std::vector<std::vector<int>> components = group.components();
     for (std::size_t next = 0; next < components.size();) {
-      const poly::Budget budget(model_.context().ctx(), operations_per_group);
       std::vector<int> members = components[next++];
       try {
+        const poly::Budget budget(model_.context().ctx(), budget_ * members.size());
+        const poly::Watchdog watchdog(model_.context().ctx(), time_per_group + time_per_statement * members.size());
         while (next < components.size() && fuses(group, members, components[next])) {
           members.insert(members.end(), components[next].begin(), components[next].end());
           ++next;
         }
         schedule_group(group.subset(members), position);
-      } catch (const isl::exception_quota&) {
-        throw too_complex(group.subset(members), "isl spent its budget on");
+      } catch (const isl::exception&) {
+        // A spent budget can also surface as a null object, one call later.
+        throw too_complex(group.subset(members), "takes too long to find");
       } catch (const std::overflow_error&) {
-        throw too_complex(group.subset(members), "64-bit coefficients do not suffice for");
+        throw too_complex(group.subset(members), "needs numbers of more than 64 bits");
       }
     }
   }
@@ -126,7 +130,7 @@ class Scheduler {
 
   [[nodiscard]] ScheduleError too_complex(const Group& group, std::string_view why) const {
     const Action& action = flow_.actions[group.statements.front().action];
-    return {ScheduleError::Kind::too_complex, action.range, fmt::format("{} the schedule of ({})", why, action.name),
+    return {ScheduleError::Kind::too_complex, action.range, fmt::format("the order of ({}) {}", action.name, why),
             "simplify its conditions and indices, or split the step"};
   }
 
@@ -229,7 +233,7 @@ class Scheduler {
   }
 
   void peel(Group group, const Axis& axis, Position& position, std::string_view reason, bool reversed = false) {
-    if (position.axes.size() == cnc::max_axes) throw too_complex(group, "too many nested loops are needed for");
+    if (position.axes.size() == cnc::max_axes) throw too_complex(group, "needs too many nested loops");
     Position inside = position;
     inside.path.push_back(0);
     inside.axes.push_back({.name = {}, .kind = Kind::sequential, .carries = true, .reversed = reversed});
@@ -265,7 +269,7 @@ class Scheduler {
     }
     if (!group.exhausted() && !group.links.empty()) append_whole(constant_axis(group, topological_order(group)));
     while (!group.exhausted()) append_whole(completing_axis(group));
-    if (stage.axes.size() > cnc::max_axes) throw too_complex(group, "too many nested loops are needed for");
+    if (stage.axes.size() > cnc::max_axes) throw too_complex(group, "needs too many nested loops");
 
     const std::vector<int> order = topological_order(group);
     const int dominant = directives_.fixed_statement(group).value_or(main_statement(group, links));
@@ -297,6 +301,7 @@ class Scheduler {
   const Dataflow& flow_;
   std::vector<Stage>& stages_;
   Directives directives_;
+  unsigned long budget_;  // For each statement.
 };
 
 // Steps that never run are left out.
@@ -316,11 +321,11 @@ Group whole_graph(const Dataflow& flow) {
 
 }  // namespace
 
-std::shared_ptr<const Schedule> schedule(const poly::Model& model) {
+std::shared_ptr<const Schedule> schedule(const poly::Model& model, unsigned long budget) {
   auto result = std::make_shared<Schedule>();
   result->flow = make_dataflow(model);
   Position root{.path = {0}};
-  Scheduler(model, *result).schedule_components(whole_graph(result->flow), root);
+  Scheduler(model, *result, budget).schedule_components(whole_graph(result->flow), root);
   prove_coarse_steps(model, *result);
   return result;
 }

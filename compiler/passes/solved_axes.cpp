@@ -4,11 +4,13 @@
 #include <isl/schedule.h>
 
 #include "poly/lattice.hpp"
+#include "poly/watchdog.hpp"
 
 namespace cncc::passes {
 namespace {
 
 constexpr unsigned long solver_operations = 3'000'000;
+constexpr std::chrono::seconds solver_time{2};
 constexpr int largest_coefficient = 20;
 
 isl::id statement_id(isl::ctx context, int statement) { return isl::id(context, fmt::format("S{}", statement)); }
@@ -52,6 +54,7 @@ std::optional<SolvedAxes> solve_axes(const Group& group, const isl::set& context
   isl::schedule schedule;
   try {
     const poly::Budget budget(context.ctx(), solver_operations);
+    const poly::Watchdog watchdog(context.ctx(), solver_time);
     schedule = compute_schedule(group, context);
   } catch (const isl::exception&) {
     return std::nullopt;

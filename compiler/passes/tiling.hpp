@@ -24,7 +24,7 @@ struct ScheduleError {
 };
 
 // Groups steps into stages and finds their axes. Success proves that there is no cycle. Throws ScheduleError.
-std::shared_ptr<const Schedule> schedule(const poly::Model& model);
+std::shared_ptr<const Schedule> schedule(const poly::Model& model, unsigned long budget = 4 * poly::step_budget);
 
 // Lowers to the two-level IR: fields, ports, loop order and folded scratch. Throws ScheduleError.
 std::shared_ptr<const TiledGraph> tile(const poly::Model& model, const Schedule& schedule);
