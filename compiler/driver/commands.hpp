@@ -11,6 +11,7 @@ namespace cncc::driver {
 Command check_command();
 Command run_command();
 Command build_command();
+Command verify_command();
 Command explain_command();
 Command tune_command();
 Command compile_command();
