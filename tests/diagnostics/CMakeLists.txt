@@ -1,0 +1,1 @@
+cncc_add_tests(test_diagnostics . cncc_passes)
