@@ -1,0 +1,41 @@
+// Seeded random graphs that are valid by construction. Every body hashes all that it sees, so any wrong value shows.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "ir/graph.hpp"
+
+namespace cncc::test {
+
+struct RandomGraph {
+  // What the generator knows about a step, and the compiler must find out.
+  struct Secret {
+    std::vector<ir::Key> loops;   // Each variable's range, given the earlier ones. They contain the domain.
+    std::vector<ir::Expr> order;  // Running instances in the order of these values is legal.
+    std::uint64_t salt = 0;
+  };
+
+  // Items are unsigned integers. A fallback is a number or the name of a tag variable. Bodies are left empty.
+  ir::Graph graph;
+  std::vector<Secret> secrets;  // One for each step.
+  ir::Index largest_size = 0;   // At which the reference is still quick.
+  bool is_optimised = false;    // Slower to build, but only vector code shows a loop that was wrongly called parallel.
+};
+
+RandomGraph random_graph(std::uint64_t seed);
+
+// The graph as a .cnc file, with bodies.
+std::string source_text(const RandomGraph& random);
+
+// Whether the front end accepts it.
+bool is_proved(const RandomGraph& random);
+
+// A body starts from its step's salt, and mixes in its tag, its reads and then each write's number and index.
+constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {
+  hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
+  return hash ^ hash >> 29U;
+}
+
+}  // namespace cncc::test

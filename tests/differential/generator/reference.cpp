@@ -1,0 +1,174 @@
+#include "differential/generator/reference.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <stdexcept>
+
+namespace cncc::test {
+namespace {
+
+using Point = std::vector<ir::Index>;
+
+class ReferenceRun {
+ public:
+  ReferenceRun(const RandomGraph& random, const Point& sizes)
+      : random_(random), graph_(random.graph), sizes_(sizes), items_(graph_.items.size()), asked_(items_.size()) {}
+
+  Expectation run() {
+    Expectation result;
+    for (const ir::Array& input : graph_.inputs) {
+      std::uint64_t value = input.reference.item + 1;
+      result.inputs.push_back(array(input, [&](const Point& cell) {
+        store(input.reference.item, cell, value = mix(value, 1));
+        return value;
+      }));
+    }
+
+    std::multimap<Point, std::pair<std::size_t, Point>> instances;
+    for (std::size_t step = 0; step < graph_.steps.size(); ++step) {
+      for (const Point& tag : points(random_.secrets[step].loops, nullptr)) {
+        if (value(graph_.steps[step].domain, tag) == 0) continue;
+        Point time;
+        for (const ir::Expr& level : random_.secrets[step].order) time.push_back(value(level, tag));
+        instances.emplace(time, std::pair(step, tag));
+      }
+    }
+    for (const auto& [time, instance] : instances) execute(instance.first, instance.second);
+    result.steps = std::ssize(instances);
+
+    for (const ir::Array& output : graph_.outputs) {
+      result.outputs.push_back(array(output, [&](const Point& cell) {
+        const std::optional<std::uint64_t> found = load(output.reference.item, cell);
+        return found ? *found : fallback(output.fallback, {}, {});
+      }));
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] ir::Index value(const ir::Expr& expr, const Point& tag) const {
+    return cnc::evaluate(expr, sizes_, tag);
+  }
+
+  // In row-major order. Without a tag, each key sees the indices before it.
+  [[nodiscard]] std::vector<Point> points(const std::vector<ir::Key>& keys, const Point* tag) const {
+    std::vector<Point> all{{}};
+    for (const ir::Key& key : keys) {
+      std::vector<Point> longer;
+      for (const Point& start : all) {
+        const Point& seen = tag != nullptr ? *tag : start;
+        for (ir::Index i = value(key.first, seen), last = value(key.last.value_or(key.first), seen); i <= last; ++i) {
+          longer.emplace_back(start).push_back(i);
+        }
+      }
+      all = std::move(longer);
+    }
+    return all;
+  }
+
+  [[nodiscard]] int bytes_of(int item) const { return std::stoi(graph_.items[item].type.text.substr(4)) / 8; }
+  [[nodiscard]] std::uint64_t narrowed(int item, std::uint64_t wide) const {
+    return wide & ~std::uint64_t{0} >> (64 - 8 * bytes_of(item));
+  }
+
+  template <class ValueAt>
+  ArrayValues array(const ir::Array& declared, const ValueAt& value_at) {
+    ArrayValues result{{}, bytes_of(declared.reference.item)};
+    for (const ir::Key& key : declared.reference.keys) {
+      if (key.last) result.shape.push_back(std::max<ir::Index>(value(*key.last, {}) - value(key.first, {}) + 1, 0));
+    }
+    for (const Point& cell : points(declared.reference.keys, nullptr)) {
+      const std::uint64_t element = value_at(cell);
+      for (int byte = 0; byte < result.element_bytes; ++byte) result.data += static_cast<char>(element >> 8 * byte);
+    }
+    return result;
+  }
+
+  void store(int item, const Point& cell, std::uint64_t wide) {
+    if (asked_[item].contains(cell)) throw std::logic_error("the generator's order is not legal");
+    const std::uint64_t more = narrowed(item, wide);
+    const auto [entry, is_first] = items_[item].emplace(cell, more);
+    if (is_first) return;
+    std::uint64_t& total = entry->second;
+    switch (graph_.items[item].reduction) {
+      case ir::Reduction::none:
+        throw std::logic_error("an item is written twice");
+      case ir::Reduction::min:
+        total = std::min(total, more);
+        break;
+      case ir::Reduction::max:
+        total = std::max(total, more);
+        break;
+      default:
+        total = narrowed(item, total + more);
+    }
+  }
+
+  std::optional<std::uint64_t> load(int item, const Point& cell) {
+    asked_[item].insert(cell);
+    const auto found = items_[item].find(cell);
+    return found == items_[item].end() ? std::nullopt : std::optional(found->second);
+  }
+
+  static std::uint64_t fallback(const std::optional<ir::Value>& given, const std::vector<std::string>& variables,
+                                const Point& tag) {
+    if (!given) throw std::logic_error("an item without a fallback has no producer");
+    const auto named = std::ranges::find(variables, given->code.text);
+    return named == variables.end() ? std::stoull(given->code.text) : tag[named - variables.begin()];
+  }
+
+  // The read's value, whose first choice names `cell`.
+  std::uint64_t element(const ir::Step& step, const ir::Read& read, const Point& tag, Point cell) {
+    for (const ir::Choice& choice : read.choices) {
+      if (choice.condition && value(*choice.condition, tag) == 0) continue;
+      if (&choice != read.choices.data()) cell = points(choice.reference.keys, &tag)[0];
+      if (const std::optional<std::uint64_t> found = load(choice.reference.item, cell)) return *found;
+      if (choice.condition) throw std::logic_error("an item that an 'if' chooses has no producer");
+    }
+    return fallback(read.fallback, step.variables, tag);
+  }
+
+  void execute(std::size_t number, const Point& tag) {
+    const ir::Step& step = graph_.steps[number];
+    std::uint64_t hash = random_.secrets[number].salt;
+    for (const ir::Index index : tag) hash = mix(hash, index);
+    for (const ir::Read& read : step.reads) {
+      const ir::Reference& first = read.choices[0].reference;
+      for (const Point& cell : points(first.keys, &tag))
+        hash = mix(hash, narrowed(first.item, element(step, read, tag, cell)));
+    }
+    for (std::size_t write = 0; write < step.writes.size(); ++write) {
+      if (value(step.writes[write].condition, tag) == 0) continue;
+      const ir::Reference& reference = step.writes[write].reference;
+      for (const Point& cell : points(reference.keys, &tag)) {
+        std::uint64_t own = hash;
+        for (std::size_t k = 0; k < cell.size(); ++k) own = reference.keys[k].last ? mix(own, cell[k]) : own;
+        store(reference.item, cell, mix(own, write));
+      }
+    }
+  }
+
+  const RandomGraph& random_;
+  const ir::Graph& graph_;
+  const Point& sizes_;
+  std::vector<std::map<Point, std::uint64_t>> items_;
+  std::vector<std::set<Point>> asked_;
+};
+
+}  // namespace
+
+Expectation expectation(const RandomGraph& random, const std::vector<ir::Index>& sizes) {
+  return ReferenceRun(random, sizes).run();
+}
+
+bool shows_its_work(const RandomGraph& random) {
+  const Point sizes(random.graph.sizes.size(), random.largest_size / 3 + 2);
+  RandomGraph changed = random;
+  changed.secrets[0].salt += 1000;
+  const Expectation plain = expectation(random, sizes);
+  return plain.steps >= 20 && !std::ranges::equal(plain.outputs, expectation(changed, sizes).outputs, {},
+                                                  &ArrayValues::data, &ArrayValues::data);
+}
+
+}  // namespace cncc::test

@@ -1,0 +1,74 @@
+#include <fmt/core.h>
+
+#include "differential/generator/random_graph.hpp"
+#include "ir/print.hpp"
+#include "poly/prove.hpp"
+#include "sema/analyse.hpp"
+
+namespace cncc::test {
+namespace {
+
+constexpr const char* mix_source = R"(
+inline uint64_t mix(uint64_t hash, uint64_t value) {
+  hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
+  return hash ^ hash >> 29U;
+}
+)";
+
+struct Element {
+  std::string loops;  // Over the reference's ranges, whose bounds are also C++.
+  std::string text;
+  std::string mixed_indices = "h";
+};
+
+Element each_element(const ir::Graph& graph, const ir::Step& step, const std::string& name,
+                     const ir::Reference& reference) {
+  Element element;
+  std::string indices;
+  for (std::size_t k = 0; k < reference.keys.size(); ++k) {
+    const ir::Key& key = reference.keys[k];
+    if (!key.last) continue;
+    element.loops +=
+        fmt::format("for (int64_t q{0} = {1}; q{0} <= {2}; ++q{0}) ", k, to_string(graph, key.first, step.variables),
+                    to_string(graph, *key.last, step.variables));
+    indices += fmt::format("{}q{}", indices.empty() ? "" : ", ", k);
+    element.mixed_indices = fmt::format("mix({}, q{})", element.mixed_indices, k);
+  }
+  element.text = indices.empty() ? name : fmt::format("{}({})", name, indices);
+  return element;
+}
+
+std::string body_text(const ir::Graph& graph, const ir::Step& step, std::uint64_t salt) {
+  std::string text = fmt::format("\n    uint64_t h = {};", salt);
+  for (const std::string& variable : step.variables) text += fmt::format(" h = mix(h, {});", variable);
+  for (const ir::Read& read : step.reads) {
+    const Element element = each_element(graph, step, read.name, read.choices[0].reference);
+    text += fmt::format("\n    {}h = mix(h, {});", element.loops, element.text);
+  }
+  for (std::size_t number = 0; number < step.writes.size(); ++number) {
+    const Element element = each_element(graph, step, step.writes[number].name, step.writes[number].reference);
+    text += fmt::format("\n    {}{} = mix({}, {});", element.loops, element.text, element.mixed_indices, number);
+  }
+  return text + "\n  ";
+}
+
+}  // namespace
+
+std::string source_text(const RandomGraph& random) {
+  ir::Graph graph = random.graph;
+  graph.preamble.push_back({mix_source});
+  for (std::size_t number = 0; number < graph.steps.size(); ++number) {
+    graph.steps[number].body.text = body_text(graph, graph.steps[number], random.secrets[number].salt);
+  }
+  return to_string(graph);
+}
+
+bool is_proved(const RandomGraph& random) {
+  Sources sources;
+  Diagnostics diagnostics;
+  const poly::Context isl;
+  const std::optional<ir::Graph> graph = sema::analyse(sources.add("", source_text(random)), {}, sources, diagnostics);
+  return graph && poly::prove(isl.get(), *graph, diagnostics);
+}
+
+}  // namespace cncc::test

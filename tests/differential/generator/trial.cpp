@@ -1,0 +1,178 @@
+#include "differential/generator/trial.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <sstream>
+
+#include "differential/generator/dice.hpp"
+#include "differential/generator/reference.hpp"
+#include "driver/command.hpp"
+#include "driver/installation.hpp"
+
+namespace cncc::test {
+namespace {
+
+using driver::append;
+using driver::Words;
+namespace fs = std::filesystem;
+
+std::string npy_file(const ArrayValues& array) {
+  std::string header =
+      fmt::format("{{'descr': '<u{}', 'fortran_order': False, 'shape': ({}{}), }}", array.element_bytes,
+                  fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
+  header.resize(117, ' ');
+  return std::string("\x93NUMPY\x01\0\x76\0", 10) + header + '\n' + array.data;
+}
+
+// Empty if it succeeds in time.
+std::string failure_of(const Words& command) {
+  Words limited{"timeout", "--kill-after=5", "90"};
+  append(limited, command);
+  const driver::ProcessResult result = driver::run_process(limited, driver::Capture::output_and_errors);
+  if (result.status == 0) return {};
+  const std::size_t error = result.errors.rfind('\n', result.errors.find("error"));
+  return fmt::format("exit status {}: {:.1500}", result.status, result.errors.substr(error + 1));
+}
+
+// One build of a graph.
+class Trial {
+ public:
+  explicit Trial(const RandomGraph& random) : random_(random), graph_(random.graph) {}
+
+  // Empty if it succeeds. The cache is its own, or a long campaign would fill the user's.
+  [[nodiscard]] std::string build() const {
+    const fs::path tests = driver::installation::executable().parent_path();
+    const std::string level = random_.is_optimised ? "O3" : "O0";
+    const std::string flags =
+        fmt::format("CXXFLAGS=-{} -include '{}' {}", level, (tests / level / "kernel.hpp").string(),
+                    driver::environment_variable("CXXFLAGS"));
+    driver::write_file(file("random.cnc"), source_text(random_));
+    return failure_of({"env", "CNCC_CACHE=" + file("cache"), flags, tests / "../bin/cncc", "build", file("random.cnc"),
+                       "-o", file("program")});
+  }
+
+  std::optional<Fault> run(const Setting& setting) {
+    const Expectation expected = expectation(random_, setting.sizes);
+    const Words given = arguments(setting);
+    Words command = driver::launch_command(file("program"), setting.ranks);
+    append(command, given);
+    command.push_back("--stats=" + file("stats"));
+    for (std::size_t i = 0; i < graph_.inputs.size(); ++i) {
+      const std::string& name = graph_.inputs[i].name;
+      driver::write_file(file(name + ".npy"), npy_file(expected.inputs[i]));
+      command.push_back(fmt::format("--in={}={}.npy", name, file(name)));
+    }
+    for (const ir::Array& output : graph_.outputs) {
+      command.push_back(fmt::format("--out={}={}.npy", output.name, file(output.name)));
+    }
+    if (const std::string failure = failure_of(command); !failure.empty()) {
+      return Fault{Fault::Kind::run, setting, failure, given};
+    }
+    const auto statistics = nlohmann::json::parse(driver::read_file(file("stats")).value_or(""));
+    for (const nlohmann::json& stage : statistics.at("stages")) axis_counts_.insert(stage.at("tile").size());
+    const std::string wrong = difference(expected, statistics.at("steps"));
+    return wrong.empty() ? std::nullopt : std::optional(Fault{Fault::Kind::value, setting, wrong, given});
+  }
+
+ private:
+  [[nodiscard]] std::string file(const std::string& name) const { return scratch_.path() / name; }
+
+  [[nodiscard]] Words arguments(const Setting& setting) const {
+    Words words;
+    for (std::size_t i = 0; i < graph_.sizes.size(); ++i) {
+      words.push_back(fmt::format("{}={}", graph_.sizes[i].name, setting.sizes[i]));
+    }
+    for (const std::size_t axes : axis_counts_) {
+      if (axes == 0 || axes > setting.tile.size()) continue;
+      words.push_back(fmt::format("--tile={}", fmt::join(std::span(setting.tile).first(axes), "x")));
+    }
+    append(words, setting.options);
+    return words;
+  }
+
+  [[nodiscard]] std::string difference(const Expectation& expected, ir::Index steps) const {
+    for (std::size_t i = 0; i < graph_.outputs.size(); ++i) {
+      const std::string saved = driver::read_file(file(graph_.outputs[i].name + ".npy")).value_or("");
+      const std::string found = saved.substr(saved.find('\n', 10) + 1);
+      const ArrayValues& array = expected.outputs[i];
+      if (found == array.data) continue;
+      const auto element = (std::ranges::mismatch(found, array.data).in1 - found.begin()) / array.element_bytes;
+      return fmt::format("element {} of {} is wrong", element, graph_.outputs[i].name);
+    }
+    return steps == expected.steps ? "" : fmt::format("--stats counts {} steps, not {}", steps, expected.steps);
+  }
+
+  const RandomGraph& random_;
+  const ir::Graph& graph_;
+  driver::ScratchFolder scratch_;
+  std::set<std::size_t> axis_counts_;  // Of the stages' tiled axes, known after one run.
+};
+
+}  // namespace
+
+std::vector<Setting> random_settings(const RandomGraph& random, std::uint64_t seed, int most_ranks) {
+  constexpr int runs = 10;
+  constexpr int runs_on_many_ranks = 2;  // mpirun is slow to start.
+  Dice dice(~seed);
+  const int largest = static_cast<int>(random.largest_size);
+  std::vector<Setting> settings(runs);
+  for (int run = 0; run < runs; ++run) {
+    Setting& setting = settings[run];
+    for (std::size_t size = 0; size < random.graph.sizes.size(); ++size) {
+      const bool is_tiny = run < 2 || dice.percent(8);
+      setting.sizes.push_back(is_tiny ? dice.between(0, 2) : dice.between(largest / 3, largest));
+    }
+    if (dice.percent(75)) {
+      const bool is_square = dice.percent(40);
+      for (int axis = 0; axis < 8; ++axis) {
+        const int size = dice.one_of({1, 2, 2, 3, 3, 4, 5, 8, 17, largest});
+        setting.tile.push_back(is_square && axis > 0 ? setting.tile[0] : size);
+      }
+    } else if (dice.percent(60)) {
+      setting.options.push_back(fmt::format("--volume={}", dice.one_of({1, 6, 40, 300})));
+    }
+    setting.options.push_back(fmt::format("--threads={}", dice.between(1, 3)));
+    if (run < runs - runs_on_many_ranks || most_ranks == 1) continue;
+    setting.ranks = dice.between(2, most_ranks);
+    if (dice.percent(75)) {
+      setting.options.emplace_back(dice.one_of({"--place=block", "--place=cyclic", "--place=cyclic(2)"}));
+    }
+  }
+  return settings;
+}
+
+std::optional<Fault> first_fault(const RandomGraph& random, std::vector<Setting> settings) {
+  Trial trial(random);
+  if (const std::string failure = trial.build(); !failure.empty()) {
+    return Fault{Fault::Kind::build, settings.at(0), failure};
+  }
+  settings.insert(settings.begin(), Setting{std::vector<ir::Index>(random.graph.sizes.size())});
+  for (const Setting& setting : settings) {
+    if (std::optional<Fault> fault = trial.run(setting)) return fault;
+  }
+  return std::nullopt;
+}
+
+std::string report(const RandomGraph& random, const Fault& fault) {
+  Words words = fault.arguments;
+  for (const ir::Array& input : random.graph.inputs) words.push_back(fmt::format("--in={}=random", input.name));
+  std::string text = fmt::format("// verify: '{}' --ranks={}\n", fmt::join(words, "' '"), fault.setting.ranks);
+  std::istringstream lines(fault.message);
+  for (std::string line; std::getline(lines, line);) text += "// " + line + '\n';
+  return text + source_text(random);
+}
+
+void prepare_environment() {
+  setenv("OMPI_ALLOW_RUN_AS_ROOT", "1", 1);
+  setenv("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1", 1);
+  setenv("OMPI_MCA_oob_tcp_if_include", "lo", 1);
+  setenv("OMPI_MCA_btl_tcp_if_include", "lo", 1);
+  setenv("OMPI_MCA_pml", "ob1", 1);  // Probing for other networks takes most of a short run.
+  setenv("OMPI_MCA_btl", "self,vader", 1);
+}
+
+}  // namespace cncc::test
