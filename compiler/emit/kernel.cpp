@@ -62,6 +62,10 @@ class KernelWriter {
   [[nodiscard]] std::string variable(int loop) const { return fmt::format("x{}", stage_.loops[loop]); }
   [[nodiscard]] std::string print(const Expr& expr) const { return scope_.print(expr); }
 
+  [[nodiscard]] std::vector<std::string> conjuncts(const Expr& condition) const {
+    return condition.op == Expr::Op::all ? scope_.print(condition.operands) : std::vector{print(condition)};
+  }
+
   // The wave of a point, whose coordinates `pattern` names.
   [[nodiscard]] std::string wave_of(const std::string& pattern) const {
     std::vector<std::string> terms;
@@ -81,8 +85,8 @@ class KernelWriter {
     for (int index = 0; index < std::ssize(stage_.buffers); ++index) {
       const cnc::BufferPlan& buffer = stage_.buffers[index];
       if (buffer.planes > 0) {
-        out_.line("cnc::Planes<{1}, {2}, {3}> b{0}(frame.buffers[{0}], {4});", index, scope_.type_of_buffer(index),
-                  buffer.planes, fmt::join(stage_.loops, ", "),
+        out_.line("cnc::Planes<{1}, {2}, {3}, {4}> b{0}(frame.buffers[{0}], {5});", index, scope_.type_of_buffer(index),
+                  buffer.planes, buffer.drift, fmt::join(stage_.loops, ", "),
                   wave_of(fmt::format("frame.buffers[{}].box.lo[{{}}]", index)));
       } else {
         out_.line("const cnc::Cells<{1}, {2}, {3}, {4}> b{0}(frame.buffers[{0}]);", index, scope_.type_of_buffer(index),
@@ -130,7 +134,7 @@ class KernelWriter {
   }
 
   void write_nest(const KernelStatement& statement, const Nest& nest) {
-    out_.open("if ({})", print(nest.guard));
+    out_.open("if (cnc::all_hold({}))", commas(conjuncts(nest.guard)));
     if (nest.loops.empty()) {
       write_point(statement, nest, {});
       if (nest.filter == Expr::always()) count_steps(statement, "1");
@@ -164,11 +168,12 @@ class KernelWriter {
     out_.line("const Index inner_first = {}, inner_last = {};",
               bound("greatest", statement.interior->innermost.lower, "first"),
               bound("least", statement.interior->innermost.upper, "last"));
-    const std::string guard =
-        statement.interior->guard == Expr::always() ? "" : " && " + scope_.print.conjunct(statement.interior->guard);
-    out_.line("const bool has_interior = inner_first <= inner_last{};", guard);
+    std::vector<std::string> tests = conjuncts(statement.interior->guard);
+    tests.emplace_back("inner_first <= inner_last");
+    out_.line("const bool has_interior = cnc::all_hold({});", commas(tests));
     out_.open(
         "for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + 1, to = last)");
+    if (statement.vectorised && gathering_writes(statement).empty()) out_.line("CNC_INDEPENDENT");
     out_.open("for (Index {0} = from; {0} <= to; ++{0})", variable(depth() - 1));
     write_point(statement, nest, {});
     out_.close();
@@ -182,6 +187,16 @@ class KernelWriter {
     const auto gathering = gathering_writes(statement);
     const std::string index = variable(depth() - 1);
     InstanceForm form{.interior = true};
+    if (plain && statement.repeatable) {
+      out_.open("const auto stored = [&](Index {}) __attribute__((always_inline)) -> auto&", index);
+      declare_follower();
+      out_.line("return {};", scope_.cell(statement.writes[0].cells[0].pieces[0].home));
+      out_.close(";");
+      out_.open("cnc::vector_row({}, {}, stored, [&](Index {}) __attribute__((always_inline))", first, last, index);
+      write_point(statement, nest, form);
+      out_.close(");");
+      return;
+    }
     if (plain && !gathering.empty()) {
       out_.open("for (Index start = {}; start <= {}; start += cnc::gathered_values)", first, last);
       out_.line("const Index end = cnc::least(start + cnc::gathered_values - 1, {});", last);
@@ -221,14 +236,14 @@ class KernelWriter {
     const KernelStatement& statement = kernel_.statements[block.statement];
     const int buffer = statement.writes[0].cells[0].pieces[0].home.buffer;
     const std::string type = scope_.type_of_buffer(buffer);
-    std::vector<std::string> tests{fmt::format("cnc::fits_registers<{}> && lo{} <= wave", type, stage_.loops[0]),
-                                   scope_.print.conjunct(block.whole_plane)};
+    std::vector<std::string> tests = conjuncts(block.whole_plane);
+    tests.push_back(fmt::format("cnc::fits_registers<{}>, lo{} <= wave", type, stage_.loops[0]));
     for (const KernelStatement& other : kernel_.statements) {
       for (const Nest& nest : other.nests) {
         if (&other != &statement) tests.push_back(fmt::format("!({})", print(nest.guard)));
       }
     }
-    out_.line("const auto only_accumulates = [&](Index wave) {{ return {}; }};", fmt::join(tests, " && "));
+    out_.line("const auto only_accumulates = [&](Index wave) {{ return cnc::all_hold({}); }};", commas(tests));
     out_.line("const Index limit = only_accumulates(wave) ? cnc::least(frame.streams->next_move(wave), hi{}) : wave;",
               stage_.loops[0]);
     out_.open("if (const cnc::Span waves{{wave, cnc::run_end(wave, limit, only_accumulates)}}; waves.size() > 1)");

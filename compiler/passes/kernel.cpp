@@ -22,16 +22,24 @@ int thinness(const isl::basic_set& points) {
   return thin;
 }
 
+// A step is pure by contract, but people count and print while they debug. Such a body runs once for each tag.
+bool plainly_pure(const ir::Graph& graph, const ir::Step& step) {
+  const auto mentions = [&](std::string_view word) { return step.body.text.find(word) != std::string::npos; };
+  return graph.preamble.empty() &&
+         std::ranges::none_of(std::array{"static", "thread_local", "\"", "rand", "put"}, mentions);
+}
+
 class KernelBuilder {
  public:
-  KernelBuilder(const PlacedStage& placed, const StageBuffers& buffers, const LoopOrder& order, const Storage& storage,
-                const Dataflow& flow, const isl::set& sizes)
-      : placed_(placed),
+  KernelBuilder(const poly::Model& model, const Dataflow& flow, const PlacedStage& placed, const StageBuffers& buffers,
+                const LoopOrder& order, const Storage& storage)
+      : graph_(model.graph()),
+        placed_(placed),
         buffers_(buffers),
         order_(order),
         storage_(storage),
         flow_(flow),
-        nests_(placed, order, sizes) {}
+        nests_(placed, order, model.context()) {}
 
   Kernel run() {
     Kernel kernel{.shared_loops = order_.shared, .streams = storage_.streams};
@@ -128,6 +136,25 @@ class KernelBuilder {
     return write;
   }
 
+  [[nodiscard]] bool repeatable(int index, const KernelStatement& statement) const {
+    const int step = flow_.actions[statement.action].step;
+    if (step < 0 || !plainly_pure(graph_, graph_.steps[step]) || statement.nests.size() > 1) return false;
+    for (std::size_t number = 0; number < placed_.sites.size(); ++number) {
+      const Site& site = placed_.sites[number];
+      if (site.statement != index) continue;
+      const int buffer = buffers_.buffer_of[number];
+      const cnc::BufferPlan& plan = storage_.buffers[buffer];
+      const auto stream = std::ranges::find(storage_.streams, buffer, &Stream::buffer);
+      const bool in_place = plan.overwrites >= 0 || (stream != storage_.streams.end() && plan.planes <= stream->reach);
+      if (in_place || !site.cell || flow_.items[site.item].reduction != ir::Reduction::none) return false;
+    }
+    const std::vector<CellWrite>& cells = statement.writes.front().cells;
+    if (cells.size() != 1 || cells[0].pieces.size() != 1 || cells[0].pieces[0].condition != Expr::always())
+      return false;
+    const cnc::BufferPlan& stored = storage_.buffers[cells[0].pieces[0].home.buffer];
+    return stored.planes > 0 || (stored.unit_dimension >= 0 && stored.unit_stride > 0);
+  }
+
   KernelStatement statement(int index) {
     const PlacedStatement& placed = placed_.statements[index];
     KernelStatement built{.action = placed.action,
@@ -141,6 +168,7 @@ class KernelBuilder {
     narrowed_ = false;
     for (const SiteGroup& group : placed.reads) built.reads.push_back(read(group, placed.points));
     for (const SiteGroup& group : placed.writes) built.writes.push_back(write(group, built.vectorised));
+    built.repeatable = built.vectorised && repeatable(index, built);
     if (narrowed_) built.interior = nests_.interior(interior_.gist(hull));
     return built;
   }
@@ -174,6 +202,7 @@ class KernelBuilder {
     return accumulated;
   }
 
+  const ir::Graph& graph_;
   const PlacedStage& placed_;
   const StageBuffers& buffers_;
   const LoopOrder& order_;
@@ -195,9 +224,9 @@ bool follows(const CellAccess& access, int axis) {
   return std::ranges::any_of(access.cell, [&](const Expr& index) { return mentions(index, axis); });
 }
 
-Kernel build_kernel(const PlacedStage& placed, const StageBuffers& buffers, const LoopOrder& order,
-                    const Storage& storage, const Dataflow& flow, const isl::set& sizes) {
-  return KernelBuilder(placed, buffers, order, storage, flow, sizes).run();
+Kernel build_kernel(const poly::Model& model, const Dataflow& flow, const PlacedStage& placed,
+                    const StageBuffers& buffers, const LoopOrder& order, const Storage& storage) {
+  return KernelBuilder(model, flow, placed, buffers, order, storage).run();
 }
 
 }  // namespace cncc::passes

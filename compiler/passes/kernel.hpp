@@ -5,7 +5,7 @@
 
 namespace cncc::passes {
 
-Kernel build_kernel(const PlacedStage& placed, const StageBuffers& buffers, const LoopOrder& order,
-                    const Storage& storage, const Dataflow& flow, const isl::set& sizes);
+Kernel build_kernel(const poly::Model& model, const Dataflow& flow, const PlacedStage& placed,
+                    const StageBuffers& buffers, const LoopOrder& order, const Storage& storage);
 
 }  // namespace cncc::passes

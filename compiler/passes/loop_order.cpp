@@ -20,6 +20,7 @@ constexpr int transposed_cost = 30;  // Every cell is copied across.
 constexpr int packed_cost = 6;       // The same, for cells that the tile uses many times.
 constexpr int interleaved_cost = 5;  // Statements share more than the wave.
 constexpr int ordered_cost = 3;      // The rows of a plane wait for each other.
+constexpr int short_cost = 1;        // Rows run along the first tag variable, which is often time and the shortest.
 constexpr int skew_cost = 1;         // For each axis in the wave.
 
 constexpr int most_wave_axes = 5;  // Beyond this many tiled axes, only waves of one axis and of all are tried.
@@ -130,6 +131,8 @@ class OrderSearch {
     const int dominant = placed_.stage->dominant;
     const std::vector<Index> step = order.step(placed_.axes());
     int total = skew_cost * static_cast<int>(std::reduce(order.wave.begin(), order.wave.end()));
+    const auto tag = poly::to_affine_map(placed_.statements[dominant].tag);
+    if (tag && tag->rows.size() > 2 && moved(tag->rows.front(), step) != 0) total += short_cost;
     if (order.shared > 1) total += interleaved_cost;
     if (order.ordered[dominant]) total += ordered_cost;
     if (order.serial[dominant]) total += serial_cost;

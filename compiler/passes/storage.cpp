@@ -10,11 +10,24 @@
 namespace cncc::passes {
 namespace {
 
+// The drift that puts the most reads a whole number of rows away from the write. Each is a wave and a distance along
+// rows.
+int best_drift(const std::vector<std::pair<Index, Index>>& reads) {
+  constexpr int steepest = 4;
+  const auto aligned = [&](int drift) {
+    return std::ranges::count_if(reads, [&](const auto& read) { return read.second == read.first * drift; });
+  };
+  int best = 0;
+  for (int drift = 1; drift <= steepest; ++drift) best = aligned(drift) > aligned(best) ? drift : best;
+  return best;
+}
+
 Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
                       cnc::BufferPlan& plan) {
   poly::PlaneProblem problem{.plane_dimensions = static_cast<int>(order.loops.size()) - 1,
                              .load_after_compute = buffer.feeders.empty()};
   Stream stream;
+  std::vector<std::pair<Index, Index>> reads;
   plan.halo.assign(placed.axes(), 0);
   for (const std::vector<int>* sites : {&buffer.sites, &buffer.feeders}) {
     for (const int index : *sites) {
@@ -28,6 +41,7 @@ Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, cons
         problem.writers.push_back(site.statement);
       } else {
         problem.reads.push_back({site.statement, on_loops});
+        if (site.statement == placed.stage->dominant) reads.emplace_back(on_loops.front(), on_loops.back());
         problem.load_after_compute = problem.load_after_compute && on_loops[0] > 0;
       }
     }
@@ -40,6 +54,7 @@ Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, cons
     const poly::PlaneFold fold = poly::fold_planes(placed.space.ctx(), problem);
     if (std::ranges::all_of(fold.shift, [](Index part) { return part == 0; })) plan.planes = fold.planes;
   }
+  if (plan.planes > stream.reach) plan.drift = best_drift(reads);
   return stream;
 }
 

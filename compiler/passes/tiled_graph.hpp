@@ -96,6 +96,7 @@ struct KernelStatement {
   std::vector<Nest> nests;
   std::optional<Interior> interior;  // None if there are no choices to make, or no inner loop.
   bool vectorised = false;
+  bool repeatable = false;  // Running an instance twice in a row changes nothing, and its first write moves along rows.
 };
 
 // A statement that only accumulates along the wave, and so can keep a block of its values in registers.

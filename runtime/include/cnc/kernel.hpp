@@ -18,17 +18,17 @@
 #include "cnc/register_block.hpp"
 #include "cnc/stage.hpp"
 
-// Before a loop whose iterations do not depend on each other. Unlike `omp simd`, these let a body throw.
-#if defined(__clang__)
-#define CNC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
-#else
-#define CNC_INDEPENDENT _Pragma("GCC ivdep")
-#endif
+#include "cnc/vector_row.hpp"
 
 namespace cnc {
 
 // Call it while handling what a step threw. Throws again, with the step and its tag in the message.
 [[noreturn]] void step_failed(const char* step, std::initializer_list<Index> tag);
+
+// One likely branch. Behind a long chain of &&, the C++ compiler takes a loop for cold and does not vectorise it.
+[[gnu::always_inline]] inline bool all_hold(auto... conditions) {
+  return __builtin_expect((1 & ... & int{conditions}), 1) != 0;
+}
 
 constexpr Index least(Index only) { return only; }
 constexpr Index least(Index a, Index b, auto... rest) { return least(a < b ? a : b, rest...); }
@@ -75,7 +75,7 @@ class Cells {
 };
 
 // A buffer folded to `Count` planes. `Axes` index a plane, and the last has unit stride.
-template <class T, int Count, int StreamedAxis, int... Axes>
+template <class T, int Count, int Drift, int StreamedAxis, int... Axes>
 class Planes {
  public:
   Planes(const Buffer& buffer, Index first_wave)
@@ -85,13 +85,17 @@ class Planes {
         lo_{buffer.box.lo[Axes]...},
         stride_{buffer.stride[Axes]...} {}
 
-  [[gnu::always_inline]] void select(Index wave) { slot_ = floor_mod(wave - first_wave_, Count); }
+  [[gnu::always_inline]] void select(Index wave) {
+    slot_ = floor_mod(wave - first_wave_, Count);
+    drifted_ = (wave - first_wave_) * Drift;
+  }
 
   // A cell of the plane that is `Back` waves behind the selected one.
   template <int Back>
   [[gnu::always_inline]] T& at(auto... cell) const {
     const Index slot = slot_ - Back % Count + (slot_ < Back % Count ? Count : 0);
-    return (data_ + slot * plane_stride_)[offset(std::make_index_sequence<rank>{}, cell...)];
+    return (data_ +
+            (slot * plane_stride_ - drifted_ + Index{Back} * Drift))[offset(std::make_index_sequence<rank>{}, cell...)];
   }
 
   [[nodiscard]] Index row_stride() const { return stride_[rank - 2]; }
@@ -108,6 +112,7 @@ class Planes {
   Index plane_stride_;
   Index first_wave_;
   Index slot_ = 0;
+  Index drifted_ = 0;
   std::array<Index, rank> lo_;
   std::array<Index, rank> stride_;
 };

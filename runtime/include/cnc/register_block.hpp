@@ -5,20 +5,12 @@
 #include <type_traits>
 
 #include "cnc/ranges.hpp"
+#include "cnc/vector_row.hpp"
 
 namespace cnc {
 
-#if defined(__AVX512F__)
-constexpr Index vector_bytes = 64;
-constexpr Index block_vectors = 4;  // With six rows, 24 of the 32 registers.
-#elif defined(__AVX__)
-constexpr Index vector_bytes = 32;
-constexpr Index block_vectors = 2;  // With six rows, 12 of the 16 registers.
-#else
-constexpr Index vector_bytes = 16;
-constexpr Index block_vectors = 2;
-#endif
-
+// 24 of 32 registers, or 12 of 16.
+constexpr Index block_vectors = vector_bytes == 64 ? 4 : 2;
 constexpr Index block_rows = 6;
 constexpr Index block_depth = 16384 / (block_vectors * vector_bytes);  // A packed operand fills half of a first cache.
 

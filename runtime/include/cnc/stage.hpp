@@ -48,7 +48,7 @@ struct TileFrame {
   const Box* box = nullptr;
 
   // In a streamed buffer, the stride of the streamed axis is the distance between planes. Plane w is the
-  // (w - first_wave) mod planes -th, where first_wave is that of box.lo.
+  // (w - first_wave) mod planes -th, where first_wave is that of box.lo, less (w - first_wave) * drift cells.
   const Buffer* buffers = nullptr;
   Streams* streams = nullptr;
 };

@@ -41,6 +41,13 @@ inline bool intersect(Box& box, const Box& other) {
   return left;
 }
 
+inline bool overlap(const Box& a, const Box& b) {
+  for (int axis = 0; axis < a.rank; ++axis) {
+    if (std::max(a.lo[axis], b.lo[axis]) > std::min(a.hi[axis], b.hi[axis])) return false;
+  }
+  return true;
+}
+
 inline bool contains(const Box& outer, const Box& inner) {
   for (int axis = 0; axis < outer.rank; ++axis) {
     if (inner.lo[axis] < outer.lo[axis] || inner.hi[axis] > outer.hi[axis]) return false;

@@ -109,7 +109,7 @@ void add_array_uses(const std::vector<ArrayPlan>& arrays, Role role, Problem& pr
 Hull touched_cells(std::span<const Relation> relations, const Box& box, Box Ends::* side) {
   Hull hull;
   for (const Relation& relation : relations) {
-    if (Box near = box; !intersect(near, relation.bounds().*side)) continue;
+    if (!overlap(box, relation.bounds().*side)) continue;
     Ends ends = relation.bounds();
     ends.*side = box;
     if (relation.narrow(ends.cells, ends.writer, ends.reader)) hull.add(ends.cells);

@@ -34,6 +34,9 @@ class Relation {
   [[nodiscard]] bool possible() const { return possible_; }
   [[nodiscard]] const Ends& bounds() const { return bounds_; }
 
+  // Those that the bounds do not imply, over the cell, the writer, the reader and any existential variables.
+  [[nodiscard]] const std::vector<Constraint>& constraints() const { return constraints_; }
+
   // Shrinks the boxes, losing no triple of the relation. Returns false only if they hold none.
   bool narrow(Box& cells, Box& writer, Box& reader) const;
   bool narrow(Box& cells) const;

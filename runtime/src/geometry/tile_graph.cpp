@@ -33,9 +33,15 @@ std::optional<Tile> TileGraph::tile(int stage, const Point& index) const {
 Hull TileGraph::carried(const Channel& channel, const Box& writer, const Box& reader) {
   Hull hull;
   for (const std::vector<Index>& shift : channel.shifts) {
+    bool meets = true;
+    for (int axis = 0; meets && axis < reader.rank; ++axis) {
+      meets = reader.lo[axis] - shift[axis] <= writer.hi[axis] && writer.lo[axis] <= reader.hi[axis] - shift[axis];
+    }
+    if (!meets) continue;
     if (Box cells = shifted(reader, shift, -1); intersect(cells, writer)) hull.add(cells);
   }
   for (const Relation& flow : std::span(channel.flows).first(channel.general)) {
+    if (!overlap(writer, flow.bounds().writer) || !overlap(reader, flow.bounds().reader)) continue;
     Ends ends{flow.bounds().cells, writer, reader};
     if (flow.narrow(ends.cells, ends.writer, ends.reader)) hull.add(ends.cells);
   }
@@ -66,6 +72,7 @@ void TileGraph::for_each_edge(const Tile& tile, bool outgoing, const Visit& visi
       add_candidates(tiling, shifted(tile.box, shift, outgoing ? 1 : -1), numbers);
     }
     for (const Relation& flow : std::span(channel.flows).first(channel.general)) {
+      if (!overlap(tile.box, outgoing ? flow.bounds().writer : flow.bounds().reader)) continue;
       Ends ends = flow.bounds();
       (outgoing ? ends.writer : ends.reader) = tile.box;
       if (flow.narrow(ends.cells, ends.writer, ends.reader)) {

@@ -56,6 +56,7 @@ struct BufferPlan {
   // With planes, the buffer is scratch that the kernel streams through. Its cells reach `halo` below the tile.
   int planes = 0;
   std::vector<Index> halo;
+  int drift = 0;  // Each plane lies this many cells further back than the last, so that a skew leaves reads aligned.
 
   // The kernel counts on this dimension's stride being `unit_stride`, 1 or -1.
   int unit_dimension = -1;

@@ -32,12 +32,12 @@ class Engine {
         settings_(settings),
         control_(control),
         transport_(transport),
-        frontier_(run.graph, run.rank),
+        frontier_(run.graph, run.rank, settings.threads),
         lanes_(settings.threads) {}
 
   RankOutcome run() {
     const SerialLibraries outermost;  // Some of their settings are the whole process's.
-    guarded([&] { run_.arrays.fill(run_.program, run_.arguments); });
+
     if (settings_.threads == 1) {
       guarded([&] { work(0); });
     } else {
@@ -109,11 +109,11 @@ class Engine {
 
   // A rank that is over its limit and has work leaves messages with their senders, which then wait in turn. It takes
   // them whenever it runs dry or waits itself, so the limit cannot deadlock.
-  bool receive(Signals& signals, bool busy) {
+  bool receive(int thread, Signals& signals, bool busy) {
     bool received = false;
     while (const std::optional<Message> message = transport_->poll(!(busy && over_limit()))) {
       unpack(run_.graph, run_.program, run_.rank, *message, pool_, signals);
-      frontier_.signal(signals);
+      frontier_.signal(thread, signals);
       received = true;
       busy = busy || frontier_.ready() > 0;
     }
@@ -146,21 +146,26 @@ class Engine {
 
   void work(int thread) {
     const SerialLibraries serial;
-    TileRunner runner(run_, pool_);
+    const Pool::ThreadCache cache(pool_);
+    TileRunner runner(run_, frontier_.graph_of(thread), pool_);
     TileResult result;
     std::unique_ptr<Task> task;
     for (int idle_rounds = 0; !stopped();) {
       const bool held_back = transport_ != nullptr && transport_->unsent_bytes() > settings_.soft_limit;
-      if (transport_ != nullptr && receive(result.signals, !held_back && (task || frontier_.ready() > 0)))
+      if (transport_ != nullptr && receive(thread, result.signals, !held_back && (task || frontier_.ready() > 0)))
         idle_rounds = 0;
-      if (!task && !held_back) task = frontier_.take();
+      if (!task && !held_back) task = frontier_.take(thread);
       if (task && !held_back) {
         run_task(thread, *task, runner, result);
-        task = frontier_.finish(std::move(task), result.signals);
+        task = frontier_.finish(thread, std::move(task), result.signals);
         idle_rounds = 0;
+      } else if (!held_back && !(over_limit() && frontier_.any_running()) && frontier_.look_for_sources(thread)) {
+        continue;
+      } else if (!filled_.load(std::memory_order_relaxed) && !filled_.exchange(true)) {
+        run_.arrays.fill(run_.program, run_.arguments);  // Left to the first worker that would be idle.
       } else if (frontier_.all_done()) {
         return;
-      } else if (held_back || (over_limit() && frontier_.running() > 0) || !frontier_.look_for_sources()) {
+      } else {
         rest(++idle_rounds);
       }
     }
@@ -174,6 +179,7 @@ class Engine {
   Pool pool_;
   Frontier frontier_;
   std::vector<Lane> lanes_;
+  std::atomic<bool> filled_ = false;
   std::atomic<bool> failed_ = false;
   std::optional<std::string> failure_;
 };

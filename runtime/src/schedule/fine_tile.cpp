@@ -2,7 +2,65 @@
 
 namespace cnc {
 
+namespace {
+
+bool touches_arrays(const BufferSpace& buffer, const Box& tile) {
+  const auto touches = [&](const std::vector<ArrayUse>& uses, Box Ends::* side) {
+    return std::ranges::any_of(uses, [&](const ArrayUse& use) {
+      return std::ranges::any_of(use.relations,
+                                 [&](const Relation& each) { return overlap(tile, each.bounds().*side); });
+    });
+  };
+  return touches(buffer.inputs, &Ends::reader) || touches(buffer.outputs, &Ends::writer);
+}
+
+}  // namespace
+
+// Fails if a neighbour laid out its block in another way than the recipe's neighbour did.
+bool FineTiles::repeat(const TilePorts& ports, int buffer, const Recipe& recipe) {
+  const Box& tile = ports.tile.box;
+  const auto alike = [&](const View& recorded, const Delivery& delivery) {
+    const View& view = delivery.block.view;
+    for (int axis = 0; axis < tile.rank; ++axis) {
+      const Index moved = tile.lo[axis] - recipe.corner[axis];
+      if (view.box.lo[axis] != recorded.box.lo[axis] + moved || view.box.hi[axis] != recorded.box.hi[axis] + moved)
+        return false;
+      if (view.stride[axis] != recorded.stride[axis] && extent(view.box, axis) > 1) return false;
+    }
+    return ports.target(delivery) == buffer;
+  };
+  const auto arrives_here = [&](const Delivery& delivery) { return ports.target(delivery) == buffer; };
+  if (std::ranges::count_if(ports.deliveries, arrives_here) != std::ssize(recipe.sources)) return false;
+
+  streams_.reopen(buffer, recipe.plan, tile, pool_, buffers_[buffer]);
+  for (const View& recorded : recipe.sources) {
+    const auto source =
+        std::ranges::find_if(ports.deliveries, [&](const Delivery& each) { return alike(recorded, each); });
+    if (source == ports.deliveries.end()) return false;
+    streams_.add_block(buffer, source->block.view.data);
+  }
+  const auto size = static_cast<double>(ports.stage.buffers[buffer].element_size);
+  for (const View& recorded : recipe.exports) {
+    Block& block = ports.outboxes[buffer].exports.emplace_back(pool_.allocate(volume(recorded.box) * size), recorded);
+    block.view.data = block.memory.data();
+    for (int axis = 0; axis < tile.rank; ++axis) {
+      block.view.box.lo[axis] += tile.lo[axis] - recipe.corner[axis];
+      block.view.box.hi[axis] += tile.lo[axis] - recipe.corner[axis];
+    }
+    streams_.add_block(buffer, block.view.data);
+  }
+  return true;
+}
+
 void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
+  std::optional<Recipe>* recipe = nullptr;
+  if (ports.pattern >= 0 && !touches_arrays(ports.stage.buffers[buffer], ports.tile.box)) {
+    if (ports.pattern >= std::ssize(recipes_)) recipes_.resize(ports.pattern + 1);
+    recipes_[ports.pattern].resize(ports.stage.buffers.size());
+    recipe = &recipes_[ports.pattern][buffer];
+    if (*recipe && repeat(ports, buffer, **recipe)) return;
+  }
+
   Outbox& outbox = ports.outboxes[buffer];
   streams_.open(buffer, ports.tile.box, pool_, buffers_[buffer]);
   ports.for_each_source(buffer, [&](const View& from, const Box& cells) { streams_.add_load(buffer, from, cells); });
@@ -13,6 +71,11 @@ void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
         allocate_block(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells)));
     streams_.add_store(buffer, block.view, cells);
   }
+
+  if (recipe == nullptr) return;
+  Recipe& recorded = recipe->emplace(Recipe{ports.tile.box.lo, streams_.plan(buffer), {}, {}});
+  ports.for_each_source(buffer, [&](const View& from, const Box&) { recorded.sources.push_back(from); });
+  for (const Block& block : outbox.exports) recorded.exports.push_back(block.view);
 }
 
 // A buffer that only reads, and from one source, is that source if the strides suit the kernel.
@@ -105,11 +168,11 @@ void FineTiles::export_whole(const TilePorts& ports, int buffer) {
   const double small = volume(view.box) / 4;
   std::erase_if(outbox.requests, [&](const Box& cells) { return volume(cells) > small; });
   merge_requests(outbox.requests);
+  outbox.exports.push_back({std::move(memories_[buffer]), view});
   for (const Box& cells : outbox.requests) {
     if (volume(cells) > small) continue;
     copy_cells(outbox.exports.emplace_back(allocate_block(pool_, cells, size)).view, view, cells, size);
   }
-  outbox.exports.push_back({std::move(memories_[buffer]), view});
 }
 
 Index FineTiles::run(const TilePorts& ports) {
@@ -119,8 +182,9 @@ Index FineTiles::run(const TilePorts& ports) {
     memories_.resize(count);
   }
   // Partial values are combined in an order that no thread or rank can change.
-  if (std::ranges::any_of(ports.deliveries,
-                          [&](const Delivery& each) { return ports.reducer_of(ports.target(each)) != nullptr; })) {
+  if (ports.pattern < 0 &&
+      std::ranges::any_of(
+          ports.deliveries, [&](const Delivery& each) { return ports.reducer_of(ports.target(each)) != nullptr; })) {
     std::ranges::sort(ports.deliveries, {},
                       [](const Delivery& each) { return std::pair(each.channel, each.producer); });
   }

@@ -17,7 +17,16 @@ class FineTiles {
   Index run(const TilePorts& ports);
 
  private:
+  // How a streamed buffer was opened for one tile, to be repeated for those of the same pattern.
+  struct Recipe {
+    Point corner{};
+    StreamPlan plan;
+    std::vector<View> sources;
+    std::vector<View> exports;
+  };
+
   void open_streamed(const TilePorts& ports, int buffer);
+  bool repeat(const TilePorts& ports, int buffer, const Recipe& recipe);
   void open_whole(const TilePorts& ports, int buffer);
   bool borrow(const TilePorts& ports, int buffer, const Box& cells);
   bool overwrite(const BufferSpace& space, int buffer, const Box& cells);
@@ -25,6 +34,7 @@ class FineTiles {
 
   Pool& pool_;
   PlaneStreams streams_;
+  std::vector<std::vector<std::optional<Recipe>>> recipes_;  // By pattern and buffer.
   std::vector<Buffer> buffers_;
   std::vector<Memory> memories_;  // Of the buffers that are not streamed.
 };

@@ -18,6 +18,8 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t first_slab = std::size_t{1} << 20;  // A small run never pays for zeroing a huge page.
 constexpr std::size_t later_slab = std::size_t{32} << 20;
 
+thread_local Pool::ThreadCache* thread_cache = nullptr;
+
 // Classes rise by quarters of a power of two, in cache lines.
 int class_of(std::size_t lines) {
   if (lines <= 8) return static_cast<int>(lines);
@@ -43,6 +45,20 @@ double physical_memory() {
 
 void Memory::release() {
   if (unshared() || header_->references.fetch_sub(1, std::memory_order_acq_rel) == 1) header_->pool->give_back(header_);
+}
+
+Pool::ThreadCache::ThreadCache(Pool& pool) : pool_(pool), outer_(std::exchange(thread_cache, this)) {}
+
+Pool::ThreadCache::~ThreadCache() {
+  thread_cache = outer_;
+  for (Memory::Header* header : free_) {
+    while (header != nullptr) pool_.give_back_to_all(std::exchange(header, header->next_free));
+  }
+}
+
+Pool::ThreadCache* Pool::cache_for(int size_class) const {
+  ThreadCache* const cache = thread_cache;
+  return size_class < ThreadCache::size_classes && cache != nullptr && &cache->pool_ == this ? cache : nullptr;
 }
 
 Pool::~Pool() {
@@ -74,7 +90,10 @@ Memory Pool::allocate(double bytes) {
   if (bytes > most) out_of_memory(bytes);
   const int size_class = class_of((static_cast<std::size_t>(bytes) + cache_line - 1) / cache_line);
   void* piece = nullptr;
-  {
+  if (ThreadCache* cache = cache_for(size_class); cache != nullptr && cache->count_[size_class] > 0) {
+    --cache->count_[size_class];
+    piece = std::exchange(cache->free_[size_class], cache->free_[size_class]->next_free);
+  } else {
     const tbb::spin_mutex::scoped_lock lock(mutex_);
     Memory::Header*& free = free_[size_class];
     piece = free != nullptr ? std::exchange(free, free->next_free) : carve(bytes_of(size_class));
@@ -85,6 +104,16 @@ Memory Pool::allocate(double bytes) {
 }
 
 void Pool::give_back(Memory::Header* header) {
+  ThreadCache* const cache = cache_for(header->size_class);
+  if (cache == nullptr || cache->count_[header->size_class] == ThreadCache::most_pieces) {
+    give_back_to_all(header);
+    return;
+  }
+  ++cache->count_[header->size_class];
+  header->next_free = std::exchange(cache->free_[header->size_class], header);
+}
+
+void Pool::give_back_to_all(Memory::Header* header) {
   const tbb::spin_mutex::scoped_lock lock(mutex_);
   header->next_free = std::exchange(free_[header->size_class], header);
   live_.store(live_bytes() - static_cast<Index>(bytes_of(header->size_class)), std::memory_order_relaxed);

@@ -64,6 +64,25 @@ class Pool {
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
 
+  // While it lives, this thread keeps some small pieces for itself, and takes no lock for them. They count as live.
+  class ThreadCache {
+   public:
+    explicit ThreadCache(Pool& pool);
+    ~ThreadCache();
+    ThreadCache(const ThreadCache&) = delete;
+    ThreadCache& operator=(const ThreadCache&) = delete;
+
+   private:
+    friend class Pool;
+    static constexpr int size_classes = 17;  // Up to 2 KiB.
+    static constexpr int most_pieces = 256;
+
+    Pool& pool_;
+    ThreadCache* outer_;
+    std::array<Memory::Header*, size_classes> free_{};
+    std::array<int, size_classes> count_{};
+  };
+
   // Throws RunError if there is not that much.
   Memory allocate(double bytes);
 
@@ -74,7 +93,9 @@ class Pool {
   friend class Memory;
   static constexpr int size_classes = 256;
 
+  [[nodiscard]] ThreadCache* cache_for(int size_class) const;
   void give_back(Memory::Header* header);
+  void give_back_to_all(Memory::Header* header);
   void* carve(std::size_t bytes);
 
   tbb::spin_mutex mutex_;

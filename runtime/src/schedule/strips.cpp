@@ -22,13 +22,7 @@ Index padded(Index cells, Index size) {
 void PlaneStreams::start(const StageSpace& stage) {
   stage_ = &stage;
   if (lanes_.size() < stage.buffers.size()) lanes_.resize(stage.buffers.size());
-  for (std::size_t buffer = 0; buffer < stage.buffers.size(); ++buffer) {
-    for (Strips* strips : {&lanes_[buffer].loads, &lanes_[buffer].stores}) {
-      strips->all.clear();
-      strips->finished = 0;
-      strips->next_wave = unbounded;
-    }
-  }
+  for (std::size_t buffer = 0; buffer < stage.buffers.size(); ++buffer) lanes_[buffer].plan = nullptr;
 }
 
 Index PlaneStreams::wave_of(const Point& cell) const {
@@ -38,39 +32,65 @@ Index PlaneStreams::wave_of(const Point& cell) const {
 }
 
 void PlaneStreams::open(int buffer, const Box& tile, Pool& pool, View& view) {
-  const BufferPlan& plan = *stage_->buffers[buffer].plan;
+  const BufferPlan& folded = *stage_->buffers[buffer].plan;
   const std::vector<int>& loops = stage_->plan->loops;
-  Lane& lane = lanes_[buffer];
-  lane.element_size = stage_->buffers[buffer].element_size;
-  const auto size = static_cast<Index>(lane.element_size);
+  const auto size = static_cast<Index>(stage_->buffers[buffer].element_size);
+  const auto length = [&](int axis) { return extent(tile, axis) + folded.halo[axis]; };
 
-  view.box = tile;
-  for (const int axis : loops) view.box.lo[axis] -= plan.halo[axis];
-  double cells = plan.planes;
-  for (auto axis = loops.begin() + 1; axis != loops.end(); ++axis)
-    cells *= static_cast<double>(extent(view.box, *axis));
+  // Room for the planes to drift into, in whole cache lines.
+  Index drift = 0;
+  for (const int axis : loops) drift += stage_->plan->wave[axis] * length(axis) * folded.drift;
+  drift = ceil_div(drift, line) * line;
+  double cells = folded.planes;
+  for (auto axis = loops.begin() + 1; axis != loops.end(); ++axis) cells *= static_cast<double>(length(*axis));
+  cells += static_cast<double>(drift);
   if (cells > static_cast<double>(largest_coordinate)) pool.allocate(cells);  // Throws, before a stride can overflow.
 
-  view.stride = {};
+  StreamPlan& plan = lanes_[buffer].own;
+  plan.stride = {};
   Index count = 1;
   for (auto axis = loops.rbegin(); axis + 1 != loops.rend(); ++axis) {
-    view.stride[*axis] = count;
-    count = padded(count * extent(view.box, *axis), size);
+    plan.stride[*axis] = count;
+    count = padded(count * length(*axis), size);
   }
-  const auto bytes = static_cast<double>(count * size * plan.planes + line);
-  if (bytes > lane.capacity) {
-    lane.scratch = pool.allocate(bytes);
-    lane.capacity = bytes;
-  }
+  if (drift > 0) count = padded(count + Index{folded.planes} * folded.drift, size);
+  plan.stride[loops.front()] = count;
   // The tile's own first cell of each row starts a cache line.
-  view.data = lane.scratch.data() + (line % size == 0 ? floor_mod(-plan.halo[loops.back()] * size, line) : 0);
+  plan.lead = drift * size + (line % size == 0 ? floor_mod(-folded.halo[loops.back()] * size, line) : 0);
+  plan.bytes = static_cast<double>(plan.lead + count * size * folded.planes);
+  for (StreamPlan::Strips* strips : {&plan.loads, &plan.stores}) {
+    strips->all.clear();
+    strips->first_wave = unbounded;
+  }
+  reopen(buffer, plan, tile, pool, view);
+}
 
-  lane.view = view;
-  view.stride[loops.front()] = count;
-  lane.planes = plan.planes;
-  lane.plane_bytes = count * size;
-  lane.first_wave = lane.wave = wave_of(view.box.lo);
-  lane.slot = 0;
+void PlaneStreams::reopen(int buffer, const StreamPlan& plan, const Box& tile, Pool& pool, View& view) {
+  const BufferPlan& folded = *stage_->buffers[buffer].plan;
+  Lane& lane = lanes_[buffer];
+  if (plan.bytes > lane.capacity) {
+    lane.scratch = {};
+    lane.scratch = pool.allocate(plan.bytes);
+    lane.capacity = plan.bytes;
+  }
+  view.data = lane.scratch.data() + plan.lead;
+  view.box.rank = tile.rank;
+  for (int axis = 0; axis < tile.rank; ++axis) {
+    view.box.lo[axis] = tile.lo[axis] - folded.halo[axis];
+    view.box.hi[axis] = tile.hi[axis];
+    view.stride[axis] = plan.stride[axis];
+  }
+
+  lane.plan = &plan;
+  lane.view = &view;
+  lane.blocks.clear();
+  lane.element_size = stage_->buffers[buffer].element_size;
+  lane.planes = folded.planes;
+  lane.plane_bytes = plan.stride[stage_->plan->loops.front()] * static_cast<Index>(lane.element_size);
+  lane.drift_bytes = folded.drift * static_cast<Index>(lane.element_size);
+  lane.first_wave = wave_of(view.box.lo);
+  lane.wave = lane.slot = 0;
+  lane.loads = lane.stores = {};
 }
 
 PlaneStreams::Shape PlaneStreams::shape(const Box& cells) const {
@@ -96,47 +116,46 @@ PlaneStreams::Shape PlaneStreams::shape(const Box& cells) const {
   return shape;
 }
 
-void PlaneStreams::add(int buffer, const View& outside, Box cells, Strips& strips) {
-  const Lane& lane = lanes_[buffer];
-  if (!intersect(cells, lane.view.box)) return;
+void PlaneStreams::add(int buffer, const View& outside, Box cells, StreamPlan::Strips& strips) {
+  Lane& lane = lanes_[buffer];
+  add_block(buffer, outside.data);
+  if (!intersect(cells, lane.view->box)) return;
   const auto size = static_cast<Index>(lane.element_size);
   const auto [solved, inner, outer] = shape(cells);
+  View plane = *lane.view;
+  plane.stride[stage_->plan->loops.front()] = 0;
 
-  Strip strip;
-  strip.solved = {extent(cells, solved), 1, lane.view.stride[solved] * size, outside.stride[solved] * size};
+  Strip strip{.block = lane.blocks.size() - 1};
+  strip.solved = {extent(cells, solved), 1, plane.stride[solved] * size, outside.stride[solved] * size};
   Box starts = cells;
   starts.hi[solved] = starts.lo[solved];
   for (const auto& [axis, step] : {std::pair{inner, &strip.inner}, std::pair{outer, &strip.outer}}) {
     if (axis < 0) continue;
     const Index wave = stage_->plan->wave[axis];
-    *step = {extent(cells, axis), wave, lane.view.stride[axis] * size - wave * strip.solved.scratch,
+    *step = {extent(cells, axis), wave, plane.stride[axis] * size - wave * strip.solved.scratch,
              outside.stride[axis] * size - wave * strip.solved.outside};
     starts.hi[axis] = starts.lo[axis];
   }
 
   Point cell = starts.lo;
   do {
-    strip.first_wave = wave_of(cell);
+    strip.first_wave = wave_of(cell) - lane.first_wave;
     strip.last_wave = strip.first_wave;
     for (const Strip::Step& step : {strip.solved, strip.outer, strip.inner})
       strip.last_wave += step.wave * (step.count - 1);
-    strip.scratch = address(lane.view, cell, lane.element_size) - lane.view.data;
-    strip.outside = address(outside, cell, lane.element_size);
+    strip.scratch = address(plane, cell, lane.element_size) - plane.data;
+    strip.outside = address(outside, cell, lane.element_size) - outside.data;
     strips.all.push_back(strip);
-    strips.next_wave = std::min(strips.next_wave, strip.first_wave);
+    strips.first_wave = std::min(strips.first_wave, strip.first_wave);
   } while (advance(cell, starts));
 }
 
 template <bool Loading>
-void PlaneStreams::move(Lane& lane, Strips& strips, Index wave) {
-  if (wave < strips.next_wave) return;
-  if (wave != lane.wave) {
-    lane.slot = wave == lane.wave + 1 && lane.slot + 1 < lane.planes ? lane.slot + 1
-                : wave == lane.wave + 1                              ? 0
-                                                                     : (wave - lane.first_wave) % lane.planes;
-    lane.wave = wave;
-  }
-  std::byte* const plane = lane.view.data + lane.slot * lane.plane_bytes;
+void PlaneStreams::move(Lane& lane, const StreamPlan::Strips& strips, Cursor& cursor, Index wave) {
+  if (wave < std::max(cursor.next_wave, strips.first_wave)) return;
+  lane.slot += wave - std::exchange(lane.wave, wave);
+  if (lane.slot >= lane.planes) lane.slot = lane.slot == lane.planes ? 0 : lane.slot % lane.planes;
+  std::byte* const plane = lane.view->data + lane.slot * lane.plane_bytes - wave * lane.drift_bytes;
   const auto copy = [&](std::byte* scratch, std::byte* outside, const Strip::Step& step, Index count) {
     std::byte* const into = Loading ? scratch : outside;
     const std::byte* const from = Loading ? outside : scratch;
@@ -149,15 +168,15 @@ void PlaneStreams::move(Lane& lane, Strips& strips, Index wave) {
   };
 
   Index next_wave = unbounded;
-  for (std::size_t index = strips.finished; index < strips.all.size(); ++index) {
+  for (std::size_t index = cursor.finished; index < strips.all.size(); ++index) {
     const Strip& strip = strips.all[index];
     if (strip.last_wave > wave) next_wave = std::min(next_wave, strip.first_wave);
-    if (strip.last_wave <= wave && index == strips.finished) ++strips.finished;
+    if (strip.last_wave <= wave && index == cursor.finished) ++cursor.finished;
     if (wave < strip.first_wave || wave > strip.last_wave) continue;
 
     const Index ahead = wave - strip.first_wave;
     std::byte* scratch = plane + strip.scratch + ahead * strip.solved.scratch;
-    std::byte* outside = strip.outside + ahead * strip.solved.outside;
+    std::byte* outside = lane.blocks[strip.block] + strip.outside + ahead * strip.solved.outside;
     for (Index row = 0, left = ahead; row < strip.outer.count && left >= 0;
          ++row, left -= strip.outer.wave, scratch += strip.outer.scratch, outside += strip.outer.outside) {
       // The solved axis, at left - inner.wave * (position in the row), must stay within its count.
@@ -168,17 +187,26 @@ void PlaneStreams::move(Lane& lane, Strips& strips, Index wave) {
         copy(scratch + first * strip.inner.scratch, outside + first * strip.inner.outside, strip.inner, count);
     }
   }
-  strips.next_wave = next_wave;
+  cursor.next_wave = next_wave;
 }
 
-void PlaneStreams::load(int buffer, Index wave) { move<true>(lanes_[buffer], lanes_[buffer].loads, wave); }
+void PlaneStreams::load(int buffer, Index wave) {
+  Lane& lane = lanes_[buffer];
+  move<true>(lane, lane.plan->loads, lane.loads, wave - lane.first_wave);
+}
 
-void PlaneStreams::store(int buffer, Index wave) { move<false>(lanes_[buffer], lanes_[buffer].stores, wave); }
+void PlaneStreams::store(int buffer, Index wave) {
+  Lane& lane = lanes_[buffer];
+  move<false>(lane, lane.plan->stores, lane.stores, wave - lane.first_wave);
+}
 
 Index PlaneStreams::next_move(Index wave) const {
   Index next = unbounded;
-  for (std::size_t buffer = 0; buffer < stage_->buffers.size(); ++buffer) {
-    next = std::min({next, lanes_[buffer].loads.next_wave, lanes_[buffer].stores.next_wave});
+  for (const Lane& lane : std::span(lanes_).first(stage_->buffers.size())) {
+    if (lane.plan == nullptr) continue;
+    const Index ahead = std::min(std::max(lane.loads.next_wave, lane.plan->loads.first_wave),
+                                 std::max(lane.stores.next_wave, lane.plan->stores.first_wave));
+    if (ahead < unbounded) next = std::min(next, lane.first_wave + ahead);
   }
   return std::max(next, wave);
 }

@@ -29,6 +29,7 @@ struct TilePorts {
   const StageSpace& stage;
   std::vector<Delivery>& deliveries;
   std::span<Outbox> outboxes;  // For each buffer.
+  int pattern = -1;            // If not negative, the tiles that share it get the same requests, moved.
 
   [[nodiscard]] int target(const Delivery& delivery) const {
     return run.graph.problem().channels[delivery.channel].plan->to_buffer;
@@ -84,7 +85,7 @@ struct TilePorts {
   void for_each_output(int buffer, const auto& visit) const {
     for (const ArrayUse& use : stage.buffers[buffer].outputs) {
       for (const Relation& relation : use.relations) {
-        if (Box near = tile.box; !intersect(near, relation.bounds().writer)) continue;
+        if (!overlap(tile.box, relation.bounds().writer)) continue;
         relation.scan(relation.bounds().cells, tile.box, {}, [&](const Box& cells) {
           visit(run.arrays.output(use.array).view(run.arguments.outputs[use.array], cells), cells);
         });

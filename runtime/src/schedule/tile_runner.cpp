@@ -4,8 +4,8 @@
 
 namespace cnc {
 
-void TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
-  run_.graph.successors(tile, local);
+int TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
+  const int pattern = graph_.successors(tile, local);
   remotes_.clear();
   std::erase_if(local, [&](const Edge& edge) {
     const int owner = run_.graph.owner(edge.tile);
@@ -18,11 +18,14 @@ void TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
     remote.parcels = parcels_for(problem_, tile.stage, remote.edges);
     for (const Parcel& parcel : remote.parcels) outboxes_[parcel.buffer].requests.push_back(parcel.cells);
   }
+  return remotes_.empty() ? pattern : -1;
 }
 
+// Later exports have later readers, so a corner that lies in two faces keeps neither alive much longer.
 const Block& TileRunner::export_of(int buffer, const Box& cells) const {
-  return *std::ranges::find_if(outboxes_[buffer].exports,
-                               [&](const Block& block) { return contains(block.view.box, cells); });
+  const std::vector<Block>& exports = outboxes_[buffer].exports;
+  return *std::find_if(exports.rbegin(), exports.rend(),
+                       [&](const Block& block) { return contains(block.view.box, cells); });
 }
 
 void TileRunner::deliver(const Tile& tile, TileResult& result) {
@@ -45,9 +48,9 @@ void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileRe
   result.signals.clear();
   result.messages.clear();
   result.values_sent = 0;
-  route(tile, result.signals.edges);
+  const int pattern = route(tile, result.signals.edges);
 
-  const TilePorts ports{run_, tile, stage, deliveries, std::span(outboxes_).first(stage.buffers.size())};
+  const TilePorts ports{run_, tile, stage, deliveries, std::span(outboxes_).first(stage.buffers.size()), pattern};
   const auto coarse = stage.plan->coarse.steps.empty() ? std::nullopt : choose_coarse(run_.graph, tile);
   if (coarse) run_coarse_tile(ports, *coarse, pool_);
   result.coarse = coarse.has_value();

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "geometry/local_graph.hpp"
 #include "schedule/fine_tile.hpp"
 
 namespace cnc {
@@ -19,7 +20,8 @@ struct TileResult {
 // One for each thread.
 class TileRunner {
  public:
-  TileRunner(const RunContext& run, Pool& pool) : run_(run), problem_(run.graph.problem()), pool_(pool), fine_(pool) {}
+  TileRunner(const RunContext& run, LocalGraph& graph, Pool& pool)
+      : run_(run), graph_(graph), problem_(run.graph.problem()), pool_(pool), fine_(pool) {}
 
   // Empties `deliveries` and replaces `result`.
   void run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result);
@@ -30,11 +32,13 @@ class TileRunner {
     std::vector<Parcel> parcels;
   };
 
-  void route(const Tile& tile, std::vector<Edge>& local);
+  // Returns the tile's pattern.
+  int route(const Tile& tile, std::vector<Edge>& local);
   void deliver(const Tile& tile, TileResult& result);
   [[nodiscard]] const Block& export_of(int buffer, const Box& cells) const;
 
   const RunContext& run_;
+  LocalGraph& graph_;
   const Problem& problem_;
   Pool& pool_;
   FineTiles fine_;

@@ -1,0 +1,60 @@
+// Runs a row of independent steps in whole vectors, with aligned stores and no scalar remainder.
+#pragma once
+
+#include <cstdint>
+
+#include "cnc/types.hpp"
+
+// Before a loop whose iterations do not depend on each other. Unlike `omp simd`, these let a body throw.
+#if defined(__clang__)
+#define CNC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define CNC_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace cnc {
+
+#if defined(__AVX512F__)
+constexpr Index vector_bytes = 64;
+#elif defined(__AVX__)
+constexpr Index vector_bytes = 32;
+#else
+constexpr Index vector_bytes = 16;
+#endif
+
+namespace detail {
+
+template <Index Lanes>
+[[gnu::always_inline]] inline void one_vector(Index first, const auto& step) {
+  CNC_INDEPENDENT
+#pragma GCC unroll 1
+  for (Index lane = 0; lane < Lanes; ++lane) step(first + lane);
+}
+
+}  // namespace detail
+
+// Calls step(first) to step(last), some of them twice: the vectors at both ends overlap their neighbours. Masks would
+// avoid that, but GCC leaves garbage in masked lanes, and a denormal there costs more than the row.
+// stored(x) is where step(x) stores.
+[[gnu::always_inline]] inline void vector_row(Index first, Index last, const auto& stored, const auto& step) {
+  using Value = std::remove_reference_t<decltype(stored(first))>;
+  constexpr Index size = sizeof(Value);
+  constexpr Index lanes = vector_bytes / size;
+  Index end = last + 1;
+  if constexpr (std::is_arithmetic_v<Value> && size <= 8) {
+    if (end - first >= lanes) [[likely]] {
+      const auto misplaced = static_cast<Index>(reinterpret_cast<std::uintptr_t>(&stored(first)) / size % lanes);
+      detail::one_vector<lanes>(first, step);
+      first += lanes - misplaced;
+      end = first + ((last - first) & -lanes);
+      CNC_INDEPENDENT
+      for (Index x = first; x < end; ++x) step(x);
+      detail::one_vector<lanes>(last - lanes + 1, step);
+      return;
+    }
+  }
+  CNC_INDEPENDENT
+  for (Index x = first; x < end; ++x) step(x);
+}
+
+}  // namespace cnc
