@@ -76,10 +76,17 @@ class SkewSearch {
     };
     const auto legal = [&] { return forward_offsets(group_, distances_, weights()).has_value(); };
 
-    for (Index skew = 1; !legal(); skew *= 4) {
-      if (rows_.empty() || skew > steepest_skew) return std::nullopt;
-      std::ranges::fill(factors, skew);
-    }
+    // The earliest rows are tried alone first: they are the least skewed themselves.
+    const auto becomes_legal = [&](std::size_t rows) {
+      for (Index skew = 1; skew <= steepest_skew; skew *= 4) {
+        std::fill_n(factors.begin(), rows, skew);
+        if (legal()) return true;
+      }
+      return false;
+    };
+    bool found = legal();
+    for (std::size_t rows = 1; !found && rows <= rows_.size(); ++rows) found = becomes_legal(rows);
+    if (!found) return std::nullopt;
     for (auto factor = factors.rbegin(); factor != factors.rend(); ++factor) {
       for (Index low = 0; low < *factor;) {
         const Index high = std::exchange(*factor, (low + *factor) / 2);

@@ -24,6 +24,7 @@ using Kind = cnc::AxisPlan::Kind;
 constexpr int most_fused = 8;    // More statements in a tile crowd each other out of the cache.
 constexpr int most_solved = 12;  // isl's scheduler is too slow for a second opinion on more.
 constexpr int most_splits = 2;
+constexpr Index narrowest_axis = 32;
 constexpr std::size_t most_pieces = 16;
 constexpr std::chrono::seconds time_per_group{5};
 constexpr std::chrono::milliseconds time_per_statement{250};
@@ -55,6 +56,19 @@ Axis completing_axis(const Group& group) {
     }
   }
   return axis;
+}
+
+// Whether tiles of the band could run side by side: an axis after the first must be more than a few steps wide.
+bool has_wavefront(const Group& group, const std::vector<Axis>& band) {
+  if (band.size() < 2) return false;
+  const int main = group.dominant();
+  const isl::set& domain = group.statements[main].domain;
+  const isl::map level =
+      poly::call(isl_pw_aff_eq_map, band[0][main], band[0][main]).intersect_domain(domain).intersect_range(domain);
+  return std::any_of(band.begin() + 1, band.end(), [&](const Axis& axis) {
+    const isl::map value = axis[main].as_map();
+    return Distances(level, value, value).minimum({1}).value_or(-narrowest_axis) <= -narrowest_axis;
+  });
 }
 
 std::vector<int> topological_order(const Group& group) {
@@ -161,7 +175,8 @@ class Scheduler {
     }
     const std::vector<int> directed = directives_.directed_steps(group);
     const std::vector<Axis> band = widest_band(group);
-    if (directed.size() <= 1 && finish_stage(group, band, position, /*must_exhaust=*/band.size() < 2)) return;
+    if (directed.size() <= 1 && finish_stage(group, band, position, /*must_exhaust=*/!has_wavefront(group, band)))
+      return;
     if (!band.empty()) {
       peel(group, band.front(), position,
            directed.size() > 1 ? "steps with separate lines meet in every round of it"

@@ -86,6 +86,16 @@ TEST(Axes, AreSharedByStepsThatAlternate) {
               ElementsAre("even odd: t, t+i"));
 }
 
+TEST(Axes, AreSkewedByTimeAloneWhereThatIsEnough) {
+  const auto colour = [](const std::string& name, const std::string& time, int parity) {
+    return step(name, "a : t, i, j",
+                {"a : " + time + ", i-1, j", "a : " + time + ", i+1, j", "a : " + time + ", i, j-1",
+                 "a : " + time + ", i, j+1"},
+                fmt::format(", (i + j) % 2 == {}", parity));
+  };
+  EXPECT_THAT(stages_of(colour("red", "t-1", 0) + colour("black", "t", 1)), ElementsAre("red black: t, 2*t+i, 2*t+j"));
+}
+
 TEST(Axes, FollowEachPartOfAStepThatRunsOutwards) {
   const std::string outwards = R"([int x : i];
     (s : i) where -N <= i <= N <- [l @ x : i-1] if i > 0 else [x : i+1] if i < 0 else 0 -> [x : i] { x = l; })";
@@ -114,6 +124,15 @@ TEST(SequentialPrefix, IsSharedBySweepsInOppositeDirections) {
   EXPECT_THAT(stages_of(step("up", "u : t, i", {"u : t, i-1", "v : t-1, i"}) +
                         step("down", "v : t, i", {"v : t, i+1", "u : t, i"})),
               ElementsAre("up: <t>, i", "down: <t>, -i"));
+}
+
+TEST(SequentialPrefix, IsChosenOverABandThatIsTooNarrowForAWavefront) {
+  // Three sweeps over a grid of half the size, in each round.
+  EXPECT_THAT(stages_of(R"(
+    (fine : t, i) where 0 <= t < T, 0 <= i < N <- [c @ a : t-1, 2, i/2] else 0 -> [u : t, i] { u = c; }
+    (half : t, k, i) where 0 <= t < T, 0 <= k <= 2, 0 <= 2*i < N
+      <- [u : t, 2*i], [c @ a : t, k-1, i-1..i+1] else 0, [far @ a : t-1, k, 0] else 0 -> [a : t, k, i] { a = u; })"),
+              testing::Each(HasSubstr(": <t>")));
 }
 
 TEST(TileLine, FixesLegalAxes) {
