@@ -145,6 +145,26 @@ std::string step_text(const Graph& graph, const Step& step) {
   return result + fmt::format("\n  {{{}}}\n", step.body.text);
 }
 
+std::string coarse_text(const Graph& graph, const CoarseStep& coarse) {
+  const Printer printer(graph, coarse.bounds);
+  std::vector<std::string> spans;
+  for (std::size_t bound = 0; bound < coarse.bounds.size(); bound += 2) {
+    spans.push_back(coarse.bounds[bound] + "..<" + coarse.bounds[bound + 1]);
+  }
+  std::string reads;
+  std::string writes;
+  for (const CoarseStep::Block& block : coarse.blocks) {
+    std::string& list = block.target ? writes : reads;
+    list += (list.empty() ? "" : ",\n     ") + printer.text(block.own(), block.name);
+    if (block.target && block.source) list += " from " + printer.text(*block.source);
+    list += Printer::text(block.fallback);
+  }
+  return fmt::format("\ncoarse ({}{}){}{}{}\n  -> {}\n  {{{}}}\n", graph.steps[coarse.step].name, variable_list(spans),
+                     coarse.on_gpu ? " on gpu" : "",
+                     coarse.condition == Expr::always() ? "" : " where " + printer.text(coarse.condition),
+                     reads.empty() ? "" : "\n  <- " + reads, writes, coarse.body.text);
+}
+
 std::string directives_text(const Graph& graph) {
   std::string result;
   for (const TileDirective& tile : graph.tiles) {
@@ -171,6 +191,7 @@ std::string directives_text(const Graph& graph) {
 std::string to_string(const Graph& graph) {
   std::string result = declarations_text(graph);
   for (const Step& step : graph.steps) result += step_text(graph, step);
+  for (const CoarseStep& coarse : graph.coarse_steps) result += coarse_text(graph, coarse);
   return result + directives_text(graph);
 }
 

@@ -38,6 +38,16 @@ void warn_unassigned(const ir::Step& step, Diagnostics& diagnostics) {
   }
 }
 
+// A block that starts from another may rightly be left as it is.
+void warn_unassigned(const ir::CoarseStep& coarse, Diagnostics& diagnostics) {
+  const std::vector<std::string_view> tokens = syntax::cpp_tokens(coarse.body.text);
+  for (const ir::CoarseStep::Block& block : coarse.blocks) {
+    if (block.source || std::ranges::count(tokens, block.name) > 0) continue;
+    diagnostics.report(Code::unassigned_write, block.own().range,
+                       fmt::format("the body of this coarse step never mentions '{}'", block.name));
+  }
+}
+
 }  // namespace
 
 void warn(const ir::Graph& graph, int file, Diagnostics& diagnostics) {
@@ -53,6 +63,9 @@ void warn(const ir::Graph& graph, int file, Diagnostics& diagnostics) {
                                      graph.items[step.writes[0].reference.item].name));
       for (const ir::Write& write : step.writes) excused[write.reference.item] = true;
     }
+  }
+  for (const ir::CoarseStep& coarse : graph.coarse_steps) {
+    if (coarse.range.file == file) warn_unassigned(coarse, diagnostics);
   }
   for (std::size_t number = 0; number < graph.items.size(); ++number) {
     const ir::Item& item = graph.items[number];

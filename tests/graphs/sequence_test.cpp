@@ -1,0 +1,172 @@
+// Dynamic programs, against tables filled by plain loops.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <string_view>
+
+#include "graphs/built_graph.hpp"
+
+namespace cnc::graphs {
+namespace {
+
+using Letters = Array<std::uint8_t>;
+
+Letters letters(Index count, unsigned seed) { return noise<std::uint8_t>({count}, seed, 4); }
+
+Letters bytes_of(std::string_view text) {
+  Letters bytes({std::ssize(text)});
+  std::ranges::copy(text, bytes.cells.begin());
+  return bytes;
+}
+
+int edit_distance(const Letters& a, const Letters& b) {
+  std::vector<int> row(b.cells.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const std::uint8_t letter : a.cells) {
+    const std::vector<int> above = row;
+    ++row[0];
+    for (Index j = 1; j < std::ssize(row); ++j) {
+      row[j] = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + (letter == b(j - 1) ? 0 : 1)});
+    }
+  }
+  return row.back();
+}
+
+TEST(Sequence, EditDistance) {
+  BuiltGraph graph("stdlib/sequence/edit.cnc");
+  for (const Index n : {70, 1, 0}) {
+    const Letters a = letters(n, 1);
+    const Letters b = letters(53, 2);
+    graph.expect({{}, {{"a", a}, {"b", b}}, {{"distance", scalar(edit_distance(a, b))}}});
+  }
+  graph.expect({{}, {{"a", bytes_of("kitten")}, {"b", bytes_of("sitting")}}, {{"distance", scalar(3)}}});
+}
+
+// Tries every length of gap, where the graph carries the best one along.
+int local_alignment_score(const Letters& a, const Letters& b) {
+  Array<int> best({a.shape[0] + 1, b.shape[0] + 1});
+  for (Index i = 1; i <= a.shape[0]; ++i) {
+    for (Index j = 1; j <= b.shape[0]; ++j) {
+      int score = std::max(0, best(i - 1, j - 1) + (a(i - 1) == b(j - 1) ? 5 : -3));
+      for (int gap = 1; gap <= std::max(i, j); ++gap) {
+        score = std::max(score, std::max(best.or_zero(i - gap, j), best.or_zero(i, j - gap)) - 4 - (gap - 1));
+      }
+      best(i, j) = score;
+    }
+  }
+  return std::ranges::max(best.cells);
+}
+
+TEST(Sequence, SmithWaterman) {
+  BuiltGraph graph("stdlib/sequence/smith_waterman.cnc");
+  for (const Index n : {60, 0}) {
+    const Letters a = letters(n, 1);
+    const Letters b = letters(45, 2);
+    graph.expect(
+        {{"match=5", "open=4", "extend=1"}, {{"a", a}, {"b", b}}, {{"score", scalar(local_alignment_score(a, b))}}});
+  }
+}
+
+TEST(Sequence, DynamicTimeWarping) {
+  BuiltGraph graph("stdlib/sequence/dtw.cnc");
+  for (const Index n : {60, 1}) {
+    const Reals a = noise({n}, 1);
+    const Reals b = noise({45}, 2);
+    Reals cost({n + 1, 46}, HUGE_VAL);
+    cost(0, 0) = 0;
+    for (Index i = 0; i < n; ++i) {
+      for (Index j = 0; j < 45; ++j) {
+        cost(i + 1, j + 1) = std::abs(a(i) - b(j)) + std::min({cost(i, j), cost(i + 1, j), cost(i, j + 1)});
+      }
+    }
+    graph.expect({{}, {{"a", a}, {"b", b}}, {{"distance", scalar(cost(n, 45))}}});
+  }
+}
+
+std::vector<NamedArray> alignment_of(int identical, int changed, int gaps) {
+  const int columns = identical + changed + gaps;
+  return {{"score", scalar(identical - changed - 2 * gaps)},
+          {"columns", scalar(columns)},
+          {"identity", scalar(static_cast<double>(identical) / columns)}};
+}
+
+TEST(Examples, FastaAlignsOnlyTheLetters) {
+  BuiltGraph graph("examples/fasta.cnc");
+  const Letters a = bytes_of(">one GATTACA\r\nGATTAC\r\nAGGCTT\r\n");
+  graph.expect({{}, {{"a", a}, {"b", bytes_of(">two\ngatcac\n>more\nagctt")}}, alignment_of(10, 1, 1)});
+  graph.expect({{}, {{"a", a}, {"b", bytes_of("")}}, alignment_of(0, 0, 12)});
+  graph.expect(
+      {{"--in", "a=" CNCC_SOURCE_DIR "/examples/first.fasta", "--in", "b=" CNCC_SOURCE_DIR "/examples/second.fasta"},
+       {},
+       alignment_of(582, 12, 6)});
+}
+
+TEST(Textbook, LongestCommonSubsequence) {
+  BuiltGraph graph("tests/graphs/cnc/lcs.cnc");
+  for (const Index n : {47, 0}) {
+    const Letters a = letters(n, 1);
+    const Letters b = letters(35, 2);
+    Array<std::int16_t> length({n + 1, 36});
+    for (Index i = n - 1; i >= 0; --i) {
+      for (Index j = 34; j >= 0; --j) {
+        length(i, j) = a(i) == b(j) ? length(i + 1, j + 1) + 1 : std::max(length(i + 1, j), length(i, j + 1));
+      }
+    }
+    graph.expect({{}, {{"a", a}, {"b", b}}, {{"length", length}}});
+  }
+}
+
+TEST(Textbook, Knapsack) {
+  BuiltGraph graph("tests/graphs/cnc/knapsack.cnc");
+  for (const Index n : {14, 0}) {
+    const auto weight = noise<int>({n}, 1, 12);
+    const auto value = noise<int>({n}, 2, 100);
+    Array<int> best({51});
+    for (Index i = 0; i < n; ++i) {
+      for (Index c = 50; c >= weight(i); --c) best(c) = std::max(best(c), best(c - weight(i)) + value(i));
+    }
+    graph.expect({{"CAPACITY=50", "HEAVIEST=11"}, {{"weight", weight}, {"value", value}}, {{"best", best}}});
+  }
+}
+
+TEST(Textbook, MatrixChain) {
+  BuiltGraph graph("tests/graphs/cnc/matrix_chain.cnc");
+  for (const Index n : {19, 1}) {
+    auto side = noise<Index>({n + 1}, 1, 40);
+    for (Index& length : side.cells) length += 2;
+    Array<Index> cost({n, n});
+    for (Index span = 1; span < n; ++span) {
+      for (Index i = 0, j = span; j < n; ++i, ++j) {
+        cost(i, j) = INT64_MAX;
+        for (Index k = i; k < j; ++k) {
+          cost(i, j) = std::min(cost(i, j), cost(i, k) + cost(k + 1, j) + side(i) * side(k + 1) * side(j + 1));
+        }
+      }
+    }
+    graph.expect({{}, {{"side", side}}, {{"cheapest", scalar(cost(0, n - 1))}}});
+  }
+}
+
+TEST(Textbook, Pascal) {
+  BuiltGraph graph("tests/graphs/cnc/pascal.cnc");
+  for (const Index rows : {50, 1, 0}) {
+    Array<std::uint64_t> choose({rows, rows});
+    for (Index n = 0; n < rows; ++n) {
+      for (Index k = 0; k <= n; ++k) choose(n, k) = k == 0 ? 1 : choose(n, k - 1) * (n - k + 1) / k;
+    }
+    graph.expect({{argument("N", rows)}, {}, {{"choose", choose}}});
+  }
+}
+
+TEST(Textbook, PrefixSums) {
+  BuiltGraph graph("tests/graphs/cnc/prefix_sums.cnc");
+  for (const Index n : {103, 4, 0}) {
+    const auto x = noise<Index>({n}, 1, 1000);
+    auto sums = x;
+    std::partial_sum(x.cells.begin(), x.cells.end(), sums.cells.begin());
+    graph.expect({{}, {{"x", x}}, {{"sums", sums}}});
+  }
+}
+
+}  // namespace
+}  // namespace cnc::graphs
