@@ -13,7 +13,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "Sources in one batch of a unity build")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "Sources in one batch of a unity build; 0 for a whole target")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${CNCC_WERROR}>:-Werror>)
