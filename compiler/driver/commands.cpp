@@ -58,8 +58,8 @@ int dispatch(std::span<const std::string> words) {
 
 const std::vector<Command>& all_commands() {
   static const std::vector<Command> commands{
-      check_command(),   run_command(),   build_command(), compile_command(), verify_command(),
-      explain_command(), graph_command(), tune_command(),  lsp_command(),
+      check_command(),   run_command(),   build_command(), compile_command(),   verify_command(),
+      explain_command(), graph_command(), tune_command(),  calibrate_command(), lsp_command(),
   };
   return commands;
 }

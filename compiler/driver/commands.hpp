@@ -14,6 +14,7 @@ Command build_command();
 Command verify_command();
 Command explain_command();
 Command tune_command();
+Command calibrate_command();
 Command compile_command();
 Command graph_command();
 Command lsp_command();

@@ -155,6 +155,11 @@ Tuning read_tuning(const CommandLine& line) {
   if (const auto text = line.last("--threads"))
     tuning.threads = static_cast<int>(parse_positive("--threads", *text, most_threads));
   if (const auto text = line.last("--volume")) tuning.volume = parse_positive("--volume", *text, largest_volume);
+  if (const auto text = line.last("--soft-limit"))
+    tuning.soft_limit = parse_positive("--soft-limit", *text, largest_volume);
+  if (const auto text = line.last("--chunk-limit"))
+    tuning.chunk_limit = parse_positive("--chunk-limit", *text, largest_volume);
+  if (const auto text = line.last("--jitter")) tuning.jitter = parse_positive("--jitter", *text, largest_volume);
   if (const auto text = line.last("--grid")) {
     for (const std::string& part : split_at(*text, 'x'))
       tuning.grid.push_back(static_cast<int>(parse_positive("--grid", part, most_ranks)));

@@ -4,10 +4,11 @@
 #include <string>
 
 #include "geometry/layout.hpp"
+#include "model/signature.hpp"
 
 namespace cnc {
 
 std::string explain_json(const Layout& layout);
-std::string explain_text(const Layout& layout);
+std::string explain_text(const Layout& layout, const Signature& signature);
 
 }  // namespace cnc

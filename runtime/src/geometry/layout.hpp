@@ -1,6 +1,7 @@
 // Every run-time choice for one problem: tile sizes and placement, with their reasons.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "geometry/placement.hpp"
@@ -13,19 +14,31 @@ class Layout {
   // Throws UsageError for tuning that does not fit the graph.
   Layout(const Problem& problem, const Tuning& tuning, const Machine& machine, int ranks);
 
-  [[nodiscard]] const TileGraph& graph() const { return graph_; }
+  [[nodiscard]] const TileGraph& graph() const { return chosen_->graph; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
-  [[nodiscard]] const TileSizes& sizes(int stage) const { return sizes_[stage]; }
-  [[nodiscard]] const Placement& placement(int stage) const { return placements_[stage]; }
+  [[nodiscard]] const TileSizes& sizes(int stage) const { return chosen_->sizes[stage]; }
+  [[nodiscard]] const Placement& placement(int stage) const { return chosen_->placements.stages[stage]; }
+  [[nodiscard]] ExchangeKind kind(int channel) const { return chosen_->placements.kinds[channel]; }
 
   // Estimated.
   [[nodiscard]] double steps() const;
 
  private:
+  // Tile sizes for some number of ranks, and the best placement of those tiles.
+  struct Trial {
+    Trial(const Problem& problem, const Tuning& tuning, const Machine& machine);
+
+    int ranks;
+    std::vector<TileSizes> sizes;
+    TileGraph graph;
+    std::optional<Survey> survey;
+    Placements placements;
+  };
+
+  void spread(const Problem& problem, const Tuning& tuning, const PlacementRules& rules);
+
   Machine machine_;
-  std::vector<TileSizes> sizes_;
-  TileGraph graph_;
-  std::vector<Placement> placements_;
+  std::unique_ptr<Trial> chosen_;
 };
 
 }  // namespace cnc

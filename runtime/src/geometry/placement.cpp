@@ -1,209 +1,249 @@
+// Two beam searches: one grows each stage's grid a factor at a time, and one picks a grid for each stage in turn.
 #include "geometry/placement.hpp"
 
-#include <fmt/format.h>
-
-#include <numeric>
-
-#include "geometry/tile_sizes.hpp"
-#include "model/errors.hpp"
+#include <map>
 
 namespace cnc {
 namespace {
 
 using Kind = Distribution::Kind;
 
-constexpr double message_bytes = 4096;     // What one edge between ranks costs, beside its values.
-constexpr double waiting_factor = 4;       // For an axis along which ranks wait for each other.
-constexpr double inner_axis_factor = 1.5;  // Shares of an outer axis are whole rows of the arrays.
+constexpr std::size_t most_factors = 5;  // So the search takes no longer for more ranks.
+constexpr std::size_t grids_grown = 3;
+constexpr std::size_t grids_kept = 6;
+constexpr std::size_t choices_kept = 24;
+constexpr int smaller_grids_tried = 8;
+constexpr double inner_axis_surcharge = 0.01;  // Shares of an outer axis are whole rows of the files.
 
-// Largest first.
-std::vector<int> prime_factors(int number) {
+// Largest first. They are the prime factors, but for the smallest, which merge until there are few enough.
+std::vector<int> factors_of(int number) {
   std::vector<int> factors;
-  for (int factor = 2; number > 1; ++factor) {
+  for (int factor = 2; factor * factor <= number; ++factor) {
     for (; number % factor == 0; number /= factor) factors.push_back(factor);
   }
-  std::ranges::reverse(factors);
-  return factors;
+  if (number > 1) factors.push_back(number);
+  while (true) {
+    std::ranges::sort(factors, std::greater{});
+    if (factors.size() <= most_factors) return factors;
+    factors.end()[-2] *= factors.back();
+    factors.pop_back();
+  }
 }
 
-class StagePlacer {
- public:
-  StagePlacer(const TileGraph& graph, int stage, const Tuning& tuning, int ranks)
-      : graph_(graph),
-        stage_(stage),
-        tiling_(graph.tiling(stage)),
-        space_(tiling_.space()),
-        tuning_(tuning),
-        ranks_(ranks) {}
+struct Candidate {
+  StageForecast forecast;
+  double price = 0;
+};
 
-  Placement run() {
-    shares_.resize(tiling_.indices().rank);
-    const PlaceChoice* option = chosen_option();
-    const bool one_word = option != nullptr && option->axes.size() == 1 && option->axes[0].kind != Kind::none;
-    std::string reason = option != nullptr ? "given by --place" : "given by the `place` line";
-    if (option != nullptr && !one_word) {
-      const auto first = shares_.size() - option->axes.size();
-      for (std::size_t axis = 0; axis < option->axes.size(); ++axis)
-        shares_[first + axis].distribution = option->axes[axis];
-    } else if (option == nullptr && !space_.plan->places.empty()) {
-      follow_line();
-    } else {
-      choose_axes(one_word ? std::optional(option->axes[0]) : std::nullopt);
-      reason = "the axes that the fewest values cross; cyclic where the work moves along one";
+class GridSearch {
+ public:
+  GridSearch(const CostModel& model, const PlacementRules& rules, int stage)
+      : model_(model),
+        rules_(rules),
+        request_(rules.requests[stage]),
+        stage_(stage),
+        space_(model.graph().problem().stages[stage]),
+        survey_(model.survey().stages[stage]) {
+    for (int axis = 0; axis < space_.sequential + space_.tiled; ++axis) {
+      const bool given = !request_.axes.empty();
+      uncut_.push_back({given ? request_.axes[axis] : Distribution{}});
+      if (given ? request_.axes[axis].kind != Kind::none : axis >= space_.sequential) axes_.push_back(axis);
     }
-    assign_grid();
-    return {shares_, reason};
   }
 
-  [[nodiscard]] bool fits(const PlaceChoice& choice) const {
-    const auto entries = std::ssize(choice.axes);
-    return (choice.step.empty() || std::ranges::count(space_.plan->steps, choice.step) > 0) &&
-           ((entries == 1 && choice.axes[0].kind != Kind::none) ||
-            (space_.tiled <= entries && entries <= space_.sequential + space_.tiled));
+  // The best first.
+  [[nodiscard]] std::vector<Candidate> candidates(int ranks) const {
+    if (axes_.empty() || ranks == 1) return {priced(uncut_)};
+    if (!rules_.grid.empty()) return on_given_grid();
+    std::vector<Candidate> found = grids_of(ranks);
+    // A prime count may be more than any one axis has tiles for, and a smaller count may fit several.
+    for (int fewer = ranks - 1; rules_.every_rank && request_.axes.empty() && fewer >= ranks - smaller_grids_tried;
+         --fewer) {
+      if (fewer <= found.front().forecast.ranks) break;
+      std::ranges::move(grids_of(fewer), std::back_inserter(found));
+      keep_best(found, grids_kept);
+    }
+    if (rules_.every_rank) {
+      const double most = found.front().forecast.ranks;
+      std::erase_if(found, [&](const Candidate& each) { return each.forecast.ranks < most; });
+    }
+    return found;
   }
 
  private:
-  [[nodiscard]] const PlaceChoice* chosen_option() const {
-    const PlaceChoice* chosen = nullptr;
-    for (const PlaceChoice& choice : tuning_.places) {
-      if (fits(choice) && (chosen == nullptr || chosen->step.empty() || !choice.step.empty())) chosen = &choice;
-    }
-    return chosen;
-  }
-
-  void follow_line() {
-    for (std::size_t axis = 0; axis < shares_.size(); ++axis) {
-      const PlacePlan& place = space_.plan->places[axis];
-      shares_[axis].distribution = {place.kind, evaluate(place.run, graph_.problem().sizes)};
-      if (shares_[axis].distribution.run >= 1) continue;
-      throw RunError(fmt::format("the `place` line of ({}) gives cyclic({}); it must be at least 1",
-                                 space_.plan->steps.front(), shares_[axis].distribution.run));
-    }
-  }
-
-  // For each axis, the cost of cutting the stage across it once, up to a common factor.
-  [[nodiscard]] std::vector<double> cut_costs() const {
-    std::vector<double> costs(shares_.size(), 1);
-    std::vector<Edge> edges;
-    const std::optional<Tile> tile = typical_tile(graph_, stage_);
-    if (tile) graph_.predecessors(*tile, edges);
-    for (const Edge& edge : edges) {
-      if (edge.tile.stage != stage_) continue;
-      const int buffer = graph_.problem().channels[edge.channel].plan->to_buffer;
-      const double bytes = volume(edge.cells) * static_cast<double>(space_.buffers[buffer].element_size);
-      for (std::size_t axis = 0; axis < costs.size(); ++axis) {
-        if (edge.tile.index[axis] != tile->index[axis]) costs[axis] += message_bytes + bytes;
-      }
-    }
-    double factor = 1;
-    for (int axis = space_.sequential; axis < std::ssize(costs); ++axis, factor *= inner_axis_factor) {
-      costs[axis] *= factor * (space_.plan->axes[axis].carries ? waiting_factor : 1) /
-                     static_cast<double>(extent(tiling_.indices(), axis));
-    }
-    return costs;
-  }
-
-  // Whether the points cover most of this axis at both ends of every other one.
-  [[nodiscard]] bool steady(int axis) const {
-    for (int other = 0; other < std::ssize(shares_); ++other) {
-      for (const Index end : {tiling_.indices().lo[other], tiling_.indices().hi[other]}) {
-        Box slice = tiling_.indices();
-        slice.lo[other] = slice.hi[other] = end;
-        Box points = tiling_.points_of(slice);
-        if (other == axis || !space_.clip(points)) continue;
-        if (10 * extent(points, axis) < 7 * extent(space_.bounds, axis)) return false;
-      }
-    }
-    return true;
-  }
-
-  // Each factor of the rank count goes to the cheapest axis that has tiles enough, or else to the one with the most.
-  void choose_axes(std::optional<Distribution> forced) {
-    if (space_.tiled == 0 || ranks_ == 1) return;
-    const std::vector<double> costs = cut_costs();
-    const bool one_each = !tuning_.grid.empty();
-    for (const int factor : one_each ? tuning_.grid : prime_factors(ranks_)) {
-      const auto price = [&](int axis) {
-        const Index spare = extent(tiling_.indices(), axis) / shares_[axis].parts;
-        const bool taken = shares_[axis].distribution.kind != Kind::none;
-        return std::tuple(one_each && taken, std::max<Index>(factor - spare, 0), costs[axis] * shares_[axis].parts);
-      };
-      int best = space_.sequential;
-      for (int axis = best + 1; axis < std::ssize(shares_); ++axis) best = price(axis) < price(best) ? axis : best;
-      shares_[best].parts *= factor;
-      shares_[best].distribution = forced.value_or(Distribution{steady(best) ? Kind::block : Kind::cyclic, 1});
-    }
-  }
-
-  void assign_grid() {
-    std::vector<Share*> placed;
-    for (Share& share : shares_) {
-      if (share.distribution.kind != Kind::none) placed.push_back(&share);
-    }
-    if (placed.empty()) return;
-    if (!tuning_.grid.empty()) {
-      // Axes of the grid beyond the placed ones fold into the last.
-      for (Share* share : placed) share->parts = 1;
-      for (std::size_t axis = 0; axis < tuning_.grid.size(); ++axis) {
-        placed[std::min(axis, placed.size() - 1)]->parts *= tuning_.grid[axis];
-      }
-    } else if (std::ranges::all_of(placed, [](const Share* share) { return share->parts == 1; })) {
-      for (const int factor : prime_factors(ranks_))
-        (*std::ranges::min_element(placed, {}, &Share::parts))->parts *= factor;
-    }
+  [[nodiscard]] Candidate priced(Shares shares) const {
     int stride = 1;
-    for (auto share = placed.rbegin(); share != placed.rend(); ++share) {
-      (*share)->rank_stride = stride;
-      stride *= (*share)->parts;
+    double surcharge = 1;
+    for (int axis = static_cast<int>(shares.size()) - 1; axis >= 0; --axis) {
+      Share& share = shares[axis];
+      share.rank_stride = stride;
+      share.mirrored = share.distribution.kind == Kind::cyclic ? space_.plan->axes[axis].reversed
+                                                               : share.parts > 1 && survey_.descends[axis];
+      stride *= share.parts;
+      if (share.parts > 1) surcharge += inner_axis_surcharge * (axis - space_.sequential);
+    }
+    Candidate candidate{model_.stage(stage_, std::move(shares))};
+    // Loading arrays takes time too, so a large problem is spread even when its steps cannot run side by side.
+    candidate.price =
+        surcharge * candidate.forecast.seconds + candidate.forecast.array_bytes * model_.costs().allocate_per_byte;
+    return candidate;
+  }
+
+  void keep_best(std::vector<Candidate>& candidates, std::size_t count) const {
+    std::ranges::stable_sort(candidates, {}, [&](const Candidate& each) {
+      return std::pair(rules_.every_rank ? -each.forecast.ranks : 0, each.price);
+    });
+    std::vector<Candidate> best;
+    for (Candidate& candidate : candidates) {
+      const auto same = [&](const Candidate& other) { return other.forecast.shares == candidate.forecast.shares; };
+      if (best.size() < count && std::ranges::none_of(best, same)) best.push_back(std::move(candidate));
+    }
+    candidates = std::move(best);
+  }
+
+  [[nodiscard]] std::vector<Distribution> distributions(int axis, int parts) const {
+    if (!request_.axes.empty()) return {request_.axes[axis]};
+    if (request_.one_word) return {*request_.one_word};
+    // Long runs send less than `cyclic`, and follow work that moves along the axis better than `block`.
+    double line = 0;
+    for (const StageSurvey::Sample& sample : survey_.samples)
+      line += sample.work * static_cast<double>(extent(sample.lines, axis));
+    std::vector<Distribution> all{{Kind::block}, {Kind::cyclic}};
+    if (const auto run = static_cast<Index>(line / parts / 4); run > 1) all.push_back({Kind::cyclic, run});
+    return all;
+  }
+
+  void add_cuts(Shares shares, int axis, int factor, std::vector<Candidate>& candidates) const {
+    shares[axis].parts *= factor;
+    for (const Distribution& distribution : distributions(axis, shares[axis].parts)) {
+      shares[axis].distribution = distribution;
+      candidates.push_back(priced(shares));
     }
   }
 
-  const TileGraph& graph_;
+  // The grid's axes go to the stage's in order. Those that are left over fold into the last.
+  [[nodiscard]] std::vector<Candidate> on_given_grid() const {
+    std::vector<int> grid = rules_.grid;
+    for (; grid.size() > axes_.size(); grid.pop_back()) grid.end()[-2] *= grid.back();
+    std::vector<Candidate> found{priced(uncut_)};
+    for (std::size_t level = 0; level < grid.size(); ++level) {
+      std::vector<Candidate> grown;
+      for (const Candidate& candidate : found) {
+        const Shares& shares = candidate.forecast.shares;
+        if (!request_.axes.empty()) {
+          add_cuts(shares, axes_[level], grid[level], grown);
+          continue;
+        }
+        for (Index next = std::ssize(axes_) - std::ssize(grid) + static_cast<Index>(level);
+             next >= 0 && shares[axes_[next]].distribution.kind == Kind::none; --next)
+          add_cuts(shares, axes_[next], grid[level], grown);
+      }
+      keep_best(found = std::move(grown), 2 * grids_kept);
+    }
+    std::erase_if(found,
+                  [most = found.front().forecast.ranks](const Candidate& each) { return each.forecast.ranks < most; });
+    return found;
+  }
+
+  // Also the best on the way there, and each grid of one axis, which may be what the next stage needs.
+  [[nodiscard]] std::vector<Candidate> grids_of(int ranks) const {
+    std::vector<Candidate> found;
+    std::vector<Candidate> beam{priced(uncut_)};
+    for (const int factor : factors_of(ranks)) {
+      keep_best(beam, grids_grown);
+      if (!rules_.every_rank) found.push_back(beam.front());
+      std::vector<Candidate> grown;
+      for (const Candidate& candidate : beam) {
+        for (const int axis : axes_) add_cuts(candidate.forecast.shares, axis, factor, grown);
+      }
+      beam = std::move(grown);
+    }
+    keep_best(beam, grids_kept);
+    std::ranges::move(beam, std::back_inserter(found));
+    for (const int axis : axes_) {
+      Shares shares = uncut_;
+      shares[axis] = {distributions(axis, ranks).front(), ranks};
+      found.push_back(priced(shares));
+    }
+    keep_best(found, found.size());
+    return found;
+  }
+
+  const CostModel& model_;
+  const PlacementRules& rules_;
+  const PlacementRequest& request_;
   int stage_;
-  const Tiling& tiling_;
   const StageSpace& space_;
-  const Tuning& tuning_;
-  int ranks_;
-  std::vector<Share> shares_;
+  const StageSurvey& survey_;
+  Shares uncut_;
+  std::vector<int> axes_;  // That may be cut.
 };
 
-void check_placement_options(const TileGraph& graph, const Tuning& tuning, int ranks) {
-  const double grid_ranks = std::accumulate(tuning.grid.begin(), tuning.grid.end(), 1.0, std::multiplies{});
-  if (!tuning.grid.empty() && grid_ranks != ranks) {
-    throw UsageError(
-        fmt::format("--grid {} has {} ranks, but the run has {}", fmt::join(tuning.grid, "x"), grid_ranks, ranks));
+// A candidate for each of the first stages.
+struct Choice {
+  std::vector<int> picks;
+  double price = 0;
+};
+
+// A route between two stages is paid for when the later of them is picked.
+Choice cheapest_together(const CostModel& model, const std::vector<std::vector<Candidate>>& candidates) {
+  std::vector<Choice> beam(1);
+  for (int stage = 0; stage < std::ssize(candidates); ++stage) {
+    std::vector<Choice> longer;
+    for (const Choice& choice : beam) {
+      for (int pick = 0; pick < std::ssize(candidates[stage]); ++pick) {
+        longer.emplace_back(Choice{choice.picks, choice.price + candidates[stage][pick].price}).picks.push_back(pick);
+      }
+    }
+    for (const Route& route : model.survey().routes) {
+      if (route.from_stage == route.to_stage || std::max(route.from_stage, route.to_stage) != stage) continue;
+      std::map<std::pair<int, int>, double> seconds;
+      for (Choice& choice : longer) {
+        const std::pair picks{choice.picks[route.from_stage], choice.picks[route.to_stage]};
+        const auto [known, fresh] = seconds.try_emplace(picks);
+        if (fresh) {
+          known->second = model
+                              .exchange(route, candidates[route.from_stage][picks.first].forecast,
+                                        candidates[route.to_stage][picks.second].forecast)
+                              .seconds;
+        }
+        choice.price += known->second;
+      }
+    }
+    std::ranges::stable_sort(longer, {}, &Choice::price);
+    longer.resize(std::min(longer.size(), choices_kept));
+    beam = std::move(longer);
   }
-  for (const PlaceChoice& choice : tuning.places) {
-    if (!choice.step.empty()) require_step(graph.problem().plan, choice.step, "--place");
-    bool fitted = graph.stages() == 0;
-    for (int stage = 0; stage < graph.stages(); ++stage)
-      fitted = fitted || StagePlacer(graph, stage, tuning, ranks).fits(choice);
-    if (fitted) continue;
-    throw UsageError(fmt::format("--place has {} entries, but no stage that it applies to has that many tiled axes",
-                                 choice.axes.size()));
-  }
+  return beam.front();
+}
+
+Placement::Reason reason_for(const PlacementRequest& request, const Candidate& picked, const Candidate& best,
+                             int ranks) {
+  using Reason = Placement::Reason;
+  if (!request.axes.empty()) return request.from_line ? Reason::line : Reason::option;
+  if (picked.price > 1.03 * best.price) return Reason::keeps_values;
+  return picked.forecast.ranks < ranks ? Reason::fewer_ranks : Reason::fastest;
 }
 
 }  // namespace
 
-std::optional<Tile> typical_tile(const TileGraph& graph, int stage) {
-  const Tiling& tiling = graph.tiling(stage);
-  Box limit = tiling.indices();
-  for (int axis = 0; axis < limit.rank; ++axis) {
-    Box points = tiling.points_of(limit);
-    if (!tiling.space().clip(points)) return std::nullopt;
-    limit = tiling.indices_of(points);
-    limit.lo[axis] = limit.hi[axis] = limit.lo[axis] + extent(limit, axis) / 2;
-  }
-  return graph.tile(stage, limit.lo);
-}
+Placements choose_placements(const CostModel& model, const PlacementRules& rules, int ranks) {
+  std::vector<std::vector<Candidate>> candidates;
+  for (int stage = 0; stage < model.graph().stages(); ++stage)
+    candidates.push_back(GridSearch(model, rules, stage).candidates(ranks));
+  const Choice choice = cheapest_together(model, candidates);
+  const auto picked = [&](int stage) -> const Candidate& { return candidates[stage][choice.picks[stage]]; };
 
-std::vector<Placement> choose_placements(const TileGraph& graph, const Tuning& tuning, int ranks) {
-  check_placement_options(graph, tuning, ranks);
-  std::vector<Placement> placements;
-  placements.reserve(graph.stages());
-  for (int stage = 0; stage < graph.stages(); ++stage)
-    placements.push_back(StagePlacer(graph, stage, tuning, ranks).run());
+  Placements placements{{}, std::vector<ExchangeKind>(model.graph().problem().channels.size()), choice.price};
+  for (int stage = 0; stage < model.graph().stages(); ++stage) {
+    placements.stages.push_back({picked(stage).forecast.shares,
+                                 reason_for(rules.requests[stage], picked(stage), candidates[stage].front(), ranks)});
+  }
+  for (const Route& route : model.survey().routes) {
+    const ExchangeKind kind =
+        model.exchange(route, picked(route.from_stage).forecast, picked(route.to_stage).forecast).kind;
+    for (const int channel : route.channels) placements.kinds[channel] = kind;
+  }
   return placements;
 }
 

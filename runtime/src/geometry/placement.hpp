@@ -1,23 +1,39 @@
-// Chooses the rank grid and how each stage's tiles are dealt out to it.
+// Chooses each stage's rank grid, and how its tiles are dealt out to it, by predicted time.
 #pragma once
 
-#include <string>
 #include <vector>
 
-#include "geometry/tile_graph.hpp"
-#include "model/tuning.hpp"
+#include "geometry/forecast.hpp"
+#include "geometry/placement_request.hpp"
 
 namespace cnc {
 
 struct Placement {
-  std::vector<Share> shares;  // One for each sequential or tiled axis.
-  std::string reason;
+  enum class Reason {
+    fastest,
+    fewer_ranks,   // More would be slower, or have no tiles.
+    keeps_values,  // Another is faster for this stage alone, but would move more between stages.
+    option,
+    line
+  };
+
+  Shares shares;
+  Reason reason = Reason::fastest;
 };
 
-// Throws UsageError for a `--grid` or a `--place` that does not fit.
-std::vector<Placement> choose_placements(const TileGraph& graph, const Tuning& tuning, int ranks);
+struct Placements {
+  std::vector<Placement> stages;
+  std::vector<ExchangeKind> kinds;  // For each channel.
+  double price = 0;                 // The predicted time, and a little for what the run's clock does not see.
+};
 
-// A tile deep in the stage's domain, if one is found.
-std::optional<Tile> typical_tile(const TileGraph& graph, int stage);
+struct PlacementRules {
+  std::vector<PlacementRequest> requests;
+  std::vector<int> grid;
+  bool every_rank = false;
+};
+
+// On at most this many ranks.
+Placements choose_placements(const CostModel& model, const PlacementRules& rules, int ranks);
 
 }  // namespace cnc

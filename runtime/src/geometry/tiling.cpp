@@ -23,7 +23,7 @@ Tiling::Tiling(const StageSpace& space, const std::vector<Index>& sizes) : space
           fmt::format("these sizes are too large: ({}) would span more than 2^63 tiles", space.plan->steps.front()));
     }
   }
-  place(std::vector<Share>(indices_.rank));
+  place(Shares(indices_.rank));
 }
 
 Box Tiling::indices_of(const Box& points) const {
@@ -62,10 +62,14 @@ Point Tiling::index(Index number) const {
   return index;
 }
 
-void Tiling::place(std::vector<Share> shares) {
+void Tiling::place(Shares shares) {
   shares_ = std::move(shares);
   ranks_used_ = 1;
-  for (const Share& share : shares_) ranks_used_ *= share.parts;
+  deals_.clear();
+  for (int axis = 0; axis < indices_.rank; ++axis) {
+    deals_.emplace_back(shares_[axis], interval_of(indices_, axis));
+    ranks_used_ *= shares_[axis].parts;
+  }
 
   Index count = 1;
   for (const bool inner : {true, false}) {
@@ -86,56 +90,21 @@ Index Tiling::urgency(const Point& index) const {
   return urgency;
 }
 
-int Tiling::part_of(int axis, Index index) const {
-  const auto& [distribution, parts, rank_stride] = shares_[axis];
-  if (distribution.kind == Distribution::Kind::cyclic) {
-    const Index users_index = space_->plan->axes[axis].reversed ? -1 - index : index;
-    return static_cast<int>(floor_mod(floor_div(users_index, distribution.run), parts));
-  }
-  // The first `longer` parts have one tile more.
-  const Index length = extent(indices_, axis) / parts;
-  const Index longer = extent(indices_, axis) % parts;
-  const Index offset = index - indices_.lo[axis];
-  return static_cast<int>(offset < longer * (length + 1) ? offset / (length + 1) : (offset - longer) / length);
-}
-
-int Tiling::owner(const Point& index) const {
-  int rank = 0;
-  for (int axis = 0; ranks_used_ > 1 && axis < indices_.rank; ++axis) {
-    if (shares_[axis].parts > 1) rank += part_of(axis, index[axis]) * shares_[axis].rank_stride;
-  }
-  return rank;
-}
-
-Index Tiling::next_in_part(int axis, Index index, int part) const {
-  const auto& [distribution, parts, rank_stride] = shares_[axis];
-  const int here = part_of(axis, index);
-  if (here == part) return index;
-  if (distribution.kind == Distribution::Kind::cyclic) {
-    const Index runs = floor_mod(space_->plan->axes[axis].reversed ? here - part : part - here, parts);
-    const Index run = std::min(distribution.run, 2 * largest_coordinate);
-    const Index first_run = floor_div(index, run) + runs;
-    return first_run > floor_div(indices_.hi[axis], run) ? unbounded : first_run * run;
-  }
-  if (here > part) return unbounded;
-  return indices_.lo[axis] + part * (extent(indices_, axis) / parts) +
-         std::min<Index>(part, extent(indices_, axis) % parts);
-}
+int Tiling::owner(const Point& index) const { return ranks_used_ > 1 ? owner_of(index, deals_) : 0; }
 
 // Each axis is bounded given the indices before it, so empty parts of the bounding box cost nothing.
 bool Tiling::seek(Point& index, int axis, Index from, const Box& limit, std::optional<int> rank) const {
   if (axis == indices_.rank) return true;
   Box rest = limit;
   for (int outer = 0; outer < axis; ++outer) rest.lo[outer] = rest.hi[outer] = index[outer];
-  const Share& share = shares_[axis];
+  const Deal& deal = deals_[axis];
 
   while (from <= limit.hi[axis]) {
     rest.lo[axis] = from;
     Box points = points_of(rest);
     if (!space_->clip(points)) return false;
     index[axis] = indices_of(points).lo[axis];
-    from = rank && share.parts > 1 ? next_in_part(axis, index[axis], *rank / share.rank_stride % share.parts)
-                                   : index[axis];
+    from = rank && deal.share().parts > 1 ? deal.next_in_part(index[axis], deal.part_of_rank(*rank)) : index[axis];
     if (from > index[axis]) continue;
     if (seek(index, axis + 1, axis + 1 < limit.rank ? limit.lo[axis + 1] : 0, limit, rank)) return true;
     ++from;

@@ -4,16 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "geometry/deal.hpp"
 #include "geometry/problem.hpp"
 
 namespace cnc {
-
-// How the tiles along one axis are dealt out to one axis of the rank grid.
-struct Share {
-  Distribution distribution;
-  int parts = 1;
-  int rank_stride = 0;
-};
 
 class Tiling {
  public:
@@ -33,9 +27,8 @@ class Tiling {
   [[nodiscard]] Index number(const Point& index) const;
   [[nodiscard]] Point index(Index number) const;
 
-  // One for each sequential or tiled axis.
-  void place(std::vector<Share> shares);
-  [[nodiscard]] const std::vector<Share>& shares() const { return shares_; }
+  void place(Shares shares);
+  [[nodiscard]] const Shares& shares() const { return shares_; }
   [[nodiscard]] int owner(const Point& index) const;
 
   // Like `number`, with the placed axes innermost, so that a rank reaches its border early.
@@ -47,8 +40,6 @@ class Tiling {
   bool next(Point& index, const Box& limit, std::optional<int> rank = std::nullopt) const;
 
  private:
-  [[nodiscard]] int part_of(int axis, Index index) const;
-  [[nodiscard]] Index next_in_part(int axis, Index index, int part) const;
   bool seek(Point& index, int axis, Index from, const Box& limit, std::optional<int> rank) const;
 
   const StageSpace* space_;
@@ -58,7 +49,8 @@ class Tiling {
   Box indices_;
   Point stride_{};
   Point urgency_stride_{};
-  std::vector<Share> shares_;
+  Shares shares_;
+  std::vector<Deal> deals_;
   int ranks_used_ = 1;
 };
 

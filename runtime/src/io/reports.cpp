@@ -3,10 +3,34 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
 namespace cnc {
+namespace {
+
+// An arrow joins the slices in which its two ends lie.
+void add_arrows(const Statistics& statistics, std::vector<std::string>& events) {
+  if (statistics.messages.empty()) return;
+  std::map<std::pair<int, std::vector<Index>>, const TraceEvent*> tiles;
+  for (const TraceEvent& event : statistics.trace) tiles[{event.stage, event.tile}] = &event;
+  Index number = 0;
+  for (const MessageEvent& message : statistics.messages) {
+    const auto add_end = [&](std::string_view phase, const TraceEvent& tile, double fraction) {
+      events.push_back(fmt::format(
+          R"({{"name":"message","cat":"message",{},"id":{},"pid":{},"tid":{},"ts":{:.3f},"args":{{"values":{},"sender":{}}}}})",
+          phase, number, tile.rank, tile.thread, 1e6 * std::lerp(tile.start, tile.end, fraction), message.values,
+          message.sender));
+    };
+    add_end(R"("ph":"s")", *tiles.at({message.from_stage, message.from_tile}), 0.95);
+    add_end(R"("ph":"f","bp":"e")", *tiles.at({message.to_stage, message.to_tile}), 0.05);
+    ++number;
+  }
+}
+
+}  // namespace
 
 RankStatistics total_of(const Statistics& statistics) {
   RankStatistics total;
@@ -56,6 +80,7 @@ std::string trace_json(const Statistics& statistics) {
         quoted_names[event.stage], event.rank, event.thread, 1e6 * event.start, 1e6 * (event.end - event.start),
         fmt::join(event.tile, ","), event.steps));
   }
+  add_arrows(statistics, events);
   for (std::size_t rank = 0; rank < statistics.ranks.size(); ++rank) {
     events.push_back(fmt::format(R"({{"name":"process_name","ph":"M","pid":{0},"args":{{"name":"rank {0}"}}}})", rank));
   }

@@ -12,7 +12,8 @@ RankStatistics total_of(const Statistics& statistics);
 
 std::string statistics_json(const Statistics& statistics);
 
-// In Chrome's trace format, with a process for each rank and a lane for each of its threads.
+// In Chrome's trace format, with a process for each rank and a lane for each of its threads. An arrow goes
+// from a tile to its first reader on each other rank.
 std::string trace_json(const Statistics& statistics);
 
 }  // namespace cnc

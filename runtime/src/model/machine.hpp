@@ -1,5 +1,7 @@
-// What tile sizes are chosen for.
+// What tile sizes and placements are chosen for.
 #pragma once
+
+#include "model/machine_costs.hpp"
 
 namespace cnc {
 
@@ -8,6 +10,7 @@ struct Machine {
   int ranks = 1;
   double first_cache = 32 << 10;  // Bytes, of one core.
   double second_cache = 1 << 20;
+  MachineCosts costs;  // Tile sizes never depend on these, since the bits of some results depend on tile sizes.
 
   static Machine measured(int threads);
 };

@@ -34,10 +34,21 @@ struct TraceEvent {
   double end = 0;
 };
 
+// The values that one tile gave to another rank, and the first tile there that reads them.
+struct MessageEvent {
+  int from_stage = 0;
+  std::vector<Index> from_tile;
+  int to_stage = 0;
+  std::vector<Index> to_tile;
+  int sender = 0;  // Not the first tile's rank if they came along a tree.
+  Index values = 0;
+};
+
 struct Statistics {
   std::vector<StageStatistics> stages;
   std::vector<RankStatistics> ranks;
   std::vector<TraceEvent> trace;
+  std::vector<MessageEvent> messages;
 };
 
 }  // namespace cnc

@@ -1,10 +1,11 @@
+// An envelope holds the count of a message's words, the count of its attachments, their sizes, and then the words if
+// they are few.
 #include "mpi/transport.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <limits>
 #include <thread>
-
-#include "model/errors.hpp"
 
 namespace cnc {
 namespace {
@@ -13,96 +14,155 @@ namespace {
 constexpr int values_tag = 0;
 constexpr int abort_tag = 1;
 
-// MPI counts in ints. Counting chunks of this many words lets one message reach 256 GiB.
-constexpr int chunk_words = 16;
+constexpr Index word_bytes = sizeof(Index);
+constexpr Index envelope_bytes = 3584;    // MPI libraries send this much without asking the receiver first.
+constexpr Index bookkeeping_bytes = 512;  // About what MPI keeps for a message in flight.
+constexpr int ranks_tested = 16;          // In one poll.
 
-// Sends finish roughly in order, so a poll tests only the oldest few.
-constexpr int sends_tested = 16;
-
-bool finished(MPI_Request& request) {
-  int done = 0;
-  MPI_Test(&request, &done, MPI_STATUS_IGNORE);
-  return done != 0;
+int byte_count(const MPI_Status& status) {
+  int bytes = 0;
+  MPI_Get_count(&status, MPI_BYTE, &bytes);
+  return bytes;
 }
-
-Index bytes_of(const Transport::Message& message) { return static_cast<Index>(message.size() * sizeof(Index)); }
 
 }  // namespace
 
-Transport::Transport(const Communicator& world) : world_(world) {
-  MPI_Type_contiguous(chunk_words, MPI_INT64_T, &chunk_);
-  MPI_Type_commit(&chunk_);
+bool Transport::Transfer::finished() {
+  int done = 0;
+  MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+  return done != 0;
 }
 
-Transport::~Transport() { MPI_Type_free(&chunk_); }
+Transport::Transport(const Communicator& world, Index chunk_limit, Allocate allocate)
+    : world_(world),
+      chunks_(world.handle()),
+      chunk_limit_(std::min<Index>(chunk_limit, std::numeric_limits<int>::max())),
+      allocate_(std::move(allocate)) {}
 
-// Synchronous, so that a finished send is one that its receiver has seen.
-void Transport::start_send(int rank, int tag, Message message) {
-  const Index chunks = ceil_div(std::ssize(message), chunk_words);
-  if (chunks > std::numeric_limits<int>::max()) throw RunError("a tile sends more than 256 GiB to one rank");
-  message.resize(chunks * chunk_words);
-  unsent_ += bytes_of(message);
-  Transfer& transfer = sends_.emplace_back(Transfer{std::move(message)});
-  MPI_Issend(transfer.message.data(), static_cast<int>(chunks), chunk_, rank, tag, world_.handle(), &transfer.request);
-}  // NOLINT(clang-analyzer-optin.mpi.MPI-Checker): `progress` tests the request.
-
-void Transport::send(int rank, Message message) {
-  const std::scoped_lock lock(mutex_);
-  start_send(rank, values_tag, std::move(message));
+bool Transport::fits_envelope(Index words) const {
+  return words * word_bytes <= std::min(envelope_bytes, chunk_limit_);
 }
 
-std::optional<Transport::Message> Transport::progress(bool accept_more) {
-  for (int tested = 0; tested < sends_tested && !sends_.empty(); ++tested) {
-    if (finished(sends_.front().request)) {
-      unsent_ -= bytes_of(sends_.front().message);
-      sends_.pop_front();
-    } else {
-      sends_.splice(sends_.end(), sends_, sends_.begin());
-      if (tested + 1 >= std::ssize(sends_)) break;
+// MPI matches the chunks between two ranks in order, and envelopes are opened in order, so chunks need no names.
+void Transport::for_each_chunk(Transfer& transfer,
+                               const std::function<void(std::byte*, int, MPI_Request*)>& start) const {
+  const auto cut = [&](std::span<std::byte> bytes) {
+    transfer.bytes += std::ssize(bytes);
+    for (Index done = 0; done < std::ssize(bytes); done += chunk_limit_) {
+      start(bytes.data() + done, static_cast<int>(std::min(chunk_limit_, std::ssize(bytes) - done)),
+            &transfer.requests.emplace_back());
     }
-  }
+  };
+  std::vector<Index>& words = transfer.message.words;
+  if (!fits_envelope(std::ssize(words))) cut(std::as_writable_bytes(std::span(words)));
+  for (const Attachment& attachment : transfer.message.attachments) cut(attachment.bytes);
+}
 
+// Synchronous, so a finished send is one that its receiver has accepted.
+void Transport::start_send(Message message, int tag) {
+  std::vector<Index> envelope{std::ssize(message.words), std::ssize(message.attachments)};
+  for (const Attachment& attachment : message.attachments) envelope.push_back(std::ssize(attachment.bytes));
+  if (fits_envelope(std::ssize(message.words)))
+    envelope.insert(envelope.end(), message.words.begin(), message.words.end());
+
+  const int rank = message.rank;
+  const Index bytes = std::ssize(envelope) * word_bytes;
+  Transfer& transfer =
+      sends_[rank].emplace_back(Transfer{std::move(message), std::move(envelope), {}, bytes + bookkeeping_bytes});
+  MPI_Issend(transfer.envelope.data(), static_cast<int>(bytes), MPI_BYTE, rank, tag, world_.handle(),
+             &transfer.requests.emplace_back());
+  for_each_chunk(transfer, [&](std::byte* chunk, int count, MPI_Request* request) {
+    MPI_Issend(chunk, count, MPI_BYTE, rank, values_tag, chunks_.handle(), request);
+  });
+  untaken_bytes_ += transfer.bytes;
+}
+
+void Transport::send(Message message) { start_send(std::move(message), values_tag); }
+
+Index Transport::untaken_messages(int rank) const {
+  const auto found = sends_.find(rank);
+  return found == sends_.end() ? 0 : std::ssize(found->second);
+}
+
+void Transport::finish_sends() {
+  for (Index left = std::min<Index>(ranks_tested, std::ssize(sends_)); left > 0; --left) {
+    auto next = sends_.upper_bound(last_tested_);
+    if (next == sends_.end()) next = sends_.begin();
+    auto& [rank, queue] = *next;
+    last_tested_ = rank;
+    for (; !queue.empty() && queue.front().finished(); queue.pop_front()) untaken_bytes_ -= queue.front().bytes;
+    if (queue.empty()) sends_.erase(next);
+  }
+}
+
+void Transport::accept(int tag) {
   int arrived = 0;
   MPI_Message handle = MPI_MESSAGE_NULL;
   MPI_Status status;
-  MPI_Improbe(MPI_ANY_SOURCE, accept_more ? MPI_ANY_TAG : abort_tag, world_.handle(), &arrived, &handle, &status);
-  if (arrived != 0) {
-    if (status.MPI_TAG == abort_tag) aborted_ = true;
-    int chunks = 0;
-    MPI_Get_count(&status, chunk_, &chunks);
-    Transfer& transfer = receives_.emplace_back(Transfer{Message(Index{chunks} * chunk_words)});
-    MPI_Imrecv(transfer.message.data(), chunks, chunk_, &handle, &transfer.request);
+  MPI_Improbe(MPI_ANY_SOURCE, tag, world_.handle(), &arrived, &handle, &status);
+  if (arrived == 0) return;
+  envelope_.resize(byte_count(status) / word_bytes);
+  MPI_Mrecv(envelope_.data(), byte_count(status), MPI_BYTE, &handle, MPI_STATUS_IGNORE);
+  if (status.MPI_TAG == abort_tag) {
+    aborted_ = true;
+    return;
   }
 
+  out_of_step_ = true;
+  Message message{status.MPI_SOURCE};
+  const auto sizes = std::span(envelope_).subspan(2, envelope_[1]);
+  message.words.assign(envelope_.begin() + 2 + std::ssize(sizes), envelope_.end());
+  message.words.resize(envelope_[0]);
+  for (const Index size : sizes) message.attachments.push_back(allocate_(size));
+  for_each_chunk(receives_.emplace_back(Transfer{std::move(message)}),
+                 [&](std::byte* chunk, int count, MPI_Request* request) {
+                   MPI_Irecv(chunk, count, MPI_BYTE, status.MPI_SOURCE, values_tag, chunks_.handle(), request);
+                 });
+  out_of_step_ = false;
+}
+
+std::optional<Message> Transport::poll(bool accept_more) {
+  finish_sends();
+  if (!out_of_step_) accept(accept_more ? MPI_ANY_TAG : abort_tag);
   for (auto transfer = receives_.begin(); transfer != receives_.end(); ++transfer) {
-    if (!finished(transfer->request)) continue;
+    if (!transfer->finished()) continue;
     Message message = std::move(transfer->message);
     receives_.erase(transfer);
-    return aborted() ? std::nullopt : std::optional(std::move(message));
+    return message;
   }
   return std::nullopt;
 }
 
-std::optional<Transport::Message> Transport::poll(bool accept_more) {
-  const std::unique_lock lock(mutex_, std::try_to_lock);
-  return lock ? progress(accept_more) : std::nullopt;
+bool Transport::discard(const Communicator& channel) {
+  int arrived = 0;
+  MPI_Message handle = MPI_MESSAGE_NULL;
+  MPI_Status status;
+  MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, channel.handle(), &arrived, &handle, &status);
+  if (arrived == 0) return false;
+  Transfer& transfer = receives_.emplace_back();
+  transfer.envelope.resize(ceil_div(byte_count(status), word_bytes));
+  MPI_Imrecv(transfer.envelope.data(), byte_count(status), MPI_BYTE, &handle, &transfer.requests.emplace_back());
+  return true;
 }
 
-// A rank enters the barrier once its own sends are seen, and goes on receiving until all have entered.
+// Only a failed run has anything left to receive. A rank enters a barrier once its own sends are accepted, and goes
+// on receiving until all have entered.
 void Transport::close(bool failed) {
   for (int rank = 0; failed && rank < world_.size(); ++rank) {
-    if (rank != world_.rank()) start_send(rank, abort_tag, {});
+    if (rank != world_.rank()) start_send({rank}, abort_tag);
   }
   const auto wait_until = [&](const auto& condition) {
     for (int tries = 0; !condition(); ++tries) {
-      if (progress(/*accept_more=*/true)) tries = 0;
+      finish_sends();
+      receives_.remove_if([](Transfer& transfer) { return transfer.finished(); });
+      if (discard(world_) || discard(chunks_) || !receives_.empty()) tries = 0;
       if (tries > 1000) std::this_thread::sleep_for(std::chrono::microseconds(50));
     }
   };
   wait_until([&] { return sends_.empty(); });
-  MPI_Request barrier = MPI_REQUEST_NULL;
-  MPI_Ibarrier(world_.handle(), &barrier);
-  wait_until([&] { return finished(barrier) && receives_.empty(); });
+  Transfer barrier;
+  MPI_Ibarrier(world_.handle(), &barrier.requests.emplace_back());
+  wait_until([&] { return barrier.finished() && receives_.empty(); });
 }
 
 }  // namespace cnc

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "model/errors.hpp"
+#include "mpi/measure.hpp"
 #include "redistribute/exchange.hpp"
 #include "redistribute/strategy.hpp"
 
@@ -117,7 +118,8 @@ RedistributeReport redistribute_bytes(const std::vector<Index>& shape, std::size
                                       const BlockCyclic& from, void* target, const BlockCyclic& to,
                                       MPI_Comm communicator, const RedistributeOptions& options) {
   const Communicator world(communicator);
-  return redistribution::run({shape, static_cast<Index>(element_size), from, to}, source, target, world, options, {});
+  return redistribution::run({shape, static_cast<Index>(element_size), from, to}, source, target, world, options,
+                             agreed_costs(&world));
 }
 
 }  // namespace cnc

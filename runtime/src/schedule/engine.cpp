@@ -27,11 +27,12 @@ void rest(int idle_rounds) {
 
 class Engine {
  public:
-  Engine(const RunContext& run, const EngineSettings& settings, const RunControl& control, Transport* transport)
+  Engine(const RunContext& run, const EngineSettings& settings, const RunControl& control, const Communicator* world)
       : run_(run),
         settings_(settings),
         control_(control),
-        transport_(transport),
+        courier_(world == nullptr ? nullptr
+                                  : std::make_unique<Courier>(run, settings.courier, *world, pool_, control.trace)),
         frontier_(run.graph, run.rank, settings.threads),
         lanes_(settings.threads) {}
 
@@ -51,10 +52,9 @@ class Engine {
       outcome.statistics.steps += lane.steps;
       outcome.statistics.super_steps += lane.super_steps;
       outcome.statistics.coarse_steps += lane.coarse_steps;
-      outcome.statistics.messages_sent += lane.messages_sent;
-      outcome.statistics.values_sent += lane.values_sent;
       std::ranges::move(lane.trace, std::back_inserter(outcome.trace));
     }
+    if (courier_) courier_->close(failure_.has_value(), outcome.statistics, outcome.messages);
     return outcome;
   }
 
@@ -63,8 +63,6 @@ class Engine {
     std::atomic<Index> steps = 0;
     Index super_steps = 0;
     Index coarse_steps = 0;
-    Index messages_sent = 0;
-    Index values_sent = 0;
     std::vector<TraceEvent> trace;
   };
 
@@ -102,17 +100,14 @@ class Engine {
 
   [[nodiscard]] bool stopped() {
     if (control_.interrupt != nullptr && control_.interrupt->load(std::memory_order_relaxed)) fail("interrupted");
-    return failed_.load(std::memory_order_relaxed) || (transport_ != nullptr && transport_->aborted());
+    return failed_.load(std::memory_order_relaxed) || (courier_ && courier_->aborted());
   }
 
   [[nodiscard]] bool over_limit() const { return pool_.live_bytes() > settings_.soft_limit; }
 
-  // A rank that is over its limit and has work leaves messages with their senders, which then wait in turn. It takes
-  // them whenever it runs dry or waits itself, so the limit cannot deadlock.
   bool receive(int thread, Signals& signals, bool busy) {
     bool received = false;
-    while (const std::optional<Message> message = transport_->poll(!(busy && over_limit()))) {
-      unpack(run_.graph, run_.program, run_.rank, *message, pool_, signals);
+    while (courier_->receive(signals, busy && over_limit())) {
       frontier_.signal(thread, signals);
       received = true;
       busy = busy || frontier_.ready() > 0;
@@ -133,9 +128,7 @@ class Engine {
     lane.steps.store(lane.steps.load(std::memory_order_relaxed) + result.steps, std::memory_order_relaxed);
     lane.super_steps += result.steps > 0 ? 1 : 0;
     lane.coarse_steps += result.coarse ? 1 : 0;
-    lane.messages_sent += std::ssize(result.messages);
-    lane.values_sent += result.values_sent;
-    for (auto& [rank, message] : result.messages) transport_->send(rank, std::move(message));
+    if (courier_) courier_->send(result.shipments);
     if (control_.trace) {
       const auto index = std::span(task.tile.index).first(run_.graph.tiling(task.tile.stage).indices().rank);
       lane.trace.push_back(
@@ -151,9 +144,8 @@ class Engine {
     TileResult result;
     std::unique_ptr<Task> task;
     for (int idle_rounds = 0; !stopped();) {
-      const bool held_back = transport_ != nullptr && transport_->unsent_bytes() > settings_.soft_limit;
-      if (transport_ != nullptr && receive(thread, result.signals, !held_back && (task || frontier_.ready() > 0)))
-        idle_rounds = 0;
+      if (courier_ && receive(thread, result.signals, task || frontier_.ready() > 0)) idle_rounds = 0;
+      const bool held_back = courier_ && courier_->held_back();
       if (!task && !held_back) task = frontier_.take(thread);
       if (task && !held_back) {
         run_task(thread, *task, runner, result);
@@ -166,6 +158,7 @@ class Engine {
       } else if (frontier_.all_done()) {
         return;
       } else {
+        if (courier_) courier_->flush();
         rest(++idle_rounds);
       }
     }
@@ -174,9 +167,9 @@ class Engine {
   const RunContext& run_;
   const EngineSettings& settings_;
   const RunControl& control_;
-  Transport* transport_;
-  Clock::time_point start_ = Clock::now();
   Pool pool_;
+  std::unique_ptr<Courier> courier_;  // Null on one rank.
+  Clock::time_point start_ = Clock::now();
   Frontier frontier_;
   std::vector<Lane> lanes_;
   std::atomic<bool> filled_ = false;
@@ -187,8 +180,8 @@ class Engine {
 }  // namespace
 
 RankOutcome run_tiles(const RunContext& run, const EngineSettings& settings, const RunControl& control,
-                      Transport* transport) {
-  return Engine(run, settings, control, transport).run();
+                      const Communicator* world) {
+  return Engine(run, settings, control, world).run();
 }
 
 }  // namespace cnc

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "model/statistics.hpp"
-#include "mpi/transport.hpp"
+#include "schedule/courier.hpp"
 #include "schedule/tile_runner.hpp"
 
 namespace cnc {
@@ -14,16 +14,18 @@ struct EngineSettings {
   int threads = 1;
   Index soft_limit = 0;       // Live bytes above which a rank starts nothing new while it has other work.
   double expected_steps = 0;  // On this rank, for showing progress.
+  CourierSettings courier;
 };
 
 struct RankOutcome {
   RankStatistics statistics;
   std::vector<TraceEvent> trace;
+  std::vector<MessageEvent> messages;
   std::optional<std::string> failure;  // None on a rank that only stopped because another failed.
 };
 
-// `transport` is null on one rank.
+// Collective; `world` is null on one rank.
 RankOutcome run_tiles(const RunContext& run, const EngineSettings& settings, const RunControl& control,
-                      Transport* transport);
+                      const Communicator* world);
 
 }  // namespace cnc

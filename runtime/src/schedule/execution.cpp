@@ -7,6 +7,7 @@
 #include "geometry/explain.hpp"
 #include "geometry/tile_picture.hpp"
 #include "model/errors.hpp"
+#include "mpi/measure.hpp"
 #include "schedule/engine.hpp"
 
 namespace cnc {
@@ -14,6 +15,7 @@ namespace cnc {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankStatistics, seconds, steps, super_steps, coarse_steps, messages_sent,
                                    values_sent, peak_bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceEvent, rank, thread, stage, tile, steps, start, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageEvent, from_stage, from_tile, to_stage, to_tile, sender, values)
 
 namespace {
 
@@ -21,12 +23,21 @@ int threads_of(const Tuning& tuning) {
   return tuning.threads > 0 ? tuning.threads : tbb::this_task_arena::max_concurrency();
 }
 
+CourierSettings courier_settings(const Layout& layout, const Tuning& tuning) {
+  CourierSettings settings{tuning.soft_limit, tuning.chunk_limit, tuning.jitter};
+  for (int channel = 0; channel < std::ssize(layout.graph().problem().channels); ++channel)
+    settings.batched.push_back(layout.kind(channel) == ExchangeKind::reorganisation);
+  return settings;
+}
+
 // Collective. Rank 0 gets every rank's outcome.
 void gather_outcomes(const RankOutcome& own, const Communicator& world, Statistics& statistics) {
-  for (const std::string& text : world.gather(nlohmann::json::array({own.statistics, own.trace}).dump())) {
+  for (const std::string& text :
+       world.gather(nlohmann::json::array({own.statistics, own.trace, own.messages}).dump())) {
     const nlohmann::json outcome = nlohmann::json::parse(text);
     statistics.ranks.push_back(outcome[0]);
     statistics.trace.insert(statistics.trace.end(), outcome[1].begin(), outcome[1].end());
+    statistics.messages.insert(statistics.messages.end(), outcome[2].begin(), outcome[2].end());
   }
 }
 
@@ -34,6 +45,7 @@ void gather_outcomes(const RankOutcome& own, const Communicator& world, Statisti
 
 Machine agreed_machine(const Tuning& tuning, const Communicator* world) {
   Machine machine = Machine::measured(threads_of(tuning));
+  machine.costs = agreed_costs(world);
   if (world != nullptr) MPI_Bcast(&machine, sizeof machine, MPI_BYTE, 0, world->handle());
   return machine;
 }
@@ -42,11 +54,13 @@ struct Execution::State {
   State(const Program& code, std::vector<Index> sizes, const Tuning& tuning, int own_rank, int ranks)
       : program(code),
         problem(parse_plan(code.plan), std::move(sizes), code.item_types),
-        layout(problem, tuning, tuning.machine.value_or(agreed_machine(tuning, nullptr)), ranks),
+        layout(problem, tuning, tuning.machine ? *tuning.machine : agreed_machine(tuning, nullptr), ranks),
         arrays(parse_signature(code.signature), layout.graph(), own_rank, ranks),
         rank(own_rank),
-        settings{
-            .threads = threads_of(tuning), .soft_limit = tuning.soft_limit, .expected_steps = layout.steps() / ranks} {}
+        settings{.threads = threads_of(tuning),
+                 .soft_limit = tuning.soft_limit,
+                 .expected_steps = layout.steps() / ranks,
+                 .courier = courier_settings(layout, tuning)} {}
 
   const Program& program;
   Problem problem;
@@ -81,10 +95,7 @@ Statistics Execution::run(const Arguments& arguments, const Communicator* world,
     return statistics;
   }
 
-  Transport transport(*world);
-  MPI_Barrier(world->handle());  // The ranks' clocks start together.
-  const RankOutcome outcome = run_tiles(context, state_->settings, control, &transport);
-  transport.close(outcome.failure.has_value());
+  const RankOutcome outcome = run_tiles(context, state_->settings, control, world);
   if (const std::optional<std::string> failure = world->agree(outcome.failure)) throw RunError(*failure);
   gather_outcomes(outcome, *world, statistics);
   return statistics;
@@ -93,7 +104,8 @@ Statistics Execution::run(const Arguments& arguments, const Communicator* world,
 std::string Execution::picture() const { return tile_picture(state_->layout); }
 
 std::string Execution::explain(bool as_json) const {
-  return as_json ? explain_json(state_->layout) : explain_text(state_->layout);
+  return as_json ? explain_json(state_->layout)
+                 : explain_text(state_->layout, parse_signature(state_->program.signature));
 }
 
 }  // namespace cnc

@@ -1,6 +1,8 @@
 // What passes along the edges of the tile graph.
 #pragma once
 
+#include <functional>
+#include <map>
 #include <vector>
 
 #include "geometry/tile_graph.hpp"
@@ -34,18 +36,40 @@ struct Parcel {
   Box cells;
 };
 
-// Disjoint within a buffer, so that no value is sent twice. Sender and receiver both work them out from the edges.
+// Disjoint within a buffer, so that no value is sent twice.
 std::vector<Parcel> parcels_for(const Problem& problem, int stage, const std::vector<Edge>& edges);
 
-// Whole words, so that the numbers in it are aligned.
-using Message = std::vector<Index>;
+// The edges from a tile to the tiles of one other rank.
+struct Remote {
+  std::vector<Edge> edges;
+  std::vector<Parcel> parcels;
+};
 
-// Exactly the values that the tiles at the ends of `edges` read. `source` finds a parcel's cells.
-Message pack(const Problem& problem, const Tile& tile, const std::vector<Edge>& edges,
-             const std::vector<Parcel>& parcels, const std::function<View(const Parcel&)>& source, Index& values);
+// Exactly the values of one tile that a rank's tiles read.
+struct Letter {
+  struct Enclosure {
+    Memory memory;
+    std::span<std::byte> bytes;
+  };
 
-// Replaces `signals`.
-void unpack(const TileGraph& graph, const Program& program, int rank, const Message& message, Pool& pool,
+  std::vector<Index> words;
+  std::vector<Enclosure> enclosures;  // The values of its large parcels.
+  Index values = 0;
+};
+
+// A letter, and all the ranks that need that very letter.
+struct Shipment {
+  Letter letter;
+  std::vector<int> ranks;
+  std::vector<int> channels;
+};
+
+// Appends the tile's letters. `source` finds a parcel's cells; a letter may share their memory.
+void pack(const Problem& problem, const Tile& tile, const std::map<int, Remote>& remotes,
+          const std::function<const Block&(const Parcel&)>& source, Pool& pool, std::vector<Shipment>& shipments);
+
+// Replaces `signals`, and returns the tile that wrote the letter. Deliveries may share the letter's memory.
+Tile unpack(const TileGraph& graph, const Program& program, int rank, const Letter& letter, Pool& pool,
             Signals& signals);
 
 }  // namespace cnc

@@ -36,18 +36,16 @@ void TileRunner::deliver(const Tile& tile, TileResult& result) {
     result.signals.deliveries.push_back({{block.memory, view}, edge.channel, tile.number});
     result.signals.ends.push_back(result.signals.deliveries.size());
   }
-  for (const auto& [rank, remote] : remotes_) {
-    const auto source = [&](const Parcel& parcel) { return export_of(parcel.buffer, parcel.cells).view; };
-    result.messages.emplace_back(rank, pack(problem_, tile, remote.edges, remote.parcels, source, result.values_sent));
-  }
+  if (remotes_.empty()) return;
+  const auto source = [&](const Parcel& parcel) -> const Block& { return export_of(parcel.buffer, parcel.cells); };
+  pack(problem_, tile, remotes_, source, pool_, result.shipments);
 }
 
 void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result) {
   const StageSpace& stage = problem_.stages[tile.stage];
   if (outboxes_.size() < stage.buffers.size()) outboxes_.resize(stage.buffers.size());
   result.signals.clear();
-  result.messages.clear();
-  result.values_sent = 0;
+  result.shipments.clear();
   const int pattern = route(tile, result.signals.edges);
 
   const TilePorts ports{run_, tile, stage, deliveries, std::span(outboxes_).first(stage.buffers.size()), pattern};

@@ -12,9 +12,8 @@ namespace cnc {
 struct TileResult {
   Index steps = 0;
   bool coarse = false;
-  Index values_sent = 0;
   Signals signals;
-  std::vector<std::pair<int, Message>> messages;  // Each with its rank.
+  std::vector<Shipment> shipments;
 };
 
 // One for each thread.
@@ -27,11 +26,6 @@ class TileRunner {
   void run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result);
 
  private:
-  struct Remote {
-    std::vector<Edge> edges;
-    std::vector<Parcel> parcels;
-  };
-
   // Returns the tile's pattern.
   int route(const Tile& tile, std::vector<Edge>& local);
   void deliver(const Tile& tile, TileResult& result);

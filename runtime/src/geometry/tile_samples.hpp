@@ -1,0 +1,23 @@
+// Draws tiles evenly from a set of any shape, the same ones every time.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "geometry/tile_graph.hpp"
+
+namespace cnc {
+
+struct SampledTile {
+  Tile tile;
+  double weight = 0;  // How many tiles it stands for.
+};
+
+// The set holds the tiles whose points `clip` leaves something of. If it has at most `count`, all are returned.
+std::vector<SampledTile> sample_tiles(const TileGraph& graph, int stage, const std::function<bool(Box&)>& clip,
+                                      int count);
+
+// Estimates how many points the stage has, from `draws` of them.
+double count_points(const StageSpace& stage, int draws);
+
+}  // namespace cnc
