@@ -19,7 +19,7 @@ Index wrapping_sum(Index sum, Index a, Index b) {
 // Collects runs in any order, with overlaps, in memory that follows their union.
 class RunSet {
  public:
-  void add(const ArrayLayout& layout, const Box& cells) {
+  void add(const CellLayout& layout, const Box& cells) {
     layout.add_runs(cells, runs_);
     if (runs_.size() > 2 * merged_ + 1024) merge();
   }
@@ -48,13 +48,13 @@ class RunSet {
   std::size_t merged_ = 0;
 };
 
-std::vector<ElementRun> whole(const ArrayLayout& layout) {
+std::vector<ElementRun> whole(const CellLayout& layout) {
   return layout.elements() > 0 ? std::vector{ElementRun{0, layout.elements()}} : std::vector<ElementRun>{};
 }
 
 }  // namespace
 
-ArrayLayout::ArrayLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size,
+CellLayout::CellLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size,
                          std::span<const Index> sizes)
     : element_size_(element_size) {
   const std::vector<Index> lengths = shape(array, sizes);
@@ -69,19 +69,19 @@ ArrayLayout::ArrayLayout(const Signature::Array& array, const ItemPlan& item, st
   }
 }
 
-Index ArrayLayout::position(const Point& cell) const {
+Index CellLayout::position(const Point& cell) const {
   Index position = origin_;
   for (int axis = 0; axis < max_axes; ++axis) position = wrapping_sum(position, stride_[axis], cell[axis]);
   return position;
 }
 
-View ArrayLayout::view(const void* data, const Box& cells) const {
+View CellLayout::view(const void* data, const Box& cells) const {
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): nothing writes through the view of an input.
   auto* const bytes = static_cast<std::byte*>(const_cast<void*>(data));
   return {bytes + position(cells.lo) * static_cast<Index>(element_size_), cells, stride_};
 }
 
-void ArrayLayout::add_runs(const Box& cells, std::vector<ElementRun>& runs) const {
+void CellLayout::add_runs(const Box& cells, std::vector<ElementRun>& runs) const {
   Box starts = cells;
   Index count = 1;
   for (int axis = cells.rank - 1; axis >= 0 && count == 1; --axis) {
@@ -98,7 +98,7 @@ void ArrayLayout::add_runs(const Box& cells, std::vector<ElementRun>& runs) cons
 Arrays::Arrays(const Signature& signature, const TileGraph& graph, int rank, int ranks)
     : graph_(graph), problem_(graph.problem()), rank_(rank), ranks_(ranks) {
   const auto lay_out = [&](const std::vector<Signature::Array>& declared, const std::vector<ArrayPlan>& plans,
-                           std::vector<ArrayLayout>& layouts) {
+                           std::vector<CellLayout>& layouts) {
     for (std::size_t array = 0; array < plans.size(); ++array) {
       const int item = plans[array].item;
       layouts.emplace_back(declared[array], problem_.plan.items[item], problem_.element_sizes[item], problem_.sizes);
@@ -179,7 +179,7 @@ std::vector<ElementRun> Arrays::stored(int output) const {
 void Arrays::fill(const Program& program, const Arguments& arguments) const {
   for (std::size_t index = 0; index < problem_.plan.fills.size(); ++index) {
     const FillPlan& fill = problem_.plan.fills[index];
-    const ArrayLayout& layout = outputs_[fill.output];
+    const CellLayout& layout = outputs_[fill.output];
     std::byte* value = nullptr;  // The first cell that takes the `else`.
     scan_fill(index, [&](const Box& cells) {
       const View into = layout.view(arguments.outputs[fill.output], cells);

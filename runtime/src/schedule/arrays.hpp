@@ -11,9 +11,9 @@
 namespace cnc {
 
 // An element's position in a dense array is affine in its cell.
-class ArrayLayout {
+class CellLayout {
  public:
-  ArrayLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size,
+  CellLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size,
               std::span<const Index> sizes);
 
   [[nodiscard]] Index elements() const { return elements_; }
@@ -38,8 +38,8 @@ class Arrays {
  public:
   Arrays(const Signature& signature, const TileGraph& graph, int rank, int ranks);
 
-  [[nodiscard]] const ArrayLayout& input(int index) const { return inputs_[index]; }
-  [[nodiscard]] const ArrayLayout& output(int index) const { return outputs_[index]; }
+  [[nodiscard]] const CellLayout& input(int index) const { return inputs_[index]; }
+  [[nodiscard]] const CellLayout& output(int index) const { return outputs_[index]; }
 
   [[nodiscard]] std::vector<ElementRun> needed(int input) const;
   [[nodiscard]] std::vector<ElementRun> stored(int output) const;
@@ -58,8 +58,8 @@ class Arrays {
   const Problem& problem_;
   int rank_;
   int ranks_;
-  std::vector<ArrayLayout> inputs_;
-  std::vector<ArrayLayout> outputs_;
+  std::vector<CellLayout> inputs_;
+  std::vector<CellLayout> outputs_;
 };
 
 }  // namespace cnc
