@@ -31,7 +31,8 @@ TEST_F(Pictures, KeepNamesAsText) {
 
 // A cube of 3 x 3 x 3 tiles, each of which waits for three neighbours.
 TEST_F(Pictures, ShowTilesByRank) {
-  const Words cube{"graph", CNCC_SOURCE_DIR "/examples/cube3d.cnc", "--tiles", "-o", "tiles.dot", "--tile", "10"};
+  const std::string graph = CNCC_SOURCE_DIR "/examples/cube3d.cnc";
+  const Words cube{"graph", graph, "--tiles", "-o", "tiles.dot", "--tile", "10"};
   const auto with = [&](const Words& more) {
     Words words = cube;
     driver::append(words, more);
