@@ -46,7 +46,8 @@ Prefix prefix_at(std::string_view text, std::size_t cursor) {
     if (token == "\"") unclosed_string = marked.find('\n', begin) == std::string::npos;
     if (depth == 0) prefix.tokens.push_back(token);
     if (token == "{") ++depth;
-    const bool closes = token == "}" && depth > 0 && --depth == 0;
+    const bool closes = token == "}" && depth > 0;
+    if (closes) --depth;
     const bool is_fallback = prefix.tokens.size() > 1 && prefix.tokens.end()[-2] == "else";
     ended = depth == 0 && (token == ";" || (closes && !is_fallback));
   }

@@ -22,9 +22,9 @@ int utf16_units(char byte) {
 Cursor cursor_at(const SourceFile& file, std::size_t offset) {
   const int line = file.position(offset).line;
   Cursor cursor{line - 1, 0};
-  for (const char byte : std::string_view(file.line(line).data(), file.text().data() + offset)) {
-    cursor.character += utf16_units(byte);
-  }
+  const std::string_view text = file.line(line);
+  const std::size_t start = text.data() - file.text().data();
+  for (const char byte : text.substr(0, offset - start)) cursor.character += utf16_units(byte);
   return cursor;
 }
 

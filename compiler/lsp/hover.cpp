@@ -57,7 +57,7 @@ std::string tiling_text(const std::string& step, const Verdict* verdict) {
 }  // namespace
 
 std::string hover_text(const Document& document, const Symbol& symbol, const Verdict* verdict) {
-  const std::string declaration = code_block(symbol.declaration);
+  std::string declaration = code_block(symbol.declaration);
   switch (symbol.kind) {
     case Symbol::Kind::item:
       return declaration + accesses_text(document, "Written", symbol.writers) +

@@ -79,11 +79,11 @@ class Indexer {
   template <class Visit>
   void for_each_cpp_name(SourceRange range, const Visit& visit_name) const {
     const std::string_view code = sources_.text(range);
-    const char* previous_end = code.data();
+    std::size_t previous_end = 0;
     for (const std::string_view token : syntax::cpp_tokens(code)) {
-      const std::string_view before(code.data(), previous_end);
+      const std::string_view before = code.substr(0, previous_end);
       const std::size_t offset = token.data() - code.data();
-      previous_end = token.data() + token.size();
+      previous_end = offset + token.size();
       const bool is_member = before.ends_with('.') || (before.ends_with("->") && !before.ends_with("-->"));
       if (is_member || before.ends_with("::") || code.substr(offset + token.size()).starts_with("::")) continue;
       visit_name(token, SourceRange{range.file, range.begin + offset, range.begin + offset + token.size()});

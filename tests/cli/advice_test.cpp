@@ -63,7 +63,7 @@ TEST_F(Advice, CheckIsSilentOrSaysWhereWithoutColour) {
 
 TEST_F(Advice, ATerminalGetsColourUnlessItIsDeclined) {
   const auto on_terminal = [](const std::string& setting) {
-    return run({"env", "TERM=xterm", "NO_COLOR=", "CNCC=" CNCC_PATH, setting, "script", "-qc",
+    return run({"env", "TERM=xterm", "NO_COLOR=", std::string("CNCC=") + CNCC_PATH, setting, "script", "-qc",
                 "\"$CNCC\" check absent.cnc", "/dev/null"})
         .output;
   };
