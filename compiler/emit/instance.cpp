@@ -14,6 +14,18 @@ using cnc::Expr;
 using cnc::Index;
 using passes::CellAccess;
 
+std::string store(const KernelScope& scope, int buffer, std::string_view cell, std::string_view value) {
+  const std::string reduction = scope.reduction_of_buffer(buffer);
+  return reduction.empty() ? fmt::format("{} = {};", cell, value)
+                           : fmt::format("cnc::reduce_into<{}>({}, {});", reduction, cell, value);
+}
+
+void feed(CodeWriter& out, const KernelScope& scope, int buffer, const std::string& arguments,
+          const std::string& value) {
+  out.line("if (b{}.wants({})) {}", buffer, arguments,
+           store(scope, buffer, fmt::format("b{}({})", buffer, arguments), value));
+}
+
 class InstanceWriter {
  public:
   InstanceWriter(CodeWriter& out, const KernelScope& scope, const passes::KernelStatement& statement,
@@ -114,14 +126,14 @@ class InstanceWriter {
       if (key.last) spans.push_back(fmt::format("{{{}, {}}}", tag_(key.first), tag_(*key.last)));
     }
     Ranges ranges = ranges_of(name, reference);
-    out_.line("const std::array<cnc::Span, {}> {}{{{{{}}}}};", spans.size(), ranges.spans, commas(spans));
+    out_.line("std::array<cnc::Span, {}> {}{{{{{}}}}};", spans.size(), ranges.spans, commas(spans));
     return ranges;
   }
 
   std::string declare_view(const std::string& name, const Ranges& ranges, std::string_view result,
                            std::string_view value) {
-    out_.line("const cnc::Range view_{}({}, {}, [&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }});",
-              name, string_literal(name), ranges.spans, fmt::join(ranges.ranged, ", Index "), result, value);
+    out_.line("cnc::Range view_{}({}, {}, [&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }});", name,
+              string_literal(name), ranges.spans, fmt::join(ranges.ranged, ", Index "), result, value);
     return "view_" + name;
   }
 
@@ -146,14 +158,15 @@ class InstanceWriter {
     for (const passes::CellRead& cell : lowered.cells) {
       values.push_back(form_.operand ? form_.operand(index) : cell_value(cell, index));
     }
+    // None of these is const: GCC would keep a const struct or array in memory, and not vectorise the loop.
     if (count_ranges(reference) == 0) {
-      out_.line("const {} {} = {};", type, name, values[0]);
+      out_.line("{} {} = {};", type, name, values[0]);
       return name;
     }
 
     const Ranges ranges = declare_ranges(read.name, reference);
     if (!values.empty()) {
-      out_.line("const {} {}[] = {{{}}};", type, name, commas(values));
+      out_.line("{} {}[] = {{{}}};", type, name, commas(values));
       return declare_view(read.name, ranges, type, fmt::format("{}[{}]", name, ranges.position(lowered.extents)));
     }
     std::string value = read.fallback ? fallback(index) : type + "{}";
@@ -190,17 +203,6 @@ class InstanceWriter {
     return declare_view(write.name, ranges, type + "&", fmt::format("{}[{}]", name, ranges.position(lowered.extents)));
   }
 
-  [[nodiscard]] std::string store(int buffer, std::string_view cell, std::string_view value) const {
-    const std::string reduction = scope_.reduction_of_buffer(buffer);
-    return reduction.empty() ? fmt::format("{} = {};", cell, value)
-                             : fmt::format("cnc::reduce_into<{}>({}, {});", reduction, cell, value);
-  }
-
-  void feed(int buffer, const std::string& arguments, const std::string& value) {
-    out_.line("if (b{}.wants({})) {}", buffer, arguments,
-              store(buffer, fmt::format("b{}({})", buffer, arguments), value));
-  }
-
   void write_cell(const passes::CellWrite& cell, const std::string& value) {
     for (const passes::CellWrite::Piece& piece : cell.pieces) {
       if (piece.gathers && !form_.gather_slot.empty()) {
@@ -208,14 +210,7 @@ class InstanceWriter {
         continue;
       }
       if (piece.condition != Expr::always()) out_.open("if ({})", scope_.print(piece.condition));
-      out_.line("{}", store(piece.home.buffer, scope_.cell(piece.home), value));
-      for (const CellAccess& fed : piece.feeds) {
-        if (fed.distance.empty()) {
-          feed(fed.buffer, commas(scope_.print(fed.cell)), value);
-        } else {
-          out_.line("{} = {};", scope_.cell(fed), value);
-        }
-      }
+      write_stores(out_, scope_, piece, value);
       if (piece.condition != Expr::always()) out_.close();
     }
   }
@@ -240,8 +235,8 @@ class InstanceWriter {
     if (write.condition != Expr::always()) out_.line("if (!({})) break;", tag_(write.condition));
     const std::string value = fmt::format("{}[{}]", name, ranges.position({}));
     const std::string arguments = cell_arguments(*lowered.buffer, ranges);
-    out_.line("{}", store(*lowered.buffer, fmt::format("b{}({})", *lowered.buffer, arguments), value));
-    for (const int buffer : lowered.feeds) feed(buffer, arguments, value);
+    out_.line("{}", store(scope_, *lowered.buffer, fmt::format("b{}({})", *lowered.buffer, arguments), value));
+    for (const int buffer : lowered.feeds) feed(out_, scope_, buffer, arguments, value);
     for (std::size_t range = 0; range < ranges.ranged.size(); ++range) out_.close();
   }
 
@@ -282,6 +277,18 @@ std::string KernelScope::cell(const CellAccess& access) const {
 void write_instance(CodeWriter& out, const KernelScope& scope, const passes::KernelStatement& statement,
                     const InstanceForm& form) {
   InstanceWriter(out, scope, statement, form).write();
+}
+
+void write_stores(CodeWriter& out, const KernelScope& scope, const passes::CellWrite::Piece& piece,
+                  const std::string& value) {
+  out.line("{}", store(scope, piece.home.buffer, scope.cell(piece.home), value));
+  for (const CellAccess& fed : piece.feeds) {
+    if (fed.distance.empty()) {
+      feed(out, scope, fed.buffer, commas(scope.print(fed.cell)), value);
+    } else {
+      out.line("{} = {};", scope.cell(fed), value);
+    }
+  }
 }
 
 std::vector<const passes::CellWrite::Piece*> gathering_writes(const passes::KernelStatement& statement) {

@@ -38,6 +38,10 @@ struct InstanceForm {
 void write_instance(CodeWriter& out, const KernelScope& scope, const passes::KernelStatement& statement,
                     const InstanceForm& form);
 
+// Stores or combines `value` wherever that piece of a write goes.
+void write_stores(CodeWriter& out, const KernelScope& scope, const passes::CellWrite::Piece& piece,
+                  const std::string& value);
+
 // In the order of their arrays.
 std::vector<const passes::CellWrite::Piece*> gathering_writes(const passes::KernelStatement& statement);
 

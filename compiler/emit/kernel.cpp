@@ -153,28 +153,40 @@ class KernelWriter {
 
   // The innermost loop. Its interior runs apart, with no tests.
   void write_row(const KernelStatement& statement, const Nest& nest) {
-    out_.line("const Index first = {}, last = {};", extreme("greatest", scope_.print(nest.loops.back().lower)),
-              extreme("least", scope_.print(nest.loops.back().upper)));
-    if (nest.filter == Expr::always()) count_steps(statement, "cnc::greatest(last - first + 1, 0)");
+    const auto declare = [&](std::string_view prefix, const std::vector<std::string>& lower,
+                             const std::vector<std::string>& upper) {
+      std::string first = extreme("greatest", lower);
+      std::string last = extreme("least", upper);
+      if (nest.stride > 1) {
+        first = fmt::format("cnc::round_up({}, {}, {})", first, nest.stride, print(nest.phase));
+        last = fmt::format("cnc::round_down({}, {}, {})", last, nest.stride, print(nest.phase));
+      }
+      out_.line("const Index {0}first = {1}, {0}last = {2};", prefix, first, last);
+    };
+    declare("", scope_.print(nest.loops.back().lower), scope_.print(nest.loops.back().upper));
+    if (nest.filter == Expr::always()) {
+      count_steps(statement, fmt::format("cnc::greatest((last - first){} + 1, 0)",
+                                         nest.stride > 1 ? fmt::format(" / {}", nest.stride) : ""));
+    }
     if (!statement.interior) {
       write_plain_run(statement, nest, "first", "last");
       return;
     }
-    const auto bound = [&](std::string_view which, const std::vector<Expr>& parts, const std::string& own) {
+    const auto with = [&](const std::vector<Expr>& parts, const std::string& own) {
       std::vector<std::string> all = scope_.print(parts);
       all.push_back(own);
-      return extreme(which, all);
+      return all;
     };
-    out_.line("const Index inner_first = {}, inner_last = {};",
-              bound("greatest", statement.interior->innermost.lower, "first"),
-              bound("least", statement.interior->innermost.upper, "last"));
+    declare("inner_", with(statement.interior->innermost.lower, "first"),
+            with(statement.interior->innermost.upper, "last"));
     std::vector<std::string> tests = conjuncts(statement.interior->guard);
     tests.emplace_back("inner_first <= inner_last");
     out_.line("const bool has_interior = cnc::all_hold({});", commas(tests));
     out_.open(
-        "for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + 1, to = last)");
+        "for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + {}, to = last)",
+        nest.stride);
     if (statement.vectorised && gathering_writes(statement).empty()) out_.line("CNC_INDEPENDENT");
-    out_.open("for (Index {0} = from; {0} <= to; ++{0})", variable(depth() - 1));
+    out_.open("for (Index {0} = from; {0} <= to; {0} += {1})", variable(depth() - 1), nest.stride);
     write_point(statement, nest, {});
     out_.close();
     out_.line("if (to == last) break;");
@@ -183,7 +195,7 @@ class KernelWriter {
   }
 
   void write_plain_run(const KernelStatement& statement, const Nest& nest, std::string first, std::string last) {
-    const bool plain = statement.vectorised && nest.filter == Expr::always();
+    const bool plain = statement.vectorised && nest.filter == Expr::always() && nest.stride == 1;
     const auto gathering = gathering_writes(statement);
     const std::string index = variable(depth() - 1);
     InstanceForm form{.interior = true};
@@ -208,7 +220,7 @@ class KernelWriter {
       form.gather_slot = index + " - start";
     }
     if (plain || (statement.vectorised && gathering.empty())) out_.line("CNC_INDEPENDENT");
-    out_.open("for (Index {0} = {1}; {0} <= {2}; ++{0})", index, first, last);
+    out_.open("for (Index {0} = {1}; {0} <= {2}; {0} += {3})", index, first, last, nest.stride);
     write_point(statement, nest, form);
     out_.close();
     if (form.gather_slot.empty()) return;
@@ -216,8 +228,9 @@ class KernelWriter {
     out_.line("const Index {} = start;", index);
     declare_follower();
     for (std::size_t array = 0; array < gathering.size(); ++array) {
-      out_.line("cnc::reduce_into<{0}>({1}, cnc::reduce_row<{0}>(gathered{2}, end - start + 1));",
-                scope_.reduction_of_buffer(gathering[array]->home.buffer), scope_.cell(gathering[array]->home), array);
+      out_.line("const auto row{1} = cnc::reduce_row<{0}>(gathered{1}, end - start + 1);",
+                scope_.reduction_of_buffer(gathering[array]->home.buffer), array);
+      write_stores(out_, scope_, *gathering[array], fmt::format("row{}", array));
     }
     out_.close();
   }

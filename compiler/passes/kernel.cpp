@@ -43,10 +43,13 @@ class KernelBuilder {
 
   Kernel run() {
     Kernel kernel{.shared_loops = order_.shared, .streams = storage_.streams};
-    for (int index = 0; index < std::ssize(placed_.statements); ++index) {
+    for (const int index : order_.statements) {
       const KernelStatement& built = kernel.statements.emplace_back(statement(index));
-      const std::optional<int> accumulated = index == placed_.stage->dominant ? accumulated_read(built) : std::nullopt;
-      if (accumulated) kernel.register_block = RegisterBlock{index, *accumulated, nests_.holds_plane(interior_)};
+      if (index != placed_.stage->dominant) continue;
+      kernel.dominant = static_cast<int>(kernel.statements.size()) - 1;
+      if (const std::optional<int> accumulated = accumulated_read(built)) {
+        kernel.register_block = RegisterBlock{kernel.dominant, *accumulated, nests_.holds_plane(interior_)};
+      }
     }
     return kernel;
   }
@@ -128,8 +131,8 @@ class KernelBuilder {
         if (!reduces(index)) continue;
         const auto step = cell_step(site, order_.step(placed_.axes()));
         const bool fixed = step && std::ranges::count(*step, 0) == std::ssize(*step);
-        piece.gathers = fixed && has_own_loop() && piece.feeds.empty() && piece.condition == Expr::always();
-        const bool alone = buffers_.buffers[piece.home.buffer].sites.size() == 1 && piece.feeds.empty();
+        piece.gathers = fixed && has_own_loop() && piece.condition == Expr::always();
+        const bool alone = buffers_.buffers[piece.home.buffer].sites.size() == 1;
         independent = independent && alone && step && (!fixed || piece.gathers);
       }
     }
@@ -175,11 +178,11 @@ class KernelBuilder {
 
   // The read of the statement's own last value, if its other operands each stay fixed along rows or along columns.
   [[nodiscard]] std::optional<int> accumulated_read(const KernelStatement& statement) const {
-    const bool plain = order_.shared == 1 && order_.loops.size() >= 3 &&
-                       std::reduce(order_.wave.begin(), order_.wave.end()) == 1 && statement.vectorised &&
-                       statement.nests.size() == 1 && statement.nests[0].filter == Expr::always() &&
-                       statement.writes.size() == 1 && statement.writes[0].cells.size() == 1 &&
-                       statement.writes[0].cells[0].pieces.size() == 1 && !order_.ordered[placed_.stage->dominant];
+    const bool plain =
+        order_.shared == 1 && order_.loops.size() >= 3 && std::reduce(order_.wave.begin(), order_.wave.end()) == 1 &&
+        statement.vectorised && statement.nests.size() == 1 && statement.nests[0].filter == Expr::always() &&
+        statement.nests[0].stride == 1 && statement.writes.size() == 1 && statement.writes[0].cells.size() == 1 &&
+        statement.writes[0].cells[0].pieces.size() == 1 && !order_.ordered[placed_.stage->dominant];
     if (!plain) return std::nullopt;
     const CellWrite::Piece& result = statement.writes[0].cells[0].pieces[0];
     if (storage_.buffers[result.home.buffer].planes != 1 || !result.feeds.empty() ||

@@ -85,6 +85,30 @@ class OrderSearch {
     return entry->second = point || !rest.is_empty();
   }
 
+  // The statements, each after those that feed it while level on the axes. Empty if they feed each other in a circle.
+  std::vector<int> statement_order(AxisSet axes) {
+    std::vector<int> order;
+    std::vector<int> left(placed_.statements.size());
+    std::iota(left.begin(), left.end(), 0);
+    const auto waits = [&](int statement) {
+      for (std::size_t flow = 0; flow < buffers_.flows.size(); ++flow) {
+        const int writer = statement_of(buffers_.flows[flow].write);
+        if (statement_of(buffers_.flows[flow].read) != statement || writer == statement) continue;
+        if (std::ranges::count(left, writer) > 0 && level_on(flow, axes)) return true;
+      }
+      return false;
+    };
+    while (!left.empty()) {
+      const auto next = std::ranges::find_if_not(left, waits);
+      if (next == left.end()) return {};
+      order.push_back(*next);
+      left.erase(next);
+    }
+    return order;
+  }
+
+  [[nodiscard]] int statement_of(int site) const { return placed_.sites[site].statement; }
+
   // No distance is negative on a tiled axis, so one is level on a wave only if it is level on each of its axes.
   LoopOrder complete(const std::vector<int>& loops, AxisSet wave) {
     LoopOrder order{.loops = loops, .shared = wave != 0 ? 1 : 0};
@@ -95,11 +119,14 @@ class OrderSearch {
       for (int loop = 0; loop < count; ++loop) axes |= 1U << loops[loop];
       return axes;
     };
-    const auto statement_of = [&](int site) { return placed_.sites[site].statement; };
-
-    for (std::size_t flow = 0; flow < buffers_.flows.size(); ++flow) {
-      if (statement_of(buffers_.flows[flow].write) <= statement_of(buffers_.flows[flow].read)) continue;
-      while (order.shared < depth && level_on(flow, outer(order.shared))) ++order.shared;
+    // Within all the loops, the stage's own order is right, whatever a reduction's partial values suggest.
+    for (; order.shared < depth; ++order.shared) {
+      order.statements = statement_order(outer(order.shared));
+      if (!order.statements.empty()) break;
+    }
+    if (order.statements.empty()) {
+      order.statements.resize(placed_.statements.size());
+      std::iota(order.statements.begin(), order.statements.end(), 0);
     }
     order.ordered.assign(placed_.statements.size(), false);
     order.serial.assign(placed_.statements.size(), order.shared == depth);

@@ -12,6 +12,8 @@ struct LoopOrder {
   std::vector<Index> wave;  // If not empty, the first loop runs over wave . point, and that loop's axis follows.
   int shared = 0;           // The loops that all statements run in together.
 
+  std::vector<int> statements;  // In the order in which they run within those.
+
   // For each statement, whether a dependence on itself is left within the shared loops, or within the innermost.
   std::vector<bool> ordered;
   std::vector<bool> serial;

@@ -1,6 +1,9 @@
 #include "passes/nests.hpp"
 
+#include <isl/stride_info.h>
+
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "poly/export.hpp"
@@ -118,6 +121,30 @@ Nest NestBuilder::nest(const isl::basic_set& hull) const {
   return nest;
 }
 
+Expr NestBuilder::renumbered(Expr over_loops) const {
+  if (over_loops.op == Expr::Op::variable) over_loops.value = variable_of_[over_loops.value];
+  for (Expr& operand : over_loops.operands) operand = renumbered(operand);
+  return over_loops;
+}
+
+// Moves what it can of the filter into a stride.
+void NestBuilder::add_stride(const isl::set& points, const isl::basic_set& hull, Nest& nest) const {
+  const isl::set all = points.preimage(to_point_);
+  const int innermost = static_cast<int>(variable_of_.size()) - 1;
+  const std::unique_ptr<isl_stride_info, isl_stride_info* (*)(isl_stride_info*)> info(
+      isl_set_get_stride_info(all.get(), innermost), isl_stride_info_free);
+  const isl::val stride = poly::detail::wrap(all.ctx(), isl_stride_info_get_stride(info.get()));
+  const isl::aff phase = poly::detail::wrap(all.ctx(), isl_stride_info_get_offset(info.get())).floor();
+  if (stride.is_one() || poly::ask(isl_aff_involves_dims, phase, isl_dim_in, innermost, 1)) return;
+
+  const isl::aff remainder = poly::coordinate_form(all.space(), innermost).sub(phase).mod(stride);
+  const isl::set visited = remainder.eq_set(all.space().zero_aff_on_domain()).intersect(over_loops(hull));
+  if (!all.is_subset(visited)) return;
+  nest.stride = poly::to_index(stride);
+  nest.phase = renumbered(poly::to_expr(phase));
+  if (visited.is_subset(all)) nest.filter = Expr::always();
+}
+
 std::vector<Nest> NestBuilder::nests(const isl::set& points, bool ordered) const {
   std::vector<isl::basic_set> pieces =
       poly::convex_pieces(poly::call(isl_set_make_disjoint, poly::call(isl_set_compute_divs, points)));
@@ -129,7 +156,9 @@ std::vector<Nest> NestBuilder::nests(const isl::set& points, bool ordered) const
   for (const isl::set& part : parts) {
     const isl::basic_set hull = poly::call(isl_set_simple_hull, poly::call(isl_set_remove_divs, part));
     nests.push_back(nest(hull));
-    if (!isl::set(hull).is_subset(part)) nests.back().filter = poly::to_expr(part.gist(hull));
+    if (isl::set(hull).is_subset(part)) continue;
+    nests.back().filter = poly::to_expr(part.gist(hull));
+    if (!nests.back().loops.empty()) add_stride(part, hull, nests.back());
   }
   return nests;
 }

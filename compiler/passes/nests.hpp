@@ -22,6 +22,8 @@ class NestBuilder {
 
  private:
   [[nodiscard]] Nest nest(const isl::basic_set& hull) const;
+  void add_stride(const isl::set& points, const isl::basic_set& hull, Nest& nest) const;
+  [[nodiscard]] Expr renumbered(Expr over_loops) const;
   [[nodiscard]] isl::basic_set over_loops(const isl::basic_set& points) const;
   [[nodiscard]] std::vector<poly::AffineRow> rows(const isl::basic_set& over_loops) const;
   [[nodiscard]] LoopBounds bounds(const std::vector<poly::AffineRow>& rows, int loop) const;

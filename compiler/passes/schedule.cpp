@@ -71,6 +71,12 @@ bool has_wavefront(const Group& group, const std::vector<Axis>& band) {
   });
 }
 
+bool carries(const std::vector<Link>& links, const Axis& axis) {
+  return std::ranges::any_of(links, [&](const Link& link) {
+    return !link.relation.is_subset(poly::call(isl_pw_aff_eq_map, axis[link.from], axis[link.to]));
+  });
+}
+
 std::vector<int> topological_order(const Group& group) {
   std::vector<int> order;
   for (const std::vector<int>& component : group.components()) order.push_back(component.front());
@@ -163,6 +169,16 @@ class Scheduler {
     if (!directives_.directed_steps(fused).empty() || std::ranges::any_of(fused.statements, combines)) return false;
     const Band band = aligned_band(flow_, fused);
     if (!band.uniform) return false;
+    // Two sweeps that each have an axis to vectorise would leave only a diagonal between them.
+    const auto has_free_axis = [&](const Group& part) {
+      return std::ranges::any_of(aligned_band(flow_, part).axes,
+                                 [&](const Axis& axis) { return !carries(part.links, axis); });
+    };
+    const auto sweeps = [&](const Group& part) { return !part.acyclic() && has_free_axis(part); };
+    if (sweeps(group.subset(next)) && sweeps(group.subset({members.begin(), members.end() - std::ssize(next)})) &&
+        !has_free_axis(fused)) {
+      return false;
+    }
     for (const Axis& axis : band.axes) fused.append(axis);
     return fused.exhausted() && fused.acyclic();
   }
@@ -264,10 +280,7 @@ class Scheduler {
     Stage stage{.path = position.path, .axes = position.axes, .notes = position.notes};
     const std::vector<Link> links = group.links;
     for (std::size_t axis = 0; axis < band.size(); ++axis) {
-      const bool carries = std::ranges::any_of(links, [&](const Link& link) {
-        return !link.relation.is_subset(poly::call(isl_pw_aff_eq_map, band[axis][link.from], band[axis][link.to]));
-      });
-      stage.axes.push_back({{}, Kind::tiled, carries, !reversed.empty() && reversed[axis]});
+      stage.axes.push_back({{}, Kind::tiled, carries(links, band[axis]), !reversed.empty() && reversed[axis]});
       group.append(band[axis]);
     }
     const auto finished = [&] { return group.exhausted() && group.acyclic(); };

@@ -37,10 +37,12 @@ Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, cons
       for (auto axis = order.loops.begin() + 1; axis != order.loops.end(); ++axis) on_loops.push_back(distance[*axis]);
       for (int axis = 0; axis < placed.axes(); ++axis) plan.halo[axis] = std::max(plan.halo[axis], distance[axis]);
       stream.reach = std::max(stream.reach, on_loops[0]);
+      const auto turn =
+          static_cast<int>(std::ranges::find(order.statements, site.statement) - order.statements.begin());
       if (site.writes) {
-        problem.writers.push_back(site.statement);
+        problem.writers.push_back(turn);
       } else {
-        problem.reads.push_back({site.statement, on_loops});
+        problem.reads.push_back({turn, on_loops});
         if (site.statement == placed.stage->dominant) reads.emplace_back(on_loops.front(), on_loops.back());
         problem.load_after_compute = problem.load_after_compute && on_loops[0] > 0;
       }

@@ -57,7 +57,7 @@ void add_stage(const poly::Model& model, const Stage& stage, const std::vector<L
   plan.buffers = storage.buffers;
   plan.loops = order.loops;
   plan.wave = order.wave;
-  plan.vectorised = kernel.statements[stage.dominant].vectorised;
+  plan.vectorised = kernel.statements[kernel.dominant].vectorised;
   plan.register_blocked = kernel.register_block.has_value();
   plan.coarse = plan_coarse_steps(model, tiled.flow, placed, layouts);
   channels.add_stage(placed, buffers);

@@ -80,6 +80,8 @@ struct Nest {
   Expr guard;                     // Over the shared loops.
   std::vector<LoopBounds> loops;  // The rest of the stage's loops.
   Expr filter = Expr::always();   // What the bounds cannot say.
+  Index stride = 1;               // The innermost loop takes only the values that equal `phase` modulo this.
+  Expr phase;
 };
 
 // The points at which every read takes its usual choice.
@@ -113,8 +115,9 @@ struct Stream {
 };
 
 struct Kernel {
-  int shared_loops = 0;  // Inside this many, each statement has loops of its own.
-  std::vector<KernelStatement> statements;
+  int shared_loops = 0;                     // Inside this many, each statement has loops of its own.
+  std::vector<KernelStatement> statements;  // In the order in which they run.
+  int dominant = 0;
   std::vector<Stream> streams;
   std::optional<RegisterBlock> register_block;
 };

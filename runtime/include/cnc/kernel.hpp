@@ -35,6 +35,10 @@ constexpr Index least(Index a, Index b, auto... rest) { return least(a < b ? a :
 constexpr Index greatest(Index only) { return only; }
 constexpr Index greatest(Index a, Index b, auto... rest) { return greatest(a > b ? a : b, rest...); }
 
+// The nearest value that equals `phase` modulo `stride`.
+constexpr Index round_up(Index value, Index stride, Index phase) { return value + floor_mod(phase - value, stride); }
+constexpr Index round_down(Index value, Index stride, Index phase) { return value - floor_mod(value - phase, stride); }
+
 // A buffer that holds each of its cells for the whole tile.
 template <class T, int Rank, int UnitDimension = -1, int UnitStride = 1>
 class Cells {

@@ -10,7 +10,8 @@ __extension__ using Wide = __int128;
 constexpr int propagation_rounds = 8;
 
 // Of sign * (the constraint's left side).
-Wide greatest_value(const Constraint& constraint, Index sign, const Intervals& intervals) {
+[[gnu::always_inline]] inline Wide greatest_value(const Constraint& constraint, Index sign,
+                                                  const Intervals& intervals) {
   Wide value = Wide{sign} * constraint.constant;
   for (const auto& [variable, factor] : constraint.terms) {
     value += Wide{sign * factor} * (sign * factor > 0 ? intervals[variable].hi : intervals[variable].lo);
@@ -19,15 +20,17 @@ Wide greatest_value(const Constraint& constraint, Index sign, const Intervals& i
 }
 
 // No term can fall further from its greatest value than the whole sum's slack.
-bool tighten(const Constraint& constraint, Index sign, Intervals& intervals, bool& changed) {
-  const Wide slack = greatest_value(constraint, sign, intervals);
+template <Index Sign>
+bool tighten(const Constraint& constraint, Intervals& intervals, bool& changed) {
+  const Wide slack = greatest_value(constraint, Sign, intervals);
   if (slack < 0) return false;
   for (const auto& [variable, factor] : constraint.terms) {
     Interval& interval = intervals[variable];
     const Index size = std::abs(factor);
-    if (slack >= (Wide{interval.hi} - interval.lo) * size) continue;
+    const Wide span = static_cast<std::uint64_t>(interval.hi) - static_cast<std::uint64_t>(interval.lo);
+    if (slack >= (size == 1 ? span : span * size)) continue;
     const auto width = static_cast<Index>(size == 1 ? slack : slack / size);
-    if (sign * factor > 0) {
+    if (Sign * factor > 0) {
       interval.lo = interval.hi - width;
     } else {
       interval.hi = interval.lo + width;
@@ -35,6 +38,29 @@ bool tighten(const Constraint& constraint, Index sign, Intervals& intervals, boo
     changed = true;
   }
   return true;
+}
+
+// Most constraints say that two variables are a constant apart. Real coordinates leave room for that sum.
+bool equate(Interval& a, Interval& b, Index a_less_b, bool& changed) {
+  const Interval met{std::max(a.lo, b.lo + a_less_b), std::min(a.hi, b.hi + a_less_b)};
+  if (met.lo > met.hi) return false;
+  changed = changed || met.hi - met.lo < a.hi - a.lo || met.hi - met.lo < b.hi - b.lo;
+  a = met;
+  b = {met.lo - a_less_b, met.hi - a_less_b};
+  return true;
+}
+
+bool apply(const Constraint& constraint, Intervals& intervals, bool& changed) {
+  const std::vector<Constraint::Term>& terms = constraint.terms;
+  if (!constraint.equality) return tighten<1>(constraint, intervals, changed);
+  if (terms.size() == 2 && terms[0].factor == -terms[1].factor && std::abs(terms[0].factor) == 1) {
+    Interval& a = intervals[terms[0].variable];
+    Interval& b = intervals[terms[1].variable];
+    if (std::min(a.lo, b.lo) >= -largest_coordinate && std::max(a.hi, b.hi) <= largest_coordinate) {
+      return equate(a, b, -constraint.constant * terms[0].factor, changed);
+    }
+  }
+  return tighten<1>(constraint, intervals, changed) && tighten<-1>(constraint, intervals, changed);
 }
 
 Index checked_sum(Index a_factor, Index a, Index b_factor, Index b) {
@@ -77,8 +103,7 @@ bool propagate(std::span<const Constraint> constraints, Intervals& intervals) {
   for (int round = 0; changed && round < propagation_rounds; ++round) {
     changed = false;
     for (const Constraint& constraint : constraints) {
-      if (!tighten(constraint, 1, intervals, changed)) return false;
-      if (constraint.equality && !tighten(constraint, -1, intervals, changed)) return false;
+      if (!apply(constraint, intervals, changed)) return false;
     }
   }
   return true;

@@ -1,5 +1,6 @@
 #include "geometry/problem.hpp"
 
+#include <optional>
 #include <stdexcept>
 
 #include "model/errors.hpp"
@@ -17,6 +18,41 @@ Ends ends_for(const StageSpace& stage, const BufferSpace& buffer, Role role) {
   Ends ends{everything(buffer.rank), {}, {}};
   (role == Role::write ? ends.writer : ends.reader) = stage.bounds;
   return ends;
+}
+
+// Whether all the writes have the same equations cell[a] = point[a] + constant.
+bool writes_by_shift(const BufferPlan& buffer, int cells, int axes) {
+  const auto equation = [&](const Polytope& write, int axis) -> std::optional<AffineRow> {
+    for (AffineRow row : write.equalities) {
+      if (row[axis] < 0) std::ranges::transform(row, row.begin(), std::negate{});
+      const bool only_these = std::count(row.begin(), row.begin() + write.variables, 0) == write.variables - 2;
+      if (only_these && row[axis] == 1 && row[cells + axis] == -1)
+        return AffineRow(row.begin() + write.variables, row.end());
+    }
+    return std::nullopt;
+  };
+  for (int axis = 0; axis < axes && cells == axes; ++axis) {
+    const auto agrees = [&](const Polytope& write) {
+      return equation(write, axis) && equation(write, axis) == equation(buffer.writes[0], axis);
+    };
+    if (!std::ranges::all_of(buffer.writes, agrees)) return false;
+  }
+  return cells == axes;
+}
+
+// What a block holds beside its values must never replace a true value. Exact copies come later, and win; so do
+// the tile's own writes, unless a plane is loaded after them. A partial value that no step wrote is the identity.
+void choose_whole_channels(const StageSpace& stage, Problem& problem) {
+  for (const int index : stage.incoming) {
+    Channel& channel = problem.channels[index];
+    const BufferSpace& source = problem.stages[channel.plan->from_stage].buffers[channel.plan->from_buffer];
+    const BufferSpace& target = stage.buffers[channel.plan->to_buffer];
+    const bool alone = std::ranges::none_of(stage.incoming, [&](int other) {
+      return other != index && problem.channels[other].plan->to_buffer == channel.plan->to_buffer;
+    });
+    channel.whole = source.plan->aligned || problem.plan.items[source.plan->item].reducer >= 0 ||
+                    (source.boxed && alone && target.plan->planes == 0);
+  }
 }
 
 CoarseSpace coarse_space(const CoarseStagePlan& plan, int rank, const Problem& problem) {
@@ -51,6 +87,7 @@ StageSpace stage_space(const StagePlan& plan, const Problem& problem) {
                                                                  .rank = problem.plan.items[planned.item].dimensions,
                                                                  .element_size = problem.element_sizes[planned.item]});
     if (stage.pieces.empty()) continue;
+    buffer.boxed = writes_by_shift(planned, buffer.rank, rank);
     for (const Polytope& write : planned.writes) {
       keep_if_possible(buffer.writes, {{{&write, Role::write}}, ends_for(stage, buffer, Role::write), problem.sizes});
     }
@@ -134,6 +171,7 @@ Problem::Problem(Plan plan_to_keep, std::vector<Index> sizes_to_keep, std::span<
   for (const ItemPlan& item : plan.items) element_sizes.push_back(item_types[item.type].size);
   for (const StagePlan& stage : plan.stages) stages.push_back(stage_space(stage, *this));
   for (const ChannelPlan& channel : plan.channels) add_channel(channel, *this);
+  for (const StageSpace& stage : stages) choose_whole_channels(stage, *this);
   add_array_uses(plan.inputs, Role::read, *this);
   add_array_uses(plan.outputs, Role::write, *this);
   for (const ArrayPlan& input : plan.inputs) {

@@ -18,6 +18,7 @@ struct BufferSpace {
   const BufferPlan* plan = nullptr;
   int rank = 0;
   std::size_t element_size = 0;
+  bool boxed = false;  // A box of points writes only within a box of cells that no other tile's box meets.
   std::vector<Relation> writes;
   std::vector<Relation> reads;
   std::vector<ArrayUse> inputs;
@@ -50,6 +51,7 @@ struct Channel {
   std::vector<Relation> flows;  // All of them, the `general` ones first.
   std::size_t general = 0;
   std::vector<std::vector<Index>> shifts;  // Of the others.
+  bool whole = false;                      // Its blocks may be copied whole, before those of other channels.
 };
 
 struct Problem {

@@ -7,6 +7,9 @@ namespace {
 
 // Nanoseconds. Only their ratios matter to the choice.
 constexpr double per_tile = 3000;
+constexpr double per_relation = 500;  // For each access that a tile must work out by propagation.
+constexpr double per_scattered_cell = 8;
+constexpr double mapped_rows = 512;  // Of a large array, that the processor keeps translated.
 constexpr double per_plane = 50;
 constexpr double per_row = 8;
 constexpr double per_serial_step = 1.5;
@@ -28,6 +31,11 @@ double length(const Box& box, int axis) { return static_cast<double>(extent(box,
 TileCost::TileCost(const StageSpace& stage, const Machine& machine) : stage_(stage), machine_(machine) {
   const Relation& largest =
       *std::ranges::max_element(stage.pieces, {}, [](const Relation& piece) { return volume(piece.bounds().cells); });
+  per_tile_ = per_tile;
+  for (const BufferSpace& buffer : stage.buffers) {
+    if (buffer.plan->planes == 0)
+      per_tile_ += 4 * per_relation * static_cast<double>(buffer.reads.size() + buffer.writes.size());
+  }
   centre_ = largest.bounds().cells;
   for (int axis = 0; axis < centre_.rank; ++axis) {
     steps_ *= length(centre_, axis);
@@ -80,13 +88,27 @@ double TileCost::loop_nanoseconds(const Box& tile) const {
   return (plan.wave.empty() ? 0 : planes * per_plane) + rows * per_row;
 }
 
+// A slanted plane meets each row of an output in one cell.
+double TileCost::spill_nanoseconds(const BufferSpace& buffer, const Box& tile) const {
+  const StagePlan& plan = *stage_.plan;
+  const bool slanted = plan.wave[plan.loops.back()] != 0;
+  const double rows = std::min(length(tile, plan.loops.front()), length(tile, plan.loops.back()));
+  const double per_cell = slanted ? per_strided_cell + per_scattered_cell * overflow(rows, mapped_rows)
+                                  : per_copied_byte * static_cast<double>(buffer.element_size);
+  double cells = 0;
+  for (const ArrayUse& use : buffer.outputs) {
+    for (const Relation& relation : use.relations) cells = std::max(cells, volume(relation.bounds().cells));
+  }
+  return per_cell * volume(tile) * std::min(1.0, cells / volume(stage_.bounds));
+}
+
 double TileCost::copy_nanoseconds(const BufferSpace& buffer, const TileEstimate& estimate) const {
   const auto element = static_cast<double>(buffer.element_size);
   if (buffer.plan->planes == 0) {
     return bytes(buffer, estimate.tile).kept * per_copied_byte * (stage_.plan->register_blocked ? 0.5 : 1);
   }
   const int vector_axis = stage_.plan->loops.back();
-  double total = 0;
+  double total = spill_nanoseconds(buffer, estimate.tile);
   for (int axis = stage_.sequential; axis < estimate.tile.rank; ++axis) {
     const double face = volume(estimate.tile) / length(estimate.tile, axis) *
                         std::min(static_cast<double>(buffer.plan->halo[axis]), length(estimate.tile, axis));
@@ -149,7 +171,7 @@ TileEstimate TileCost::estimate(const std::vector<Index>& sizes) const {
   // Tiles at the border are only partly full, and cost something in between.
   const double full_tiles = std::min(steps_ / volume(tile), estimate.tiles);
   const double total = steps_ * step_nanoseconds(estimate.scratch) + nanoseconds * (full_tiles + estimate.tiles) / 2 +
-                       per_tile * estimate.tiles;
+                       per_tile_ * estimate.tiles;
   estimate.seconds = elapsed(estimate, total) * 1e-9;
   return estimate;
 }

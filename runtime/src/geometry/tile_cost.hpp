@@ -35,12 +35,14 @@ class TileCost {
   [[nodiscard]] double step_nanoseconds(double scratch) const;
   [[nodiscard]] double loop_nanoseconds(const Box& tile) const;
   [[nodiscard]] double copy_nanoseconds(const BufferSpace& buffer, const TileEstimate& estimate) const;
+  [[nodiscard]] double spill_nanoseconds(const BufferSpace& buffer, const Box& tile) const;
   [[nodiscard]] double elapsed(const TileEstimate& estimate, double total) const;
 
   const StageSpace& stage_;
   Machine machine_;
   Box centre_;  // One point, deep in the domain.
   double steps_ = 1;
+  double per_tile_ = 0;  // Nanoseconds.
 };
 
 }  // namespace cnc

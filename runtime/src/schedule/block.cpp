@@ -5,37 +5,64 @@
 namespace cnc {
 namespace {
 
-constexpr Index short_row = 8;           // Cells. A shorter row is not worth a loop of its own.
-constexpr Index transposed_strip = 128;  // Cells of a row, so that the lines that it crosses stay in cache.
+constexpr Index short_row = 8;  // Cells. A shorter row is not worth a loop of its own.
 
-template <std::size_t Size>
-void copy_strided(std::byte* into, Index into_stride, const std::byte* from, Index from_stride, Index count) {
-#pragma GCC unroll 4
-  for (Index cell = 0; cell < count; ++cell) std::memcpy(into + cell * into_stride, from + cell * from_stride, Size);
+// One loop of a copy. Strides are in bytes.
+struct Loop {
+  Index count = 1;
+  Index into = 0;
+  Index from = 0;
+};
+
+// Calls `work` with the element's size as a constant if it is a common one, so that a copy of it is one instruction.
+void with_size(std::size_t size, const auto& work) {
+  const auto common = [&]<std::size_t... Sizes>(std::index_sequence<Sizes...> /*sizes*/) {
+    return ((size == Sizes && (work(std::integral_constant<std::size_t, Sizes>{}), true)) || ...);
+  };
+  if (!common(std::index_sequence<8, 4, 1, 2, 16>{})) work(size);
 }
 
-// Calls row(first cell, axis, count) until the box is covered.
-template <class Row>
-void for_each_row(const View& into, const View& from, const Box& box, const Row& row) {
-  if (box.rank == 0) {
-    row(box.lo, 0, 1);
-    return;
-  }
-  const auto merit = [&](int axis) {
-    return std::pair(std::min(extent(box, axis), short_row), -std::abs(into.stride[axis]));
-  };
-  int inner = box.rank - 1;
-  for (int axis = inner - 1; axis >= 0; --axis) inner = merit(axis) > merit(inner) ? axis : inner;
+[[gnu::always_inline]] inline void copy_strided(std::byte* into, const std::byte* from, const Loop& loop, auto size) {
+#pragma GCC unroll 4
+  for (Index cell = 0; cell < loop.count; ++cell) std::memcpy(into + cell * loop.into, from + cell * loop.from, size);
+}
 
-  const Index length = std::abs(from.stride[inner]) == 1 ? extent(box, inner) : transposed_strip;
-  for (Box starts = box; starts.lo[inner] <= box.hi[inner]; starts.lo[inner] += length) {
-    starts.hi[inner] = starts.lo[inner];
-    const Index count = std::min(length, box.hi[inner] - starts.lo[inner] + 1);
-    Point cell = starts.lo;
-    do {
-      row(cell, inner, count);
-    } while (advance(cell, starts));
+// The source runs along `outer`. Each strip reads a few of its rows from end to end, and fills whole lines.
+void copy_across(std::byte* into, const std::byte* from, const Loop& outer, const Loop& inner,
+                 std::size_t element_size) {
+  const Index strip = std::max<Index>(short_row, static_cast<Index>(cache_line / element_size));
+  with_size(element_size, [&](auto size) {
+    for (Index start = 0; start < inner.count; start += strip) {
+      const Loop part{std::min(strip, inner.count - start), inner.into, inner.from};
+      for (Index row = 0; row < outer.count; ++row) {
+        copy_strided(into + start * inner.into + row * outer.into, from + start * inner.from + row * outer.from, part,
+                     size);
+      }
+    }
+  });
+}
+
+// The axis, other than `taken`, along which the view moves least. None only in a box with no other axis.
+int row_axis(const View& view, const Box& box, int taken = -1) {
+  const auto merit = [&](int axis) {
+    return std::pair(std::min(extent(box, axis), short_row), -std::abs(view.stride[axis]));
+  };
+  int best = -1;
+  for (int axis = box.rank - 1; axis >= 0; --axis) {
+    if (axis != taken && (best < 0 || merit(axis) > merit(best))) best = axis;
   }
+  return best;
+}
+
+// Calls `work` with the first cell of each run along those axes.
+void for_each_start(Box box, std::initializer_list<int> axes, const auto& work) {
+  for (const int axis : axes) {
+    if (axis >= 0) box.hi[axis] = box.lo[axis];
+  }
+  Point cell = box.lo;
+  do {
+    work(cell);
+  } while (advance(cell, box));
 }
 
 }  // namespace
@@ -60,40 +87,44 @@ Block allocate_block(Pool& pool, const Box& box, std::size_t element_size, int u
 void copy_row(std::byte* into, Index into_stride, const std::byte* from, Index from_stride, Index count,
               std::size_t element_size) {
   const auto size = static_cast<Index>(element_size);
-  if (into_stride == size && from_stride == size && count >= short_row) {
-    std::memcpy(into, from, count * size);
+  if (into_stride == from_stride && std::abs(into_stride) == size && count >= short_row) {
+    const Index lowest = std::min<Index>(0, (count - 1) * into_stride);
+    std::memcpy(into + lowest, from + lowest, count * size);
     return;
   }
-  switch (element_size) {
-    case 1:
-      return copy_strided<1>(into, into_stride, from, from_stride, count);
-    case 2:
-      return copy_strided<2>(into, into_stride, from, from_stride, count);
-    case 4:
-      return copy_strided<4>(into, into_stride, from, from_stride, count);
-    case 8:
-      return copy_strided<8>(into, into_stride, from, from_stride, count);
-    case 16:
-      return copy_strided<16>(into, into_stride, from, from_stride, count);
-    default:
-      for (Index cell = 0; cell < count; ++cell)
-        std::memcpy(into + cell * into_stride, from + cell * from_stride, size);
-  }
+  with_size(element_size, [&](auto known) { copy_strided(into, from, {count, into_stride, from_stride}, known); });
 }
 
 void copy_cells(const View& into, const View& from, const Box& box, std::size_t element_size) {
   const auto size = static_cast<Index>(element_size);
-  for_each_row(into, from, box, [&](const Point& cell, int axis, Index count) {
-    copy_row(address(into, cell, element_size), into.stride[axis] * size, address(from, cell, element_size),
-             from.stride[axis] * size, count, element_size);
+  const auto loop = [&](int axis) {
+    return axis < 0 ? Loop{} : Loop{extent(box, axis), into.stride[axis] * size, from.stride[axis] * size};
+  };
+  const int along = row_axis(into, box);
+  const int across = row_axis(from, box, along);
+  const Loop inner = loop(along);
+  const Loop outer = loop(across);
+  const bool transposes = outer.count > 1 && std::abs(outer.from) < std::abs(inner.from);
+  for_each_start(box, {along, across}, [&](const Point& cell) {
+    std::byte* const target = address(into, cell, element_size);
+    const std::byte* const source = address(from, cell, element_size);
+    if (transposes) {
+      copy_across(target, source, outer, inner, element_size);
+      return;
+    }
+    for (Index row = 0; row < outer.count; ++row) {
+      copy_row(target + row * outer.into, inner.into, source + row * outer.from, inner.from, inner.count, element_size);
+    }
   });
 }
 
 void combine_cells(const View& into, const View& from, const Box& box, std::size_t element_size,
                    const Reducer& reducer) {
-  for_each_row(into, from, box, [&](const Point& cell, int axis, Index count) {
+  const int along = row_axis(into, box);
+  const int axis = std::max(along, 0);
+  for_each_start(box, {along}, [&](const Point& cell) {
     reducer.combine(address(into, cell, element_size), into.stride[axis], address(from, cell, element_size),
-                    from.stride[axis], count);
+                    from.stride[axis], along < 0 ? 1 : extent(box, along));
   });
 }
 

@@ -41,16 +41,15 @@ struct TilePorts {
     return reducer < 0 ? nullptr : &run.program.reducers[reducer];
   }
 
-  // Calls visit(view, cells) for all that other tiles give the buffer: first, if not `exact`, for the blocks that may
-  // be copied whole. What those hold beside their values is overwritten by the exact copies of the true sources.
-  // Partial values need no care, since a cell that a tile never wrote holds the identity.
+  // Calls visit(view, cells) for all that other tiles give the buffer, from either the channels that are whole or the
+  // rest.
   void for_each_delivered(int buffer, bool exact, const auto& visit) const {
     const Problem& problem = run.graph.problem();
-    const bool partial = reducer_of(buffer) != nullptr;
+
     for (const Delivery& delivery : deliveries) {
       const ChannelPlan& channel = *problem.channels[delivery.channel].plan;
       const BufferSpace& source = problem.stages[channel.from_stage].buffers[channel.from_buffer];
-      if (channel.to_buffer != buffer || exact == (source.plan->aligned || partial)) continue;
+      if (channel.to_buffer != buffer || exact == problem.channels[delivery.channel].whole) continue;
       const View& view = delivery.block.view;
       if (!exact) {
         visit(view, view.box);
