@@ -105,7 +105,7 @@ class InstanceWriter {
       std::string text;
       for (std::size_t range = 0; range < ranged.size(); ++range) {
         if (range > 0) text = fmt::format("({}) * {} + ", text, extent(range, extents));
-        text += fmt::format("({} - {}.first)", ranged[range], span(range));
+        text += fmt::format("{}.offset({})", span(range), ranged[range]);
       }
       return text;
     }

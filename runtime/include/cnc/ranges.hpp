@@ -15,6 +15,11 @@ struct Span {
   Index last = -1;
 
   [[nodiscard]] constexpr Index size() const { return last < first ? 0 : last - first + 1; }
+
+  // Unsigned, so that the C++ compiler may regroup the terms, and finds the constant that this often is.
+  [[nodiscard, gnu::always_inline]] constexpr Index offset(Index index) const {
+    return static_cast<Index>(static_cast<std::uint64_t>(index) - static_cast<std::uint64_t>(first));
+  }
 };
 
 // Throws std::out_of_range.
@@ -40,7 +45,7 @@ class Range {
   }
 
   [[gnu::always_inline]] void check_one(int position, Index index, Span span) const {
-    if (index < span.first || index > span.last) outside_range(name_, position, index, span.first, span.last);
+    if (span.offset(index) < 0 || span.offset(index) > span.offset(span.last)) outside_range(name_, position, index, span.first, span.last);
   }
 
   const char* name_;
