@@ -209,6 +209,11 @@ class InstanceWriter {
         out_.line("gathered{}[{}] = {};", gathered_++, form_.gather_slot, value);
         continue;
       }
+      const bool only_assigns = piece.feeds.empty() && scope_.reduction_of_buffer(piece.home.buffer).empty();
+      if (form_.interior && only_assigns && piece.condition == Expr::always()) {
+        out_.line("cnc::put({}, {});", scope_.cell(piece.home), value);
+        continue;
+      }
       if (piece.condition != Expr::always()) out_.open("if ({})", scope_.print(piece.condition));
       write_stores(out_, scope_, piece, value);
       if (piece.condition != Expr::always()) out_.close();

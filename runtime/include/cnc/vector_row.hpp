@@ -22,6 +22,19 @@ constexpr Index vector_bytes = 32;
 constexpr Index vector_bytes = 16;
 #endif
 
+// `cell = value`. GCC vectorises the store of a struct only if it goes word by word.
+template <class T>
+[[gnu::always_inline]] inline void put(T& cell, const T& value) {
+  if constexpr (std::is_class_v<T> && sizeof(T) <= 16 * alignof(T)) {
+#pragma GCC unroll 16
+    for (std::size_t at = 0; at < sizeof(T); at += alignof(T)) {
+      __builtin_memcpy(reinterpret_cast<char*>(&cell) + at, reinterpret_cast<const char*>(&value) + at, alignof(T));
+    }
+  } else {
+    cell = value;
+  }
+}
+
 namespace detail {
 
 template <Index Lanes>

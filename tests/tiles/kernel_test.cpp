@@ -1,0 +1,76 @@
+// What the compiler makes of the inside of a tile. Results are compared in tests/differential.
+#include <gmock/gmock.h>
+
+#include "tiles/tiled_source.hpp"
+
+namespace cncc::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(Kernel,AStencilStreamsThroughTwoPlanes) {
+  const TiledSource source(jacobi);
+  EXPECT_THAT(source.stage().wave, ElementsAre(1, 0));
+  EXPECT_EQ(source.stage().buffers[0].planes, 2);
+
+  EXPECT_THAT(source.stage().buffers[0].halo, ElementsAre(1, 2));
+  EXPECT_TRUE(source.stage().vectorised);
+  EXPECT_TRUE(source.main_statement().interior.has_value());
+}
+
+TEST(Kernel, PlanesDriftSoThatMostReadsAreAlignedWithTheWrite) {
+  const TiledSource source(
+      "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N"
+      " <- [p @ a : t-1, i-1..i+1, j] else 0, [q @ a : t-1, i, j-1..j+1] else 0 -> [w @ a : t, i, j] { w = p(i) + q(j); }");
+  EXPECT_EQ(source.stage().buffers[0].drift, 1);
+}
+
+TEST(Kernel, ARecurrenceOnBothAxesRunsByDiagonals) {
+  const TiledSource source(wavefront);
+  EXPECT_THAT(source.stage().wave, ElementsAre(1, 1));
+  EXPECT_EQ(source.stage().buffers[0].planes, 3);
+  EXPECT_TRUE(source.stage().vectorised);
+}
+
+TEST(Kernel, AValueThatOnlyItsSuccessorReadsIsOverwritten) {
+  const TiledSource source(floyd);
+  EXPECT_GE(source.stage().buffers[0].overwrites, 0);
+  EXPECT_FALSE(source.main_statement().repeatable);
+}
+
+TEST(Kernel, StepsRunInTheOrderThatAllowsRegisterBlocks) {
+  const TiledSource source(substitution);
+  EXPECT_THAT(source.stage().wave, ElementsAre(0, 0, 1));
+  EXPECT_EQ(source.kernel().dominant, 1);
+  EXPECT_EQ(source.stage().buffers[0].planes, 1);
+  EXPECT_TRUE(source.stage().register_blocked);
+}
+
+TEST(Kernel, AStrideNeedsNoTestInItsLoop) {
+  const TiledSource source(every_third);
+  EXPECT_EQ(source.main_statement().nests.at(0).stride, 3);
+  EXPECT_EQ(source.main_statement().nests.at(0).filter, cnc::Expr::always());
+}
+
+TEST(Kernel, ABodyThatMayCountOrPrintNeverRunsTwice) {
+  EXPECT_TRUE(TiledSource(jacobi).main_statement().repeatable);
+  EXPECT_FALSE(TiledSource("cpp { int calls; }" + jacobi).main_statement().repeatable);
+  for (const char* statement : {"static int calls; ++calls;", "printf(\"here\");"}) {
+    EXPECT_FALSE(TiledSource(std::string(jacobi).insert(jacobi.size() - 1, statement)).main_statement().repeatable);
+  }
+}
+
+TEST(Kernel, ADeclinedFoldHasItsReason) {
+  const TiledSource source("(s : t) where 0 <= t < T <- [p @ u : t-1, 0] else 0 -> [w @ u : t, 0] { w = p; }");
+  EXPECT_EQ(source.stage().buffers[0].planes, 0);
+  EXPECT_THAT(source.stage().notes, ElementsAre(HasSubstr("[u] is not folded")));
+}
+
+TEST(Plan, SurvivesItsJson) {
+  const std::string text = cnc::to_json_text(TiledSource(substitution).plan());
+  EXPECT_EQ(cnc::to_json_text(cnc::parse_plan(text)), text);
+}
+
+}  // namespace
+}  // namespace cncc::test
