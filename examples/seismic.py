@@ -41,7 +41,8 @@ def draw(speed: Grid, snapshot: Grid, traces: Grid, picture: Path) -> None:
     section = (0, WIDTH * SPACING, DEPTH * SPACING, 0)
     peak = np.abs(snapshot).max() / 2
     wave.imshow(snapshot, cmap="seismic", vmin=-peak, vmax=peak, extent=section)
-    wave.contour(speed, levels=[2200, 3300], colors="black", linewidths=0.6, extent=section, origin="lower")
+    metres = SPACING * np.arange(WIDTH), SPACING * np.arange(DEPTH)
+    wave.contour(*metres, speed, levels=[2200, 3300], colors="black", linewidths=0.6)
     wave.set(title=f"Pressure after {STEPS // 2 * INTERVAL:.2f} s", xlabel="Metres", ylabel="Depth in metres")
 
     loud = np.percentile(np.abs(traces), 98)

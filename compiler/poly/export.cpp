@@ -14,7 +14,7 @@ using Op = Expr::Op;
 
 class SumBuilder {
  public:
-  void add(Index coefficient, Expr term) {
+  void add(Index coefficient, const Expr& term) {
     if (coefficient != 0) (coefficient > 0 ? added_ : subtracted_).push_back(scaled(std::abs(coefficient), term));
   }
 
