@@ -44,4 +44,6 @@ if(SCALAPACK_LIBRARY)
   cncc_add_benchmark(redistribute redistribute.cpp cnc_runtime ${SCALAPACK_LIBRARY})
   target_compile_options(benchmark_redistribute PRIVATE -O1) # What it times is in the two libraries.
   target_include_directories(benchmark_redistribute PRIVATE ..)
+  cncc_add_benchmark(scalapack rivals/scalapack.cpp cnc_runtime ${SCALAPACK_LIBRARY})
+  target_include_directories(benchmark_scalapack PRIVATE ..)
 endif()

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import CORES, ROOT, Bench, BenchmarkError, launcher, output_of
+from cholesky_ranks import against_scalapack
 from races import long_run, races
 from volumes import volume_sweep
 
@@ -22,6 +23,7 @@ def main() -> int:
         "volumes": lambda bench: volume_sweep(bench, options.plot),
         "long": long_run,
         "redistribute": redistribution,
+        "scalapack": against_scalapack,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=list(tables), help="print only this one; may be repeated")
