@@ -157,6 +157,20 @@ std::optional<std::vector<AffineMap>> align(const Dataflow& flow, const Group& g
   return positions;
 }
 
+std::optional<Axis> shifted_forwards(const Group& group, Axis axis, int anchor) {
+  std::vector<Distances> distances;
+  distances.reserve(group.links.size());
+  for (const Link& link : group.links) {
+    distances.emplace_back(link.relation, axis[link.from].as_map(), axis[link.to].as_map());
+  }
+  const auto offsets = forward_offsets(group, distances, {1});
+  if (!offsets) return std::nullopt;
+  for (int statement = 0; statement < group.size(); ++statement) {
+    axis[statement] = axis[statement].add_constant((*offsets)[statement] - (*offsets)[anchor]);
+  }
+  return axis;
+}
+
 Band aligned_band(const Dataflow& flow, const Group& group) {
   const int anchor = group.dominant();
   const auto positions = align(flow, group, anchor);

@@ -12,6 +12,9 @@ namespace cncc::passes {
 // they share.
 std::optional<std::vector<poly::AffineMap>> align(const Dataflow& flow, const Group& group, int anchor);
 
+// Shifts the other statements' forms as little as makes the axis legal.
+std::optional<Axis> shifted_forwards(const Group& group, Axis axis, int anchor);
+
 struct Band {
   std::vector<Axis> axes;  // No link runs backwards on any of them.
   bool uniform = false;    // Every link between two statements has bounded distances.

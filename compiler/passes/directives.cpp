@@ -22,21 +22,6 @@ int leading_ones(const std::vector<ir::Expr>& sizes) {
 
 isl::pw_aff mirrored(const isl::pw_aff& form) { return form.neg().add_constant(-1); }
 
-// Shifts the other statements' forms as little as makes the axis legal.
-std::optional<Axis> shifted_forwards(const Group& group, Axis axis, int anchor) {
-  std::vector<Distances> distances;
-  distances.reserve(group.links.size());
-  for (const Link& link : group.links) {
-    distances.emplace_back(link.relation, axis[link.from].as_map(), axis[link.to].as_map());
-  }
-  const auto offsets = forward_offsets(group, distances, {1});
-  if (!offsets) return std::nullopt;
-  for (int statement = 0; statement < group.size(); ++statement) {
-    axis[statement] = axis[statement].add_constant((*offsets)[statement] - (*offsets)[anchor]);
-  }
-  return axis;
-}
-
 // Puts each other statement at the latest of its producers or, with none, at the earliest of its consumers.
 std::optional<Axis> following_links(const Group& group, int anchor, const isl::pw_aff& form) {
   Axis axis(group.statements.size());

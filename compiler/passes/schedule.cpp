@@ -21,12 +21,13 @@ namespace {
 
 using Kind = cnc::AxisPlan::Kind;
 
-constexpr int most_fused = 8;    // More statements in a tile crowd each other out of the cache.
-constexpr int most_solved = 12;  // isl's scheduler is too slow for a second opinion on more.
+constexpr int most_fused = 8;          // More statements in a tile crowd each other out of the cache.
+constexpr int most_solved = 12;        // isl's scheduler is too slow for a second opinion on more.
+constexpr int most_failed_solves = 2;  // Each may have taken all the time that it was given.
 constexpr int most_splits = 2;
 constexpr Index narrowest_axis = 32;
 constexpr std::size_t most_pieces = 16;
-constexpr std::chrono::seconds time_per_group{5};
+constexpr std::chrono::seconds time_per_group{10};
 constexpr std::chrono::milliseconds time_per_statement{250};
 
 // Where a group stands in the tree.
@@ -56,6 +57,15 @@ Axis completing_axis(const Group& group) {
     }
   }
   return axis;
+}
+
+// Each statement's first free variable, up or down: the loop that steps of unlike shapes most often share.
+std::optional<Axis> leading_axis(const Group& group) {
+  Axis axis = completing_axis(group);
+  if (!group.gains_from(axis)) return std::nullopt;
+  if (auto upwards = shifted_forwards(group, axis, group.dominant())) return upwards;
+  for (isl::pw_aff& form : axis) form = form.neg();
+  return shifted_forwards(group, axis, group.dominant());
 }
 
 // Whether tiles of the band could run side by side: an axis after the first must be more than a few steps wide.
@@ -203,13 +213,16 @@ class Scheduler {
     schedule_in_pieces(group, position);
   }
 
-  [[nodiscard]] std::vector<Axis> widest_band(const Group& group) const {
+  std::vector<Axis> widest_band(const Group& group) {
     std::vector<Axis> band = aligned_band(flow_, group).axes;
     Group rest = group;
     for (const Axis& axis : band) rest.append(axis);
-    if ((rest.exhausted() && rest.acyclic()) || (!band.empty() && group.size() > most_solved)) return band;
+    if (rest.exhausted() && rest.acyclic()) return band;
+    if (const std::optional<Axis> leading = band.empty() ? leading_axis(group) : std::nullopt) band = {*leading};
+    if (!band.empty() && (group.size() > most_solved || failed_solves_ >= most_failed_solves)) return band;
 
     const std::optional<SolvedAxes> solved = solve_axes(group, model_.context());
+    if (!solved) ++failed_solves_;
     if (solved && (solved->band > std::ssize(band) || rest.exhausted())) {
       band.assign(solved->axes.begin(), solved->axes.begin() + solved->band);
     }
@@ -330,6 +343,7 @@ class Scheduler {
   std::vector<Stage>& stages_;
   Directives directives_;
   unsigned long budget_;  // For each statement.
+  int failed_solves_ = 0;
 };
 
 // Steps that never run are left out.

@@ -10,7 +10,7 @@ namespace cncc::passes {
 namespace {
 
 constexpr unsigned long solver_operations = 3'000'000;
-constexpr std::chrono::seconds solver_time{2};
+constexpr std::chrono::seconds solver_time{1};
 constexpr int largest_coefficient = 20;
 
 isl::id statement_id(isl::ctx context, int statement) { return isl::id(context, fmt::format("S{}", statement)); }
@@ -54,7 +54,7 @@ std::optional<SolvedAxes> solve_axes(const Group& group, const isl::set& context
   isl::schedule schedule;
   try {
     const poly::Budget budget(context.ctx(), solver_operations);
-    const poly::Watchdog watchdog(context.ctx(), solver_time);
+    const poly::Watchdog watchdog(context.ctx(), solver_time + solver_time * group.size() / 4.0);
     schedule = compute_schedule(group, context);
   } catch (const isl::exception&) {
     return std::nullopt;

@@ -38,6 +38,7 @@ int campaign(const cnc::CommandLine& line) {
       fmt::print("// Seed {}\n{}\n", seed, test::source_text(random));
       continue;
     }
+    if (seed % 25 == 0) fmt::print(stderr, "at seed {}\n", seed);
     std::optional<test::Fault> fault = test::first_fault(random, test::random_settings(random, seed, most_ranks));
     if (!fault) continue;
     ++failures;

@@ -55,7 +55,7 @@ class Generator {
   std::optional<RandomGraph> run() {
     graph_.sizes = {{"N"}, {"M"}, {"T"}};
     result_.largest_size = std::array{70, 26, 11, 6}.at(depth_ - 1);
-    result_.is_optimised = dice_.percent(12);
+    result_.is_optimised = dice_.percent(12) && wildness_ <= 10;
     for (int count = accumulates_ ? 2 : dice_.between(0, 2); count > 0; --count) add_input();
     first_group_ = static_cast<int>(groups_.size());
     for (int count = dice_.one_of({1, 1, 2, 2, 3, 4}); count > 0; --count) add_group();

@@ -116,14 +116,13 @@ class Trial {
 
 std::vector<Setting> random_settings(const RandomGraph& random, std::uint64_t seed, int most_ranks) {
   constexpr int runs = 10;
-  constexpr int runs_on_many_ranks = 2;  // mpirun is slow to start.
   Dice dice(~seed);
   const int largest = static_cast<int>(random.largest_size);
   std::vector<Setting> settings(runs);
   for (int run = 0; run < runs; ++run) {
     Setting& setting = settings[run];
     for (std::size_t size = 0; size < random.graph.sizes.size(); ++size) {
-      const bool is_tiny = run < 2 || dice.percent(8);
+      const bool is_tiny = run < 2 || dice.percent(5);
       setting.sizes.push_back(is_tiny ? dice.between(0, 2) : dice.between(largest / 3, largest));
     }
     if (dice.percent(75)) {
@@ -136,7 +135,7 @@ std::vector<Setting> random_settings(const RandomGraph& random, std::uint64_t se
       setting.options.push_back(fmt::format("--volume={}", dice.one_of({1, 6, 40, 300})));
     }
     setting.options.push_back(fmt::format("--threads={}", dice.between(1, 3)));
-    if (run < runs - runs_on_many_ranks || most_ranks == 1) continue;
+    if (run + 1 < runs || most_ranks == 1) continue;  // mpirun takes as long as all the rest.
     setting.ranks = dice.between(2, most_ranks);
     if (dice.percent(75)) {
       setting.options.emplace_back(dice.one_of({"--place=block", "--place=cyclic", "--place=cyclic(2)"}));

@@ -135,6 +135,22 @@ TEST(SequentialPrefix, IsChosenOverABandThatIsTooNarrowForAWavefront) {
               testing::Each(HasSubstr(": <t>")));
 }
 
+TEST(SequentialPrefix, IsFoundForALongLoopOfUnlikeSteps) {
+  std::string loop;
+  constexpr int levels = 14;
+  for (int level = 0; level < levels; ++level) {
+    loop += fmt::format(
+        R"([int grid{0} : t, i, j]; [int row{0} : t, i];
+        (spread{0} : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N
+          <- [r @ row{1} : t + {2}, (i + j)/2] else 0 -> [w @ grid{0} : 2*t, i, j] {{ w = r; }}
+        (fold{0} : t, i) where 0 <= t < T, 0 <= i < N <- [r @ grid{0} : 2*t, i, N-1-i] -> [w @ row{0} : t, i] {{ w = r; }})",
+        level, (level + levels - 1) % levels, level == 0 ? 1 : 0);
+  }
+  const Lines stages = stages_of(loop);
+  EXPECT_EQ(stages.size(), 2 * levels);
+  EXPECT_THAT(stages, testing::Each(HasSubstr(": <-t>, i")));
+}
+
 TEST(TileLine, FixesLegalAxes) {
   EXPECT_THAT(stages_of(jacobi + "tile (s) along t + i, t - i;"), ElementsAre("s: t+i, t-i"));
   EXPECT_THAT(stages_of(jacobi + "tile (s) along t, i size 1, 8;"), ElementsAre("s: <t>, i"));
