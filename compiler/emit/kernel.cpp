@@ -142,7 +142,8 @@ class KernelWriter {
       return;
     }
     for (std::size_t own = 0; own + 1 < nest.loops.size(); ++own) {
-      out_.open("for (Index {0} = {1}, last_{0} = {2}; {0} <= last_{0}; ++{0})",
+      out_.open(fmt::runtime(kernel_.rows_descend ? "for (Index {0} = {2}, first_{0} = {1}; {0} >= first_{0}; --{0})"
+                                                  : "for (Index {0} = {1}, last_{0} = {2}; {0} <= last_{0}; ++{0})"),
                 variable(kernel_.shared_loops + static_cast<int>(own)),
                 extreme("greatest", scope_.print(nest.loops[own].lower)),
                 extreme("least", scope_.print(nest.loops[own].upper)));

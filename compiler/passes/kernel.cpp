@@ -42,7 +42,7 @@ class KernelBuilder {
         nests_(placed, order, model.context()) {}
 
   Kernel run() {
-    Kernel kernel{.shared_loops = order_.shared, .streams = storage_.streams};
+    Kernel kernel{.shared_loops = order_.shared, .rows_descend = storage_.rows_descend, .streams = storage_.streams};
     for (const int index : order_.statements) {
       const KernelStatement& built = kernel.statements.emplace_back(statement(index));
       if (index != placed_.stage->dominant) continue;
@@ -148,7 +148,7 @@ class KernelBuilder {
       const int buffer = buffers_.buffer_of[number];
       const cnc::BufferPlan& plan = storage_.buffers[buffer];
       const auto stream = std::ranges::find(storage_.streams, buffer, &Stream::buffer);
-      const bool in_place = plan.overwrites >= 0 || (stream != storage_.streams.end() && plan.planes <= stream->reach);
+      const bool in_place = plan.overwrites >= 0 || (stream != storage_.streams.end() && stream->rewrites_rows);
       if (in_place || !site.cell || flow_.items[site.item].reduction != ir::Reduction::none) return false;
     }
     const std::vector<CellWrite>& cells = statement.writes.front().cells;

@@ -22,10 +22,12 @@ int best_drift(const std::vector<std::pair<Index, Index>>& reads) {
   return best;
 }
 
-Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
+Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order, bool rows_descend,
                       cnc::BufferPlan& plan) {
-  poly::PlaneProblem problem{.plane_dimensions = static_cast<int>(order.loops.size()) - 1,
-                             .load_after_compute = buffer.feeders.empty()};
+  const int dimensions = static_cast<int>(order.loops.size()) - 1;
+  poly::PlaneProblem problem{.plane_dimensions = dimensions,
+                             .load_after_compute = buffer.feeders.empty(),
+                             .ordered_loops = rows_descend ? dimensions - 1 : 0};
   Stream stream;
   std::vector<std::pair<Index, Index>> reads;
   plan.halo.assign(placed.axes(), 0);
@@ -34,7 +36,9 @@ Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, cons
       const Site& site = placed.sites[index];
       const std::vector<Index> distance = distance_behind(site).value();
       std::vector<Index> on_loops{std::inner_product(distance.begin(), distance.end(), order.wave.begin(), Index{0})};
-      for (auto axis = order.loops.begin() + 1; axis != order.loops.end(); ++axis) on_loops.push_back(distance[*axis]);
+      for (int loop = 1; loop <= dimensions; ++loop) {
+        on_loops.push_back((loop <= problem.ordered_loops ? -1 : 1) * distance[order.loops[loop]]);
+      }
       for (int axis = 0; axis < placed.axes(); ++axis) plan.halo[axis] = std::max(plan.halo[axis], distance[axis]);
       stream.reach = std::max(stream.reach, on_loops[0]);
       const auto turn =
@@ -56,7 +60,15 @@ Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, cons
     const poly::PlaneFold fold = poly::fold_planes(placed.space.ctx(), problem);
     if (std::ranges::all_of(fold.shift, [](Index part) { return part == 0; })) plan.planes = fold.planes;
   }
-  if (plan.planes > stream.reach) plan.drift = best_drift(reads);
+  stream.rewrites_rows = std::ranges::any_of(problem.reads, [&](const poly::PlaneRead& read) {
+    return read.distance.front() == plan.planes &&
+           std::all_of(read.distance.begin() + 1, read.distance.end() - 1, [](Index part) { return part == 0; });
+  });
+  // A plane that is written over an older one may drift only as far as its rows' halo.
+  const int drift = best_drift(reads);
+  if (plan.planes > stream.reach || (!stream.rewrites_rows && Index{drift} * plan.planes <= plan.halo[order.loops.back()])) {
+    plan.drift = drift;
+  }
   return stream;
 }
 
@@ -97,6 +109,22 @@ void choose_overwrite(const PlacedStage& placed, const StageBuffers& buffers, in
   }
 }
 
+// A skewed stencil reads only rows before its own, so a plane that is swept from its last row can replace the old one.
+bool descending_saves_planes(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
+                             const LoopOrder& order) {
+  if (order.shared != 1 || order.loops.size() < 3 || placed.statements.size() != 1 || order.ordered.front()) return false;
+  const auto planes = [&](int buffer, bool rows_descend) {
+    cnc::BufferPlan plan;
+    fold_to_planes(placed, buffers.buffers[buffer], order, rows_descend, plan);
+    return plan.planes;
+  };
+  int saved = 0;
+  for (int buffer = 0; buffer < std::ssize(streamed); ++buffer) {
+    if (streamed[buffer]) saved += planes(buffer, false) - planes(buffer, true);
+  }
+  return saved > 0;
+}
+
 }  // namespace
 
 std::vector<bool> streamable_buffers(const PlacedStage& placed, const StageBuffers& buffers, const Dataflow& flow,
@@ -114,13 +142,13 @@ std::vector<bool> streamable_buffers(const PlacedStage& placed, const StageBuffe
 
 Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
                      const LoopOrder& order, const Dataflow& flow) {
-  Storage storage;
+  Storage storage{.rows_descend = descending_saves_planes(placed, buffers, streamed, order)};
   for (int index = 0; index < std::ssize(buffers.buffers); ++index) {
     const BufferShape& buffer = buffers.buffers[index];
     cnc::BufferPlan& plan =
         storage.buffers.emplace_back(cnc::BufferPlan{.item = buffer.item, .aligned = buffer.aligned});
     if (streamed[index]) {
-      storage.streams.emplace_back(fold_to_planes(placed, buffer, order, plan)).buffer = index;
+      storage.streams.emplace_back(fold_to_planes(placed, buffer, order, storage.rows_descend, plan)).buffer = index;
     } else {
       choose_unit_stride(placed, buffer, order, plan);
     }

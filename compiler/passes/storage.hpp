@@ -15,6 +15,7 @@ std::vector<bool> streamable_buffers(const PlacedStage& placed, const StageBuffe
 struct Storage {
   std::vector<cnc::BufferPlan> buffers;  // Without their regions.
   std::vector<Stream> streams;
+  bool rows_descend = false;  // The folds count on it.
 };
 
 Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,

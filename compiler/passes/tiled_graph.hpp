@@ -111,13 +111,15 @@ struct RegisterBlock {
 struct Stream {
   int buffer = 0;
   Index reach = 0;                // How many planes back it is read.
-  bool loads_afterwards = false;  // A plane's outside cells are loaded after it is computed.
+  bool loads_afterwards = false;// A plane's outside cells are loaded after it is computed.
+  bool rewrites_rows = false;     // A row is written over one that its own steps read.
 };
 
 struct Kernel {
   int shared_loops = 0;                     // Inside this many, each statement has loops of its own.
   std::vector<KernelStatement> statements;  // In the order in which they run.
   int dominant = 0;
+  bool rows_descend = false;  // A statement's own loops, all but the innermost, run downwards.
   std::vector<Stream> streams;
   std::optional<RegisterBlock> register_block;
 };

@@ -26,6 +26,15 @@ TEST(Kernel, PlanesDriftSoThatMostReadsAreAlignedWithTheWrite) {
   EXPECT_EQ(source.stage().buffers[0].drift, 1);
 }
 
+TEST(Kernel, AStencilThatNeverReadsItsOwnRowRunsInOnePlane) {
+  const std::string head = "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N <- [p @ a : t-1, i-1, j-1..j+1] else 0";
+  const std::string tail = " -> [w @ a : t, i, j] { w = p(j); }";
+  const TiledSource source(head + ", [q @ a : t-1, i-2, j] else 0" + tail);
+  EXPECT_TRUE(source.kernel().rows_descend);
+  EXPECT_EQ(source.stage().buffers[0].planes, 1);
+  EXPECT_EQ(TiledSource(head + ", [q @ a : t-1, i, j-1..j+1] else 0" + tail).stage().buffers[0].planes, 2);
+}
+
 TEST(Kernel, ARecurrenceOnBothAxesRunsByDiagonals) {
   const TiledSource source(wavefront);
   EXPECT_THAT(source.stage().wave, ElementsAre(1, 1));
