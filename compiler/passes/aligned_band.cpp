@@ -87,10 +87,10 @@ class SkewSearch {
     bool found = legal();
     for (std::size_t rows = 1; !found && rows <= rows_.size(); ++rows) found = becomes_legal(rows);
     if (!found) return std::nullopt;
-    for (auto factor = factors.rbegin(); factor != factors.rend(); ++factor) {
-      for (Index low = 0; low < *factor;) {
-        const Index high = std::exchange(*factor, (low + *factor) / 2);
-        if (!legal()) low = std::exchange(*factor, high) + 1;
+    for (std::size_t row = factors.size(); row-- > 0;) {
+      for (Index low = 0; low < factors[row];) {
+        const Index high = std::exchange(factors[row], (low + factors[row]) / 2);
+        if (!legal()) low = std::exchange(factors[row], high) + 1;
       }
     }
     return Row{variable, weights(), std::reduce(factors.begin(), factors.end())};

@@ -27,8 +27,8 @@ isl::basic_set at_most(const isl::aff& left, const isl::aff& right) {
 
 }  // namespace
 
-NestBuilder::NestBuilder(const PlacedStage& placed, const LoopOrder& order, isl::set sizes)
-    : variables_{placed.axes()}, order_(order), sizes_(std::move(sizes)) {
+NestBuilder::NestBuilder(const PlacedStage& placed, const LoopOrder& order, const isl::set& sizes)
+    : variables_{placed.axes()}, order_(order), sizes_(sizes) {
   const int axes = placed.axes();
   const int sequential = placed.count(cnc::AxisPlan::Kind::sequential);
   for (int axis = 0; axis < axes; ++axis) variable_of_.push_back(variables_.lo(axis));

@@ -10,7 +10,7 @@ namespace cncc::passes {
 
 class NestBuilder {
  public:
-  NestBuilder(const PlacedStage& placed, const LoopOrder& order, isl::set sizes);
+  NestBuilder(const PlacedStage& placed, const LoopOrder& order, const isl::set& sizes);
 
   // One nest for each convex piece. Points that wait for each other need one nest for all.
   [[nodiscard]] std::vector<Nest> nests(const isl::set& points, bool ordered) const;

@@ -66,7 +66,8 @@ Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, cons
   });
   // A plane that is written over an older one may drift only as far as its rows' halo.
   const int drift = best_drift(reads);
-  if (plan.planes > stream.reach || (!stream.rewrites_rows && Index{drift} * plan.planes <= plan.halo[order.loops.back()])) {
+  if (plan.planes > stream.reach ||
+      (!stream.rewrites_rows && Index{drift} * plan.planes <= plan.halo[order.loops.back()])) {
     plan.drift = drift;
   }
   return stream;
@@ -112,7 +113,8 @@ void choose_overwrite(const PlacedStage& placed, const StageBuffers& buffers, in
 // A skewed stencil reads only rows before its own, so a plane that is swept from its last row can replace the old one.
 bool descending_saves_planes(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
                              const LoopOrder& order) {
-  if (order.shared != 1 || order.loops.size() < 3 || placed.statements.size() != 1 || order.ordered.front()) return false;
+  if (order.shared != 1 || order.loops.size() < 3 || placed.statements.size() != 1 || order.ordered.front())
+    return false;
   const auto planes = [&](int buffer, bool rows_descend) {
     cnc::BufferPlan plan;
     fold_to_planes(placed, buffers.buffers[buffer], order, rows_descend, plan);

@@ -111,7 +111,7 @@ struct RegisterBlock {
 struct Stream {
   int buffer = 0;
   Index reach = 0;                // How many planes back it is read.
-  bool loads_afterwards = false;// A plane's outside cells are loaded after it is computed.
+  bool loads_afterwards = false;  // A plane's outside cells are loaded after it is computed.
   bool rewrites_rows = false;     // A row is written over one that its own steps read.
 };
 

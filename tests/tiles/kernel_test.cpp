@@ -9,7 +9,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-TEST(Kernel,AStencilStreamsThroughTwoPlanes) {
+TEST(Kernel, AStencilStreamsThroughTwoPlanes) {
   const TiledSource source(jacobi);
   EXPECT_THAT(source.stage().wave, ElementsAre(1, 0));
   EXPECT_EQ(source.stage().buffers[0].planes, 2);
@@ -22,12 +22,14 @@ TEST(Kernel,AStencilStreamsThroughTwoPlanes) {
 TEST(Kernel, PlanesDriftSoThatMostReadsAreAlignedWithTheWrite) {
   const TiledSource source(
       "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N"
-      " <- [p @ a : t-1, i-1..i+1, j] else 0, [q @ a : t-1, i, j-1..j+1] else 0 -> [w @ a : t, i, j] { w = p(i) + q(j); }");
+      " <- [p @ a : t-1, i-1..i+1, j] else 0, [q @ a : t-1, i, j-1..j+1] else 0 -> [w @ a : t, i, j] { w = p(i) + "
+      "q(j); }");
   EXPECT_EQ(source.stage().buffers[0].drift, 1);
 }
 
 TEST(Kernel, AStencilThatNeverReadsItsOwnRowRunsInOnePlane) {
-  const std::string head = "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N <- [p @ a : t-1, i-1, j-1..j+1] else 0";
+  const std::string head =
+      "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N <- [p @ a : t-1, i-1, j-1..j+1] else 0";
   const std::string tail = " -> [w @ a : t, i, j] { w = p(j); }";
   const TiledSource source(head + ", [q @ a : t-1, i-2, j] else 0" + tail);
   EXPECT_TRUE(source.kernel().rows_descend);

@@ -45,7 +45,8 @@ class Range {
   }
 
   [[gnu::always_inline]] void check_one(int position, Index index, Span span) const {
-    if (span.offset(index) < 0 || span.offset(index) > span.offset(span.last)) outside_range(name_, position, index, span.first, span.last);
+    if (span.offset(index) < 0 || span.offset(index) > span.offset(span.last))
+      outside_range(name_, position, index, span.first, span.last);
   }
 
   const char* name_;

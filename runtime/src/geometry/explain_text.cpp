@@ -37,7 +37,8 @@ std::string exactly(Index count, std::string_view noun) {
 std::string byte_count(double bytes) {
   if (bytes < 1024) return exactly(std::llround(bytes), "byte");
   for (const char* unit : {"KiB", "MiB", "GiB"}) {
-    if ((bytes /= 1024) < 1024) return fmt::format("{} {}", rounded(bytes), unit);
+    bytes /= 1024;
+    if (bytes < 1024) return fmt::format("{} {}", rounded(bytes), unit);
   }
   return rounded(bytes / 1024) + " TiB";
 }

@@ -98,6 +98,7 @@ void Relation::solve_for_points() {
       return constraint.equality && std::abs(constraint.factor(variable)) == 1;
     });
     if (found == unsolved_.end()) continue;
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): substituting overwrites the original.
     const Constraint equation = *found;
     solved_.push_back({variable, {.terms = {{variable, 1}}}});
     const auto substitute = [&](Constraint& constraint) {

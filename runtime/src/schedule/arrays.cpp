@@ -55,7 +55,7 @@ std::vector<ElementRun> whole(const CellLayout& layout) {
 }  // namespace
 
 CellLayout::CellLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size,
-                         std::span<const Index> sizes)
+                       std::span<const Index> sizes)
     : element_size_(element_size) {
   const std::vector<Index> lengths = shape(array, sizes);
   auto length = lengths.rbegin();

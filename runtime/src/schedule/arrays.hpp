@@ -14,7 +14,7 @@ namespace cnc {
 class CellLayout {
  public:
   CellLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size,
-              std::span<const Index> sizes);
+             std::span<const Index> sizes);
 
   [[nodiscard]] Index elements() const { return elements_; }
   [[nodiscard]] std::size_t element_size() const { return element_size_; }
