@@ -47,3 +47,8 @@ if(SCALAPACK_LIBRARY)
   cncc_add_benchmark(scalapack rivals/scalapack.cpp cnc_runtime ${SCALAPACK_LIBRARY})
   target_include_directories(benchmark_scalapack PRIVATE ..)
 endif()
+
+add_library(benchmark_graphs STATIC EXCLUDE_FROM_ALL)
+set_target_properties(benchmark_graphs PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # Generated code is not linted.
+cnc_add_graph(benchmark_graphs ${PROJECT_SOURCE_DIR}/examples/heat2d.cnc)
+cncc_add_benchmark(setup setup.cpp benchmark_graphs cnc_runtime)

@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "mpi/communicator.hpp"
+#include "mpi/measure.hpp"
 #include "redistribute/numbered_arrays.hpp"
 #include "redistribute/scalapack.hpp"
 #include "redistribute/strategy.hpp"
@@ -61,7 +61,7 @@ std::string table(Index n, int rounds, const Communicator& world) {
     for (const auto& [from, to] : changes) {
       const Problem problem{{n, n}, sizeof(double), {{{from, rows}, {from, columns}}}, {{{to, rows}, {to, columns}}}};
       const auto [ours, theirs] = race(problem, rounds, world);
-      const double predicted = choose_strategy(problem, world.size(), {}, {}).seconds;
+      const double predicted = choose_strategy(problem, world.size(), {}, agreed_costs(&world)).seconds;
       product *= theirs / ours;
       text += fmt::format("| {}x{} | {} to {} | {:.1f} | {:.1f} | {:.1f} | {:.2f} |\n", rows, columns, from, to,
                           1e3 * ours, 1e3 * predicted, 1e3 * theirs, theirs / ours);

@@ -10,10 +10,12 @@ from pathlib import Path
 from bench import CORES, ROOT, Bench, BenchmarkError, launcher, output_of
 from cholesky_ranks import against_scalapack
 from races import long_run, races
+from ranks import calibrate, predictions, set_up
 from volumes import volume_sweep
 
 
 def redistribution(bench: Bench) -> str:
+    calibrate(bench)
     return output_of([*launcher(CORES), bench.program("redistribute"), bench.size(4096), bench.rounds]).strip()
 
 
@@ -22,8 +24,10 @@ def main() -> int:
         "races": races,
         "volumes": lambda bench: volume_sweep(bench, options.plot),
         "long": long_run,
+        "setup": set_up,
         "redistribute": redistribution,
         "scalapack": against_scalapack,
+        "predictions": predictions,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=list(tables), help="print only this one; may be repeated")

@@ -154,7 +154,9 @@ class StageText {
       cuts.push_back(share.distribution.kind == Distribution::Kind::block
                          ? fmt::format("along {}, {} ranks take one run of tiles each", name, share.parts)
                          : fmt::format("along {}, {} ranks take {} in turn", name, share.parts,
-                                       exactly(share.distribution.run, "tile")));
+                                       share.distribution.run == 1
+                                           ? "tiles"
+                                           : fmt::format("runs of {} tiles", share.distribution.run)));
     }
     if (cuts.empty()) {
       add("placement", fmt::format("all on rank 0: {}", reason_text(placement.reason)));

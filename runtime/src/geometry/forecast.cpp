@@ -156,7 +156,11 @@ double CostModel::work_seconds(int stage) const {
                        : !plan.vectorised                                  ? costs_.serial_scale
                        : runs_by_diagonals(plan)                           ? costs_.wave_scale
                                                                            : costs_.vector_scale;
-  double seconds = survey_.stages[stage].tile_seconds * costs_.tile_scale + survey_.stages[stage].step_seconds * scale;
+  // Stalls are as much slower than usual as copies from main memory are.
+  const double memory_scale = costs_.pack_per_byte / MachineCosts{}.pack_per_byte;
+  const StageSurvey& survey = survey_.stages[stage];
+  double seconds =
+      survey.tile_seconds * costs_.tile_scale + survey.step_seconds * scale + survey.stall_seconds * memory_scale;
   for (const Route& route : survey_.routes) {
     for (const int end : {route.from_stage, route.to_stage})
       seconds += end == stage ? route.edges * costs_.per_edge / 2 : 0;
@@ -316,6 +320,7 @@ RunForecast CostModel::run(int ranks) const {
   for (const auto& [number, bytes] : arrays) forecast.array_bytes += bytes;
   for (int index = 0; index < graph_.stages(); ++index)
     forecast.live_bytes = std::max(forecast.live_bytes, live_bytes(forecast, index));
+  forecast.seconds += forecast.live_bytes * costs_.allocate_per_byte / threads_;
   return forecast;
 }
 

@@ -6,6 +6,8 @@ namespace cnc {
 namespace {
 
 constexpr int tiles_sampled = 32;
+constexpr int other_trials = 3;
+constexpr double clear_gain = 0.93;  // The model cannot tell tile sizes apart more finely.
 
 Machine on_ranks(Machine machine, int ranks) {
   machine.ranks = ranks;
@@ -20,8 +22,21 @@ std::vector<Tiling> tilings_of(const Problem& problem, const std::vector<TileSiz
   return tilings;
 }
 
-// A power of two, about a quarter as many.
-int far_fewer(int ranks) { return std::max(static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks - 1))) / 2, 1); }
+// Powers of two, evenly spaced in their exponents and down to 1. There are no more of them for more ranks.
+std::vector<int> fewer_than(int ranks) {
+  const auto exponent = static_cast<int>(std::bit_width(static_cast<unsigned>(ranks - 1)));
+  std::vector<int> counts;
+  for (int trial = other_trials - 1; trial >= 0; --trial) counts.push_back(1 << (exponent * trial / other_trials));
+  counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
+  return counts;
+}
+
+double ranks_with_work(const CostModel& model, const Placements& placements) {
+  double ranks = 0;
+  for (int stage = 0; stage < std::ssize(placements.stages); ++stage)
+    ranks += model.stage(stage, placements.stages[stage].shares).ranks;
+  return ranks;
+}
 
 }  // namespace
 
@@ -43,33 +58,34 @@ Layout::Layout(const Problem& problem, const Tuning& tuning, const Machine& mach
     chosen_->placements.stages.push_back({graph().tiling(stage).shares()});
 }
 
-// Fewer ranks would take larger tiles. The bits of a `coarse` step's results may depend on its tile sizes, so those are
-// chosen with the default costs, and a calibration moves tiles only from rank to rank.
+// The tile sizes that suit fewer ranks are larger, and may be better on all of them too. The bits of a `coarse` step's
+// results may depend on its tile sizes, so the default costs choose among these, and a calibration only places them.
 void Layout::spread(const Problem& problem, const Tuning& tuning, const PlacementRules& rules) {
   Machine uncalibrated = machine_;
   uncalibrated.costs = {};
-  const auto place = [&](Trial& trial, const Machine& machine, int ranks) {
+  const auto place = [&](Trial& trial, const Machine& machine) {
     if (!trial.survey) trial.survey.emplace(trial.graph, machine, tiles_sampled);
-    return choose_placements(CostModel(trial.graph, *trial.survey, machine), rules, ranks);
+    const CostModel model(trial.graph, *trial.survey, machine);
+    trial.placements = choose_placements(model, rules, machine_.ranks);
+    if (trial.ranks < machine_.ranks && !rules.every_rank) {
+      Placements fewer = choose_placements(model, rules, trial.ranks);
+      for (Placement& placement : fewer.stages) {
+        if (placement.reason == Placement::Reason::fastest) placement.reason = Placement::Reason::fewer_ranks;
+      }
+      if (fewer.price < trial.placements.price) trial.placements = std::move(fewer);
+    }
+    return rules.every_rank ? ranks_with_work(model, trial.placements) : 0;
   };
 
-  chosen_->placements = place(*chosen_, uncalibrated, machine_.ranks);
-  for (int ranks = machine_.ranks; ranks > 1 && !rules.every_rank;) {
-    ranks = far_fewer(ranks);
+  const double wanted_ranks = place(*chosen_, uncalibrated);
+  for (const int ranks : fewer_than(machine_.ranks)) {
     auto trial = std::make_unique<Trial>(problem, tuning, on_ranks(uncalibrated, ranks));
-    trial->placements = place(*trial, uncalibrated, ranks);
-    const double ratio = trial->placements.price / chosen_->placements.price;
-    if (ratio > 1.1) break;
-    if (ratio < 0.98) chosen_ = std::move(trial);
+    const bool same = std::ranges::equal(trial->sizes, chosen_->sizes, {}, &TileSizes::sizes, &TileSizes::sizes);
+    if (same && (rules.every_rank || ranks == 1)) continue;
+    const bool enough_ranks = place(*trial, uncalibrated) >= wanted_ranks;
+    if (enough_ranks && trial->placements.price < clear_gain * chosen_->placements.price) chosen_ = std::move(trial);
   }
-
-  if (machine_.costs.calibrated) {
-    chosen_->placements = place(*chosen_, machine_, machine_.ranks);
-    if (chosen_->ranks < machine_.ranks) {
-      Placements fewer = place(*chosen_, machine_, chosen_->ranks);
-      if (fewer.price <= chosen_->placements.price) chosen_->placements = std::move(fewer);
-    }
-  }
+  if (machine_.costs.calibrated) place(*chosen_, machine_);
   for (int stage = 0; stage < graph().stages(); ++stage) chosen_->graph.place(stage, placement(stage).shares);
 }
 

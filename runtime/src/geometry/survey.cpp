@@ -1,5 +1,6 @@
 #include "geometry/survey.hpp"
 
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -10,6 +11,7 @@ namespace cnc {
 namespace {
 
 constexpr int points_drawn = 128;
+constexpr int few_draws = 4;
 constexpr Index most_slabs = 32;
 constexpr double most_listed_readers = 32;  // More are described by their box alone.
 
@@ -31,6 +33,16 @@ AxisFlags splitting_axes(const Tiling& tiling, const Relation& relation, Ends en
                    volume(middle.cells) < (extent(tiles, axis) > 2 ? 0.8 : 1) * volume(ends.cells);
   }
   return splits;
+}
+
+// How much of the box around them a flow's cells fill. A diagonal fills little.
+double density(const Relation& flow, const Ends& ends) {
+  const auto clip = [&](Box& cells) {
+    Ends rest = ends;
+    return flow.narrow(cells, rest.writer, rest.reader);
+  };
+  const double cells = count_points(ends.cells, clip, few_draws / 2);
+  return cells > 0 ? cells / volume(ends.cells) : 0.5;
 }
 
 class StageSurveyor {
@@ -61,6 +73,10 @@ class StageSurveyor {
   }
 
  private:
+  [[nodiscard]] double points_in(const Box& box, int draws) const {
+    return count_points(box, [&](Box& rest) { return space_.clip(rest); }, draws);
+  }
+
   // A tile of one point costs only its scheduling.
   void estimate_seconds(Machine machine) {
     machine.threads = machine.ranks = 1;
@@ -68,9 +84,13 @@ class StageSurveyor {
     const TileEstimate chosen = cost.estimate(tiling_.sizes());
     const TileEstimate least = cost.estimate(std::vector<Index>(space_.tiled, 1));
     survey_.tile_seconds = std::min(least.seconds / least.tiles / volume(least.tile) * chosen.tiles, chosen.seconds);
-    const double counted = count_points(space_, points_drawn);
+    const double counted = points_in(space_.bounds, points_drawn);
     survey_.points = counted > 0 ? counted : chosen.steps;
-    survey_.step_seconds = (chosen.seconds - survey_.tile_seconds) * survey_.points / chosen.steps;
+    machine.second_cache = HUGE_VAL;
+    const double stalls = std::max(chosen.seconds - TileCost(space_, machine).estimate(tiling_.sizes()).seconds, 0.0);
+    survey_.stall_seconds = stalls * survey_.points / chosen.steps;
+    survey_.step_seconds =
+        std::max(chosen.seconds - stalls - survey_.tile_seconds, 0.0) * survey_.points / chosen.steps;
     survey_.scratch_bytes = chosen.scratch;
   }
 
@@ -96,7 +116,7 @@ class StageSurveyor {
     return sample;
   }
 
-  // A slab's work is taken to be its thickness times the box around its middle slice.
+  // A slab's work is taken to be its thickness times the points of its middle slice.
   [[nodiscard]] std::vector<double> profile(int axis) const {
     const Box& all = tiling_.indices();
     const Index slabs = std::min(extent(all, axis), most_slabs);
@@ -107,7 +127,8 @@ class StageSurveyor {
       Box points = tiling_.points_of(indices);
       const double thickness = space_.clip(points) ? static_cast<double>(extent(points, axis)) : 0;
       points.hi[axis] = points.lo[axis] += extent(points, axis) / 2;
-      work.push_back(thickness > 0 && space_.clip(points) ? thickness * volume(points) : 1);
+      const double slice = thickness > 0 && space_.clip(points) ? points_in(points, few_draws) : 0;
+      work.push_back(std::max(thickness * slice, 1.0));
     }
     const double total = std::accumulate(work.begin(), work.end(), 0.0);
     for (double& fraction : work) fraction /= total;
@@ -177,7 +198,7 @@ class RouteSurveyor {
       for (const auto& [tile, weight] : sample_tiles(graph_, route_.from_stage, writes, samples)) {
         const Reads reads = add_sample(tile, weight, channel);
         read += weight * reads.cells;
-        distinct += reads.hull.any ? weight * volume(reads.hull.box) : 0;
+        distinct += weight * reads.distinct();
       }
       route_.shared = route_.shared || read > 1.5 * distinct;
     }
@@ -187,6 +208,9 @@ class RouteSurveyor {
   struct Reads {
     Hull hull;
     double cells = 0;  // Counted once for each tile that reads them.
+    double density = 0;
+
+    [[nodiscard]] double distinct() const { return hull.any ? density * volume(hull.box) : 0; }
   };
 
   [[nodiscard]] std::span<const Relation> general_flows(int index) const {
@@ -240,13 +264,15 @@ class RouteSurveyor {
   }
 
   // Those that are few go into `listed`, where the flows to one tile merge.
-  Reads add_readers(const Tile& writer, int channel, std::map<Point, Hull>& listed, Route::Sample& sample) const {
+  Reads add_readers(const Tile& writer, int channel, std::map<Point, double>& listed, Route::Sample& sample) const {
     Reads reads;
     std::map<Point, Hull> own;
     double widest = 0;
     for (const Relation& flow : general_flows(channel)) {
       Ends ends{flow.bounds().cells, writer.box, flow.bounds().reader};
       if (!flow.narrow(ends.cells, ends.writer, ends.reader)) continue;
+      const double filled = density(flow, ends);
+      reads.density = std::max(reads.density, filled);
       const Box tiles = readers_.indices_of(ends.reader);
       if (volume(tiles) <= most_listed_readers) {
         for_each_reader(writer, ends.reader, [&](const Tile& reader) {
@@ -255,20 +281,20 @@ class RouteSurveyor {
         });
         continue;
       }
-      Route::Readers& readers = sample.readers.emplace_back(
-          Route::Readers{tiles, volume(ends.cells) * element_, splitting_axes(readers_, flow, ends, &Ends::reader)});
+      Route::Readers& readers = sample.readers.emplace_back(Route::Readers{
+          tiles, filled * volume(ends.cells) * element_, splitting_axes(readers_, flow, ends, &Ends::reader)});
       double copies = 1;
       for (int axis = 0; axis < tiles.rank; ++axis) {
         readers.splits[axis] = readers.splits[axis] || extent(tiles, axis) <= 3;  // A tile and its halo.
         copies *= readers.splits[axis] ? 1 : static_cast<double>(extent(tiles, axis));
       }
-      widest = std::max(widest, copies * volume(ends.cells));
+      widest = std::max(widest, copies * filled * volume(ends.cells));
       reads.hull.add(ends.cells);
     }
     for (const auto& [index, cells] : own) {
-      listed[index].add(cells.box);
+      listed[index] += reads.density * volume(cells.box);
       reads.hull.add(cells.box);
-      reads.cells += volume(cells.box);
+      reads.cells += reads.density * volume(cells.box);
     }
     reads.cells += widest;
     return reads;
@@ -277,9 +303,10 @@ class RouteSurveyor {
   // Returns what `drawn_for` carries. A tile that writes to several channels may be drawn for each of them.
   Reads add_sample(const Tile& writer, double weight, int drawn_for) {
     Route::Sample sample{writer.index};
-    std::map<Point, Hull> listed;
+    std::map<Point, double> listed;
     Reads drawn;
     Hull all;
+    double distinct = 0;
     int channels = 0;
     for (const int channel : route_.channels) {
       Box points = writer.box;
@@ -287,13 +314,14 @@ class RouteSurveyor {
       ++channels;
       const Reads reads = add_readers(writer, channel, listed, sample);
       if (reads.hull.any) all.add(reads.hull.box);
+      distinct += reads.distinct();
       if (channel == drawn_for) drawn = reads;
     }
     if (!all.any) return drawn;
     for (const auto& [index, cells] : listed)
-      sample.readers.push_back({{readers_.indices().rank, index, index}, volume(cells.box) * element_});
+      sample.readers.push_back({{readers_.indices().rank, index, index}, cells * element_});
     sample.tiles = weight / channels;
-    sample.bytes = volume(all.box) * element_;
+    sample.bytes = std::min(distinct, volume(all.box)) * element_;
     if (const Hull written = written_cells(buffer_.writes, writer.box); written.any)
       route_.written_bytes += sample.tiles * volume(written.box) * element_;
     for (const Route::Readers& readers : sample.readers) route_.edges += sample.tiles * volume(readers.tiles);

@@ -29,9 +29,10 @@ struct StageSurvey {
 
   double points = 0;
   double tiles = 0;
-  double rounds = 1;        // Values of its sequential axes.
-  double tile_seconds = 0;  // On one thread, as `tile_cost` has it: for scheduling all the tiles,
-  double step_seconds = 0;  // and for the rest.
+  double rounds = 1;         // Values of its sequential axes.
+  double tile_seconds = 0;   // On one thread, as `tile_cost` has it: for scheduling all the tiles,
+  double stall_seconds = 0;  // for waiting on memory beyond the caches,
+  double step_seconds = 0;   // and for the rest.
   double scratch_bytes = 0;
   std::vector<Sample> samples;
   std::vector<std::vector<double>> profiles;  // For each axis, the fraction of the work in each of some equal slabs.

@@ -31,11 +31,11 @@ double draw_point(Box& box, int draw, int draws, const std::function<bool(Box&)>
 
 }  // namespace
 
-double count_points(const StageSpace& stage, int draws) {
+double count_points(const Box& within, const std::function<bool(Box&)>& clip, int draws) {
   double points = 0;
   for (int draw = 0; draw < draws; ++draw) {
-    Box box = stage.bounds;
-    points += draw_point(box, draw, draws, [&](Box& rest) { return stage.clip(rest); });
+    Box box = within;
+    points += draw_point(box, draw, draws, clip);
   }
   return points;
 }

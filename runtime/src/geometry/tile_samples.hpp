@@ -17,7 +17,7 @@ struct SampledTile {
 std::vector<SampledTile> sample_tiles(const TileGraph& graph, int stage, const std::function<bool(Box&)>& clip,
                                       int count);
 
-// Estimates how many points the stage has, from `draws` of them.
-double count_points(const StageSpace& stage, int draws);
+// Estimates how many points of a clipped box `clip` keeps, from `draws` of them.
+double count_points(const Box& within, const std::function<bool(Box&)>& clip, int draws);
 
 }  // namespace cnc
