@@ -22,7 +22,7 @@ constexpr double most_change = 50;  // Of a cost from its default, either way.
 
 // A kernel of each kind that the cost model tells apart. Each runs only when its size is given.
 constexpr std::string_view probe_graph = R"(
-param GRID = 0, TEXT = 0, CHAIN = 0, MATRIX = 0, TABLE = 0;
+param GRID = 0, TEXT = 0, SWEEP = 0, CHAIN = 0, MATRIX = 0, TABLE = 0;
 
 [double u : t, i, j];
 env -> [grid @ u : 0, 0..<GRID, 0..<GRID];
@@ -39,6 +39,13 @@ env <- [distance @ d : TEXT-1, TEXT-1] else 0;
 (compare : i, j) where 0 <= i < TEXT, 0 <= j < TEXT
   <- [x @ letter : i], [y @ letter : j], [up @ d : i-1, j] else 1, [left @ d : i, j-1] else 2, [both @ d : i-1, j-1] else 0
   -> [best @ d : i, j] { best = std::min(std::min(up, left) + 1, both + (x != y)); }
+
+[double v : t, i, j];
+env <- [swept @ v : 40, SWEEP-1, SWEEP-1] else 0;
+(sweep : t, i, j) where 1 <= t <= 40, 0 <= i < SWEEP, 0 <= j < SWEEP
+  <- [w @ v : t, i, j-1] else 1, [n @ v : t, i-1, j] else 1, [ne @ v : t, i-1, j+1] else 1,
+     [e @ v : t-1, i, j+1] else 2, [s @ v : t-1, i+1, j] else 2, [se @ v : t-1, i+1, j+1] else 2
+  -> [next @ v : t, i, j] { next = (w + n + ne + e + s + se) / 6; }
 
 [double link : i];
 env <- [end @ link : CHAIN-1] else 0;
@@ -75,7 +82,7 @@ struct Probe {
 std::vector<Probe> probes_for(int ranks) {
   std::vector<Probe> probes{
       {&MachineCosts::tile_scale, {"TEXT=800", "--tile=4"}}, {&MachineCosts::vector_scale, {"GRID=1500"}},
-      {&MachineCosts::wave_scale, {"TEXT=16000"}},           {&MachineCosts::serial_scale, {"CHAIN=10000000"}},
+      {&MachineCosts::wave_scale, {"TEXT=12000", "SWEEP=1000"}},           {&MachineCosts::serial_scale, {"CHAIN=10000000"}},
       {&MachineCosts::register_scale, {"MATRIX=900"}},       {&MachineCosts::per_edge, {"TABLE=600", "--tile=4"}},
       {&MachineCosts::array_per_byte, {"TABLE=3000"}}};
   if (ranks > 1) probes.push_back({&MachineCosts::per_letter, {"TABLE=600", "--tile=4", "--place=cyclic,*"}, ranks});
