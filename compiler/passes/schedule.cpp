@@ -21,9 +21,8 @@ namespace {
 
 using Kind = cnc::AxisPlan::Kind;
 
-constexpr int most_fused = 8;          // More statements in a tile crowd each other out of the cache.
-constexpr int most_solved = 12;        // isl's scheduler is too slow for a second opinion on more.
-constexpr int most_failed_solves = 2;  // Each may have taken all the time that it was given.
+constexpr int most_fused = 8;    // More statements in a tile crowd each other out of the cache.
+constexpr int most_solved = 12;  // isl's scheduler is too slow for a second opinion on more.
 constexpr int most_splits = 2;
 constexpr Index narrowest_axis = 32;
 constexpr std::size_t most_pieces = 16;
@@ -219,10 +218,9 @@ class Scheduler {
     for (const Axis& axis : band) rest.append(axis);
     if (rest.exhausted() && rest.acyclic()) return band;
     if (const std::optional<Axis> leading = band.empty() ? leading_axis(group) : std::nullopt) band = {*leading};
-    if (!band.empty() && (group.size() > most_solved || failed_solves_ >= most_failed_solves)) return band;
+    if (!band.empty() && (group.size() > most_solved || solver_gave_up_)) return band;
 
-    const std::optional<SolvedAxes> solved = solve_axes(group, model_.context());
-    if (!solved) ++failed_solves_;
+    const std::optional<SolvedAxes> solved = solve_axes(group, model_.context(), solver_gave_up_);
     if (solved && (solved->band > std::ssize(band) || rest.exhausted())) {
       band.assign(solved->axes.begin(), solved->axes.begin() + solved->band);
     }
@@ -232,6 +230,7 @@ class Scheduler {
   void schedule_in_pieces(const Group& group, Position& position) {
     const Group pieces = split_domains(group);
     if (position.splits == most_splits || pieces.size() == group.size()) {
+      if (solver_gave_up_) throw too_complex(group, "takes too long to find");
       const Action& action = main_action(group);
       throw ScheduleError{ScheduleError::Kind::unschedulable, action.range,
                           fmt::format("no piecewise affine order runs ({})", action.name),
@@ -304,7 +303,7 @@ class Scheduler {
       group.append(axis);
     };
     if (!group.acyclic()) {
-      const std::optional<SolvedAxes> solved = solve_axes(group, model_.context());
+      const std::optional<SolvedAxes> solved = solve_axes(group, model_.context(), solver_gave_up_);
       if (!solved) return false;
       for (auto axis = solved->axes.begin(); !group.acyclic(); ++axis) append_whole(*axis);
     }
@@ -343,7 +342,7 @@ class Scheduler {
   std::vector<Stage>& stages_;
   Directives directives_;
   unsigned long budget_;  // For each statement.
-  int failed_solves_ = 0;
+  bool solver_gave_up_ = false;
 };
 
 // Steps that never run are left out.

@@ -50,13 +50,16 @@ std::vector<Axis> flat_axes(const Group& group, const isl::schedule& schedule) {
 
 }  // namespace
 
-std::optional<SolvedAxes> solve_axes(const Group& group, const isl::set& context) {
+std::optional<SolvedAxes> solve_axes(const Group& group, const isl::set& context, bool& gave_up) {
   isl::schedule schedule;
   try {
     const poly::Budget budget(context.ctx(), solver_operations);
     const poly::Watchdog watchdog(context.ctx(), solver_time + solver_time * group.size() / 4.0);
     schedule = compute_schedule(group, context);
+  } catch (const isl::exception_unknown&) {
+    return std::nullopt;
   } catch (const isl::exception&) {
+    gave_up = true;
     return std::nullopt;
   }
   const isl::schedule_node top = schedule.root().child(0);

@@ -13,7 +13,7 @@ struct SolvedAxes {
   int band = 0;            // This many at the front may be tiled.
 };
 
-// None if isl finds no schedule within its budget.
-std::optional<SolvedAxes> solve_axes(const Group& group, const isl::set& context);
+// None if isl finds no schedule. If that is for lack of time, `gave_up` is set.
+std::optional<SolvedAxes> solve_axes(const Group& group, const isl::set& context, bool& gave_up);
 
 }  // namespace cncc::passes
