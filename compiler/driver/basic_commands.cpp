@@ -77,7 +77,7 @@ Command build_command() {
           "FILE -o PROGRAM [options]",
           "Build a graph into a program",
           "The program takes the run options, alone or under mpirun or srun with any number of ranks.",
-          {{"-o", "PROGRAM", "The program to write"}, include_option, fast_math_option, dump_option},
+          {{"-o", "PROGRAM", "The program to write"}, include_option, fast_math_option, gpu_option, dump_option},
           {"cncc build heat2d.cnc -o heat", "mpirun -n 4 --bind-to none ./heat N=4000 --in initial=random"},
           build_graph};
 }

@@ -39,9 +39,10 @@ BuiltProgram build_program(const BuildRequest& request, const Generator& generat
   if (const std::optional<CacheEntry> known = cache.find(key)) return {known->program, known->warnings};
 
   CheckedGraph checked(request.source);
-  CacheEntry entry = toolchain.build({request.source.file, generator.generate(checked), checked.folders(),
-                                      request.source.include_folders, checked.graph().links},
-                                     cache);
+  CacheEntry entry = toolchain.build(
+      {request.source.file, generator.generate(checked), checked.folders(), request.source.include_folders,
+       checked.graph().links, generator.options ? generator.options(checked.graph()) : Words{}},
+      cache);
   entry.warnings = checked.messages();
   std::ranges::copy(graph_inputs(checked, request.source), std::back_inserter(entry.inputs));
   // A pipe gives other text each time, and looks the same.

@@ -11,12 +11,14 @@ namespace cncc::driver {
 struct BuildRequest {
   GraphSource source;
   bool fast_math = false;
+  bool gpu = false;
 };
 
 // One way to write a graph as C++ with a `main`. The name keeps its programs apart in the cache.
 struct Generator {
   std::string name;
   std::function<std::string(CheckedGraph&)> generate;
+  std::function<std::vector<std::string>(const ir::Graph&)> options;  // If set, more for the C++ compiler.
 };
 
 struct BuiltProgram {

@@ -28,6 +28,7 @@ struct Command {
 inline constexpr cnc::Option include_option{"-I", "DIR", "Also look here for graphs and C++ headers"};
 inline constexpr cnc::Option fast_math_option{"--fast-math", "",
                                               "Let the C++ compiler reorder floating-point arithmetic"};
+inline constexpr cnc::Option gpu_option{"--gpu", "", "Also build for an NVIDIA GPU; needs nvcc"};
 inline constexpr cnc::Option ranks_option{"--ranks", "P", "The number of MPI ranks"};
 
 // `own`, then the options of a build and of a run.

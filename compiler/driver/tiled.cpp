@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "driver/ast_dump.hpp"
+#include "driver/nvcc.hpp"
 #include "driver/terminal.hpp"
+#include "emit/cuda.hpp"
 #include "emit/program.hpp"
 #include "ir/print.hpp"
 #include "model/errors.hpp"
@@ -33,6 +35,17 @@ std::string tiled_cpp(CheckedGraph& checked) {
   });
 }
 
+Generator gpu_generator(const Nvcc& nvcc) {
+  const auto generate = [=](CheckedGraph& checked) {
+    return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
+      passes::DeviceGraph device = passes::tile_for_device(model, schedule);
+      const std::string image = nvcc.image(checked, device);
+      return emit::gpu_program(model, device, image);
+    });
+  };
+  return {"gpu " + nvcc.identity(), generate, [=](const ir::Graph& graph) { return nvcc.host_options(graph); }};
+}
+
 // A graph can be shown before the pass that refuses it.
 std::string dump_front_end(const GraphSource& source, const std::string& pass) {
   Sources sources;
@@ -50,7 +63,7 @@ std::string dump_front_end(const GraphSource& source, const std::string& pass) {
 }  // namespace
 
 std::string dump_after(const GraphSource& source, const std::string& pass) {
-  const std::vector<std::string> names{"ast", "graph", "schedule", "tiles", "cpp"};
+  const std::vector<std::string> names{"ast", "graph", "schedule", "tiles", "cpp", "cuda"};
   if (std::ranges::count(names, pass) == 0) {
     throw cnc::UsageError(fmt::format("--dump-after takes one of {}, not '{}'{}", fmt::join(names, ", "), pass,
                                       cnc::did_you_mean(pass, names)));
@@ -59,6 +72,7 @@ std::string dump_after(const GraphSource& source, const std::string& pass) {
   CheckedGraph checked(source);
   if (pass == "cpp") return tiled_cpp(checked);
   return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
+    if (pass == "cuda") return emit::cuda_kernels(model.graph(), passes::tile_for_device(model, schedule));
     return pass == "schedule" ? passes::to_string(model, schedule)
                               : passes::to_string(model, *passes::tile(model, schedule));
   });
@@ -75,7 +89,8 @@ std::string tiled_definitions(CheckedGraph& checked, const std::string& namespac
 }
 
 fs::path build_tiled(const BuildRequest& request) {
-  const BuiltProgram program = build_program(request, {"tiled", tiled_cpp});
+  const BuiltProgram program =
+      build_program(request, request.gpu ? gpu_generator(Nvcc(request)) : Generator{"tiled", tiled_cpp});
   std::fputs(program.warnings.c_str(), stderr);
   return program.path;
 }

@@ -115,6 +115,7 @@ CacheEntry Toolchain::build(const CppProgram& source, const Cache& cache) const 
   append(search, {"-I", installation::include_folder()});
   for (const fs::path& folder : source.include_folders) append(search, {"-I", absolute(folder)});
   append(search, libraries.compile);
+  append(search, source.options);
 
   Words key = identity();
   append(key, search);

@@ -14,6 +14,7 @@ struct CppProgram {
   std::vector<fs::path> source_folders;   // Searched first, for `#include "x.hpp"`.
   std::vector<fs::path> include_folders;  // From -I.
   std::vector<std::string> links;         // Each a pkg-config package, or else a library.
+  Words options;                          // For the compiler and the linker.
 };
 
 // What `link` lines need.

@@ -36,8 +36,8 @@ std::set<std::string> visible_names(const ir::Graph& graph) {
 
 class BodyWriter {
  public:
-  BodyWriter(CodeWriter& out, const ir::Graph& graph)
-      : out_(out), graph_(graph), print_{size_members(graph, "cnc_parameters"), {}} {}
+  BodyWriter(CodeWriter& out, const ir::Graph& graph, bool on_device)
+      : out_(out), graph_(graph), on_device_(on_device), print_{size_members(graph, "cnc_parameters"), {}} {}
 
   void write_types() {
     out_.open("namespace cnc_types");
@@ -102,7 +102,7 @@ class BodyWriter {
 
   void write_coarse_step(int index) {
     const ir::CoarseStep& coarse = graph_.coarse_steps[index];
-    if (coarse.on_gpu) return;
+    if (coarse.on_gpu) out_.line("#ifdef CNC_GPU");
     std::vector<std::string> arguments{"const cnc_Parameters& cnc_parameters"};
     for (const std::string& bound : coarse.bounds) arguments.push_back("const std::int64_t " + bound);
     for (int number = 0; number < std::ssize(coarse.blocks); ++number) {
@@ -123,7 +123,9 @@ class BodyWriter {
                       string_literal("a block and its `from` block must have the same type"));
       out_.user_code(check);
     }
+    if (coarse.on_gpu) arguments.emplace_back("const cudaStream_t stream");
     write_body(coarse_function(graph_, index), arguments, coarse.scope, coarse.body);
+    if (coarse.on_gpu) out_.line("#endif");
   }
 
   void write_output_fallback(int output) {
@@ -149,7 +151,8 @@ class BodyWriter {
   void open_function(std::string_view result, std::string_view name, const std::vector<std::string>& arguments,
                      int scope) {
     out_.blank();
-    out_.open("[[gnu::always_inline]] inline {} {}({})", result, name, commas(arguments));
+    out_.open("{} {} {}({})", on_device_ ? "__device__ __forceinline__" : "[[gnu::always_inline]] inline", result, name,
+              commas(arguments));
     for (const auto& integer : graph_.scopes[scope].integers) write_integer(integer);
     for (const auto& typed : graph_.scopes[scope].typed) {
       const std::string value =
@@ -178,6 +181,7 @@ class BodyWriter {
 
   CodeWriter& out_;
   const ir::Graph& graph_;
+  bool on_device_;
   ExprPrinter print_;
   std::vector<std::string> aliases_;
 };
@@ -236,7 +240,7 @@ std::vector<std::string> defined_macros(const ir::Graph& graph) {
   return macros;
 }
 
-void write_bodies(CodeWriter& out, const ir::Graph& graph) {
+void write_bodies(CodeWriter& out, const ir::Graph& graph, const std::set<int>* device_steps) {
   const std::set<std::string> names = visible_names(graph);
   out.line("// A name in the graph may be a macro elsewhere.");
   for (const std::string& name : names) {
@@ -245,12 +249,16 @@ void write_bodies(CodeWriter& out, const ir::Graph& graph) {
   }
   out.blank();
 
-  BodyWriter writer(out, graph);
+  BodyWriter writer(out, graph, device_steps != nullptr);
   writer.write_types();
   writer.write_parameters();
-  for (int step = 0; step < std::ssize(graph.steps); ++step) writer.write_step(step);
-  for (int coarse = 0; coarse < std::ssize(graph.coarse_steps); ++coarse) writer.write_coarse_step(coarse);
-  for (int output = 0; output < std::ssize(graph.outputs); ++output) writer.write_output_fallback(output);
+  if (device_steps != nullptr) {
+    for (const int step : *device_steps) writer.write_step(step);
+  } else {
+    for (int step = 0; step < std::ssize(graph.steps); ++step) writer.write_step(step);
+    for (int coarse = 0; coarse < std::ssize(graph.coarse_steps); ++coarse) writer.write_coarse_step(coarse);
+    for (int output = 0; output < std::ssize(graph.outputs); ++output) writer.write_output_fallback(output);
+  }
 
   out.blank();
   for (const std::string& name : names) out.line("#pragma pop_macro(\"{}\")", name);

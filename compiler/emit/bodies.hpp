@@ -1,6 +1,7 @@
 // The part of a generated file that holds the user's C++: `cpp` blocks, types, fallbacks and bodies.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "emit/code_writer.hpp"
@@ -13,7 +14,8 @@ void write_preamble(CodeWriter& out, const ir::Graph& graph);
 std::vector<std::string> defined_macros(const ir::Graph& graph);
 
 // Defines the struct cnc_Parameters, made from cnc::Arguments, and all that is named below.
-void write_bodies(CodeWriter& out, const ir::Graph& graph);
+// With `device_steps`, the only functions are those of these steps, and they are for a GPU.
+void write_bodies(CodeWriter& out, const ir::Graph& graph, const std::set<int>* device_steps = nullptr);
 
 std::string item_type(const ir::Graph& graph, int item);
 std::string value_type(int parameter);

@@ -26,6 +26,8 @@ void write_run(CodeWriter& out, const ir::Graph& graph, int declared) {
                                     : fmt::format("cnc::BlockView<{}, {}>({}, frame.blocks[{}])", type, ranges,
                                                   string_literal(block.name), index));
   }
+  if (coarse.on_gpu)
+    arguments.emplace_back("static_cast<cudaStream_t>(static_cast<const cnc::gpu::StreamFrame&>(frame).stream)");
   out.open("[](const cnc::CoarseFrame& frame)");
   out.line("{}({});", coarse_function(graph, declared), commas(arguments));
   out.close(",");
@@ -54,8 +56,10 @@ void write_coarse_steps(CodeWriter& out, const ir::Graph& graph, const passes::T
   out.open("constexpr cnc::CoarseCode coarse{}[] =", stage);
   for (const cnc::CoarsePlan& coarse : tiled.plan.stages[stage].coarse.steps) {
     out.open("");
-    if (!coarse.on_gpu) write_run(out, graph, coarse.declared);
-    if (!coarse.on_gpu) write_initial(out, graph, tiled.flow, coarse.declared);
+    if (coarse.on_gpu) out.line("#ifdef CNC_GPU");
+    write_run(out, graph, coarse.declared);
+    write_initial(out, graph, tiled.flow, coarse.declared);
+    if (coarse.on_gpu) out.line("#endif");
     out.close(",");
   }
   out.close(";");

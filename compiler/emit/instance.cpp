@@ -49,12 +49,18 @@ class InstanceWriter {
     }
     if (!definitions.empty()) out_.line("const Index {};", commas(definitions));
 
-    out_.open("try");
+    if (form_.on_device) {
+      out_.line("const cnc::gpu::Instance instance{{site.fault, {}, {}, {{{}}}}};", string_literal(action_.name),
+                tag_.variables.size(), commas(tag_.variables));
+    } else {
+      out_.open("try");
+    }
     std::vector<std::string> arguments = tag_arguments();
     for (int read = 0; read < std::ssize(step().reads); ++read) arguments.push_back(bind_read(read));
     for (int write = 0; write < std::ssize(step().writes); ++write) arguments.push_back(bind_write(write));
     out_.line("{}({});", body_function(scope_.graph, action_.step), commas(arguments));
     for (int write = 0; write < std::ssize(step().writes); ++write) store_write(write);
+    if (form_.on_device) return;
     out_.reopen("catch (...)");
     out_.line("cnc::step_failed({}, {{{}}});", string_literal(action_.name), commas(tag_.variables));
     out_.close();
@@ -132,8 +138,9 @@ class InstanceWriter {
 
   std::string declare_view(const std::string& name, const Ranges& ranges, std::string_view result,
                            std::string_view value) {
-    out_.line("cnc::Range view_{}({}, {}, [&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }});", name,
-              string_literal(name), ranges.spans, fmt::join(ranges.ranged, ", Index "), result, value);
+    out_.line("cnc::{}Range view_{}({}{}, {}, [&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }});",
+              form_.on_device ? "gpu::" : "", name, form_.on_device ? "instance, " : "", string_literal(name),
+              ranges.spans, fmt::join(ranges.ranged, ", Index "), result, value);
     return "view_" + name;
   }
 

@@ -33,6 +33,8 @@ struct InstanceForm {
 
   // If set, these replace the plain reads by number, and the one write is returned.
   std::function<std::string(int read)> operand;
+
+  bool on_device = false;  // Nothing is thrown there: a range reports to `site.fault` itself.
 };
 
 void write_instance(CodeWriter& out, const KernelScope& scope, const passes::KernelStatement& statement,

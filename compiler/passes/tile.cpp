@@ -43,7 +43,7 @@ cnc::StagePlan outline(const Stage& stage, const Dataflow& flow) {
 }
 
 void add_stage(const poly::Model& model, const Stage& stage, const std::vector<Layout>& layouts,
-               ChannelBuilder& channels, TiledGraph& tiled) {
+               ChannelBuilder& channels, TiledGraph& tiled, const StageVisitor& visit) {
   const int index = static_cast<int>(tiled.plan.stages.size());
   cnc::StagePlan& plan = tiled.plan.stages.emplace_back(outline(stage, tiled.flow));
 
@@ -61,6 +61,7 @@ void add_stage(const poly::Model& model, const Stage& stage, const std::vector<L
   plan.register_blocked = kernel.register_block.has_value();
   plan.coarse = plan_coarse_steps(model, tiled.flow, placed, layouts);
   channels.add_stage(placed, buffers);
+  if (visit) visit(placed, buffers, tiled);
 }
 
 // Runs `work` within a budget, and blames `action` if that or 64 bits do not suffice.
@@ -83,7 +84,7 @@ void within_limits(const poly::Model& model, const Action& action, std::size_t s
 
 }  // namespace
 
-std::shared_ptr<const TiledGraph> tile(const poly::Model& model, const Schedule& schedule) {
+std::shared_ptr<const TiledGraph> tile(const poly::Model& model, const Schedule& schedule, const StageVisitor& visit) {
   auto tiled = std::make_shared<TiledGraph>();
   tiled->flow = schedule.flow;
   const std::vector<Layout> layouts = choose_layouts(model, schedule);
@@ -92,7 +93,7 @@ std::shared_ptr<const TiledGraph> tile(const poly::Model& model, const Schedule&
   ChannelBuilder channels(model, tiled->flow, layouts, tiled->plan);
   for (const Stage& stage : schedule.stages) {
     within_limits(model, schedule.flow.actions[stage.statements[stage.dominant].action], stage.statements.size(),
-                  [&] { add_stage(model, stage, layouts, channels, *tiled); });
+                  [&] { add_stage(model, stage, layouts, channels, *tiled, visit); });
   }
   within_limits(model, schedule.flow.actions.empty() ? Action{} : schedule.flow.actions.front(),
                 schedule.flow.actions.size() + 1, [&] { channels.finish(); });

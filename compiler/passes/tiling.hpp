@@ -10,7 +10,9 @@
 
 namespace cncc::passes {
 
+struct PlacedStage;
 struct Schedule;
+struct StageBuffers;
 struct TiledGraph;
 
 // A fault in the graph that only scheduling finds.
@@ -26,8 +28,12 @@ struct ScheduleError {
 // Groups steps into stages and finds their axes. Success proves that there is no cycle. Throws ScheduleError.
 std::shared_ptr<const Schedule> schedule(const poly::Model& model, unsigned long budget = 4 * poly::step_budget);
 
+// Sees each stage just after it has been added to the graph.
+using StageVisitor = std::function<void(const PlacedStage&, const StageBuffers&, TiledGraph&)>;
+
 // Lowers to the two-level IR: fields, ports, loop order and folded scratch. Throws ScheduleError.
-std::shared_ptr<const TiledGraph> tile(const poly::Model& model, const Schedule& schedule);
+std::shared_ptr<const TiledGraph> tile(const poly::Model& model, const Schedule& schedule,
+                                       const StageVisitor& visit = {});
 
 std::string to_string(const poly::Model& model, const Schedule& schedule);
 std::string to_string(const poly::Model& model, const TiledGraph& tiled);

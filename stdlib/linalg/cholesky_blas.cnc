@@ -29,7 +29,36 @@ link "openblas", "lapacke";
 cpp {
 #include <cblas.h>
 #include <lapacke.h>
+#include <cnc/gpu_blas.hpp>
 }
+
+// A GPU takes all but the diagonal block of each panel. cuBLAS reads by columns, and so sees every block transposed.
+coarse (update : i0..<i1, j0..<j1, k0..<k1) on gpu where i0 >= k1, j0 == k0, j1 == k1
+  <- [corner @ l : j0..<j1, j0..<j1]
+  -> [panel @ l : i0..<i1, j0..<j1] from [a : i0..<i1, j0..<j1, k0]
+  {
+    const double one = 1;
+    CNC_CUBLAS(cublasDtrsm, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T, CUBLAS_DIAG_NON_UNIT,
+               panel.extent(1), panel.extent(0), &one, corner.data(), corner.stride(0), panel.data(), panel.stride(0));
+  }
+
+coarse (update : i0..<i1, j0..<j1, k0..<k1) on gpu where i0 == j0 >= k1, i1 == j1
+  <- [panel @ l : i0..<i1, k0..<k1]
+  -> [rest @ a : i0..<i1, j0..<j1, k1] from [a : i0..<i1, j0..<j1, k0]
+  {
+    const double one = 1, minus_one = -1;
+    CNC_CUBLAS(cublasDsyrk, CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_T, panel.extent(0), panel.extent(1),
+               &minus_one, panel.data(), panel.stride(0), &one, rest.data(), rest.stride(0));
+  }
+
+coarse (update : i0..<i1, j0..<j1, k0..<k1) on gpu where i0 >= j1, j0 >= k1
+  <- [left @ l : i0..<i1, k0..<k1], [right @ l : j0..<j1, k0..<k1]
+  -> [rest @ a : i0..<i1, j0..<j1, k1] from [a : i0..<i1, j0..<j1, k0]
+  {
+    const double one = 1, minus_one = -1;
+    CNC_CUBLAS(cublasDgemm, CUBLAS_OP_T, CUBLAS_OP_N, rest.extent(1), rest.extent(0), left.extent(1), &minus_one,
+               right.data(), right.stride(0), left.data(), left.stride(0), &one, rest.data(), rest.stride(0));
+  }
 
 // The diagonal block of a panel. LAPACK reads it by columns, and so sees an upper triangle.
 coarse (update : i0..<i1, j0..<j1, k0..<k1) where i0 == j0 == k0, i1 == j1 == k1

@@ -15,7 +15,18 @@ env <- [C @ c : 0..<M, 0..<N, K] else 0;
 link "openblas";
 cpp {
 #include <cblas.h>
+#include <cnc/gpu_blas.hpp>
 }
+
+// cuBLAS reads by columns, and so sees every block transposed.
+coarse (multiply : i0..<i1, j0..<j1, k0..<k1) on gpu
+  <- [left @ a : i0..<i1, k0..<k1], [right @ b : k0..<k1, j0..<j1]
+  -> [sums @ c : i0..<i1, j0..<j1, k1] from [c : i0..<i1, j0..<j1, k0] else 0
+  {
+    const double one = 1;
+    CNC_CUBLAS(cublasDgemm, CUBLAS_OP_N, CUBLAS_OP_N, sums.extent(1), sums.extent(0), left.extent(1),
+               &one, right.data(), right.stride(0), left.data(), left.stride(0), &one, sums.data(), sums.stride(0));
+  }
 
 coarse (multiply : i0..<i1, j0..<j1, k0..<k1)
   <- [left @ a : i0..<i1, k0..<k1], [right @ b : k0..<k1, j0..<j1]

@@ -20,6 +20,8 @@
 
 #include "cnc/vector_row.hpp"
 
+#define CNC_DEVICE  // Marks a function that a GPU may call too.
+
 namespace cnc {
 
 // Call it while handling what a step threw. Throws again, with the step and its tag in the message.

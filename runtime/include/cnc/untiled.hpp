@@ -11,6 +11,8 @@
 #include "cnc/fallback.hpp"
 #include "cnc/program.hpp"
 
+#define CNC_DEVICE  // Marks a function that a GPU may call too.
+
 namespace cnc::untiled {
 
 constexpr int most_indices = 8;

@@ -227,6 +227,7 @@ RunOptions parse_run_options(std::span<const std::string> words, const Signature
     options.explained_ranks = static_cast<int>(parse_positive("--ranks", *text, most_ranks));
   }
   options.tuning = read_tuning(line);
+  options.device = gpu::read_settings(line);
   read_parameters(line, signature, options);
   read_arrays(line, signature, options);
   options.stats_path = line.last("--stats");
@@ -240,6 +241,7 @@ RunOptions parse_call_options(std::span<const std::string> words) {
   if (!line.operands.empty() || line.has("--in") || line.has("--out") || line.has("--progress")) {
     throw UsageError("a call takes parameters and arrays as C++ arguments, and shows no progress");
   }
+  if (gpu::read_settings(line).device == gpu::Settings::Device::gpu) throw UsageError("a call runs only on the CPU");
   return {.tuning = read_tuning(line), .stats_path = line.last("--stats"), .trace_path = line.last("--trace")};
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "gpu/settings.hpp"
 #include "model/signature.hpp"
 #include "model/tuning.hpp"
 
@@ -38,6 +39,7 @@ struct RunOptions {
   std::optional<std::string> trace_path;
   bool progress = false;
   std::optional<int> explained_ranks;
+  gpu::Settings device;
 };
 
 // Throws UsageError.

@@ -11,6 +11,7 @@
 #include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
 #include "cli/typed_value.hpp"
+#include "gpu/offload.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
 #include "io/staged_files.hpp"
@@ -34,6 +35,7 @@ class ProgramRun {
       tuning_.threads = options.explained_ranks ? core_share(*options.explained_ranks) : core_share(world);
     }
     tuning_.machine = agreed_machine(tuning_, world);
+    offload_ = gpu::open_offload(options.device, tuning_, options.action != RunOptions::Action::run, world);
   }
 
   std::string explain() {
@@ -41,7 +43,8 @@ class ProgramRun {
     together(world_, [&] {
       if (program_.run_untiled != nullptr) throw UsageError("this program is untiled: it has no stages to explain");
       find_sizes();
-      const Execution execution(program_, sizes_, tuning_, 0, options_.explained_ranks.value_or(ranks_));
+      const Execution execution(program_, sizes_, tuning_, 0, options_.explained_ranks.value_or(ranks_),
+                                offload_.get());
       text = options_.action == RunOptions::Action::draw
                  ? execution.picture()
                  : execution.explain(options_.action == RunOptions::Action::explain_as_json);
@@ -128,7 +131,7 @@ class ProgramRun {
       }
       check_fits(bytes / ranks_);
       if (program_.run_untiled == nullptr)
-        execution_ = std::make_unique<Execution>(program_, sizes_, tuning_, rank_, ranks_);
+        execution_ = std::make_unique<Execution>(program_, sizes_, tuning_, rank_, ranks_, offload_.get());
     } catch (const std::overflow_error& error) {
       throw RunError(fmt::format("the sizes {} are too large: {}", sizes_text(signature_, sizes_), error.what()));
     }
@@ -219,6 +222,7 @@ class ProgramRun {
   int rank_;
   int ranks_;
   Tuning tuning_;
+  std::unique_ptr<Offload> offload_;  // Null unless a GPU may be used.
 
   std::vector<TypedValue> values_;
   std::vector<std::unique_ptr<InputFile>> files_;  // Null for random inputs.

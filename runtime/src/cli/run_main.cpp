@@ -6,12 +6,15 @@
 
 #include "cli/crash_report.hpp"
 #include "cli/run.hpp"
+#include "cnc/gpu_program.hpp"
 #include "io/file.hpp"
 #include "model/errors.hpp"
 
 namespace cnc {
 
-int run_main(const Program& program, int argc, char** argv) {
+int run_main(const Program& program, int argc, char** argv) { return run_main(program, nullptr, argc, argv); }
+
+int run_main(const Program& program, const gpu::Code* gpu, int argc, char** argv) {
   const Signature signature = parse_signature(program.signature);
   const std::string prefix = signature.name + ": error: ";
   std::signal(SIGXFSZ, SIG_IGN);  // The write then fails, and is reported as any other.
@@ -35,6 +38,7 @@ int run_main(const Program& program, int argc, char** argv) {
 
     RunOptions options;
     together(world, [&] { options = parse_run_options(std::vector<std::string>(argv + 1, argv + argc), signature); });
+    options.device.code = gpu;
     const std::string text = options.action == RunOptions::Action::help ? program_help(argv[0], signature)
                                                                         : perform(program, signature, options, world);
     if (speaks && (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0))

@@ -4,30 +4,41 @@
 
 namespace cnc {
 
-std::optional<CoarseChoice> choose_coarse(const TileGraph& graph, const Tile& tile) {
+std::vector<Index> coarse_bounds(const Problem& problem, const StageSpace& stage, const Box& box) {
+  std::vector<Index> bounds;
+  for (const AffineRow& row : stage.plan->coarse.tag) {
+    const auto value = [&](const Point& corner) {
+      return std::inner_product(corner.begin(), corner.begin() + box.rank, row.begin(),
+                                constant_part(row, problem.sizes));
+    };
+    const auto [first, last] = std::minmax({value(box.lo), value(box.hi)});
+    bounds.insert(bounds.end(), {first, last + 1});
+  }
+  return bounds;
+}
+
+Index count_instances(const StageSpace& stage, const Box& box) {
+  Index count = 0;
+  for (const Relation& piece : stage.coarse.instances) {
+    piece.scan(box, [&](const Box& points) { count += static_cast<Index>(volume(points)); });
+  }
+  return count;
+}
+
+std::optional<CoarseChoice> choose_coarse(const TileGraph& graph, const Tile& tile, bool on_gpu) {
   const Problem& problem = graph.problem();
   const StageSpace& stage = problem.stages[tile.stage];
   const CoarseStagePlan& plan = stage.plan->coarse;
   Box box = graph.tiling(tile.stage).points_of(tile.index);
   if (!intersect(box, stage.coarse.bounding_box)) return std::nullopt;
 
-  CoarseChoice choice;
-  for (const AffineRow& row : plan.tag) {
-    const auto value = [&](const Point& corner) {
-      return std::inner_product(corner.begin(), corner.begin() + box.rank, row.begin(),
-                                constant_part(row, problem.sizes));
-    };
-    const auto [first, last] = std::minmax({value(box.lo), value(box.hi)});
-    choice.bounds.insert(choice.bounds.end(), {first, last + 1});
-  }
+  CoarseChoice choice{.bounds = coarse_bounds(problem, stage, box)};
   const auto chosen = std::ranges::find_if(plan.steps, [&](const CoarsePlan& step) {
-    return !step.on_gpu && evaluate(step.condition, problem.sizes, choice.bounds) != 0;
+    return (on_gpu || !step.on_gpu) && evaluate(step.condition, problem.sizes, choice.bounds) != 0;
   });
-  if (chosen == plan.steps.end()) return std::nullopt;
+  if (chosen == plan.steps.end() || chosen->on_gpu != on_gpu) return std::nullopt;
   choice.step = static_cast<int>(chosen - plan.steps.begin());
-  for (const Relation& piece : stage.coarse.instances) {
-    piece.scan(box, [&](const Box& points) { choice.replaced += static_cast<Index>(volume(points)); });
-  }
+  choice.replaced = count_instances(stage, box);
   return choice.replaced > 0 ? std::optional(choice) : std::nullopt;
 }
 

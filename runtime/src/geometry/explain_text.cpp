@@ -71,7 +71,7 @@ class StageText {
     describe_exchanges();
     describe_work();
     for (const std::string& note : plan_.notes) {
-      if (plan_.axes.size() > 1) add("note", note);
+      if (plan_.axes.size() > 1 || note.starts_with("device: ")) add("note", note);
     }
     return std::move(text_);
   }

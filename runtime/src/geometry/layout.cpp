@@ -14,6 +14,11 @@ Machine on_ranks(Machine machine, int ranks) {
   return machine;
 }
 
+std::vector<TileSizes> with_fixed(std::vector<TileSizes> sizes, const FixedSizes& fixed) {
+  for (const auto& [stage, own] : fixed) sizes[stage] = own;
+  return sizes;
+}
+
 std::vector<Tiling> tilings_of(const Problem& problem, const std::vector<TileSizes>& sizes) {
   std::vector<Tiling> tilings;
   tilings.reserve(sizes.size());
@@ -40,17 +45,17 @@ double ranks_with_work(const CostModel& model, const Placements& placements) {
 
 }  // namespace
 
-Layout::Trial::Trial(const Problem& problem, const Tuning& tuning, const Machine& machine)
+Layout::Trial::Trial(const Problem& problem, const Tuning& tuning, const Machine& machine, const FixedSizes& fixed)
     : ranks(machine.ranks),
-      sizes(choose_tile_sizes(problem, tuning, machine)),
+      sizes(with_fixed(choose_tile_sizes(problem, tuning, machine), fixed)),
       graph(problem, tilings_of(problem, sizes)) {}
 
-Layout::Layout(const Problem& problem, const Tuning& tuning, const Machine& machine, int ranks)
-    : machine_(on_ranks(machine, ranks)), chosen_(std::make_unique<Trial>(problem, tuning, machine_)) {
+Layout::Layout(const Problem& problem, const Tuning& tuning, const Machine& machine, int ranks, const FixedSizes& fixed)
+    : machine_(on_ranks(machine, ranks)), chosen_(std::make_unique<Trial>(problem, tuning, machine_, fixed)) {
   const PlacementRules rules{placement_requests(problem, tuning, ranks), tuning.grid,
                              wants_every_rank(problem, tuning)};
   if (ranks > 1) {
-    spread(problem, tuning, rules);
+    spread(problem, tuning, rules, fixed);
     return;
   }
   chosen_->placements.kinds.resize(problem.channels.size());
@@ -60,7 +65,8 @@ Layout::Layout(const Problem& problem, const Tuning& tuning, const Machine& mach
 
 // The tile sizes that suit fewer ranks are larger, and may be better on all of them too. The bits of a `coarse` step's
 // results may depend on its tile sizes, so the default costs choose among these, and a calibration only places them.
-void Layout::spread(const Problem& problem, const Tuning& tuning, const PlacementRules& rules) {
+void Layout::spread(const Problem& problem, const Tuning& tuning, const PlacementRules& rules,
+                    const FixedSizes& fixed) {
   Machine uncalibrated = machine_;
   uncalibrated.costs = {};
   const auto place = [&](Trial& trial, const Machine& machine) {
@@ -79,7 +85,7 @@ void Layout::spread(const Problem& problem, const Tuning& tuning, const Placemen
 
   const double wanted_ranks = place(*chosen_, uncalibrated);
   for (const int ranks : fewer_than(machine_.ranks)) {
-    auto trial = std::make_unique<Trial>(problem, tuning, on_ranks(uncalibrated, ranks));
+    auto trial = std::make_unique<Trial>(problem, tuning, on_ranks(uncalibrated, ranks), fixed);
     const bool same = std::ranges::equal(trial->sizes, chosen_->sizes, {}, &TileSizes::sizes, &TileSizes::sizes);
     if (same && (rules.every_rank || ranks == 1)) continue;
     const bool enough_ranks = place(*trial, uncalibrated) >= wanted_ranks;

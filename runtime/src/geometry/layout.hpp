@@ -12,7 +12,7 @@ namespace cnc {
 class Layout {
  public:
   // Throws UsageError for tuning that does not fit the graph.
-  Layout(const Problem& problem, const Tuning& tuning, const Machine& machine, int ranks);
+  Layout(const Problem& problem, const Tuning& tuning, const Machine& machine, int ranks, const FixedSizes& fixed = {});
 
   [[nodiscard]] const TileGraph& graph() const { return chosen_->graph; }
   [[nodiscard]] const Machine& machine() const { return machine_; }
@@ -26,7 +26,7 @@ class Layout {
  private:
   // Tile sizes for some number of ranks, and the best placement of those tiles.
   struct Trial {
-    Trial(const Problem& problem, const Tuning& tuning, const Machine& machine);
+    Trial(const Problem& problem, const Tuning& tuning, const Machine& machine, const FixedSizes& fixed);
 
     int ranks;
     std::vector<TileSizes> sizes;
@@ -35,7 +35,7 @@ class Layout {
     Placements placements;
   };
 
-  void spread(const Problem& problem, const Tuning& tuning, const PlacementRules& rules);
+  void spread(const Problem& problem, const Tuning& tuning, const PlacementRules& rules, const FixedSizes& fixed);
 
   Machine machine_;
   std::unique_ptr<Trial> chosen_;

@@ -171,6 +171,10 @@ void require_step(const Plan& plan, const std::string& step, std::string_view op
   throw UsageError(fmt::format("{} names no step '{}'; the steps are: {}", option, step, fmt::join(steps, ", ")));
 }
 
+bool has_given_sizes(const StageSpace& stage, const Tuning& tuning) {
+  return chosen_option(tuning, stage) != nullptr || (!tuning.volume && !stage.plan->default_sizes.empty());
+}
+
 std::vector<TileSizes> choose_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine) {
   check_options(problem, tuning);
   std::vector<TileSizes> all;

@@ -39,6 +39,9 @@ RankStatistics total_of(const Statistics& statistics) {
     total.steps += rank.steps;
     total.super_steps += rank.super_steps;
     total.coarse_steps += rank.coarse_steps;
+    total.gpu_steps += rank.gpu_steps;
+    total.bytes_to_device += rank.bytes_to_device;
+    total.bytes_from_device += rank.bytes_from_device;
   }
   return total;
 }
@@ -53,13 +56,23 @@ std::string statistics_json(const Statistics& statistics) {
                      {"super_steps", rank.super_steps},
                      {"messages_sent", rank.messages_sent},
                      {"values_sent", rank.values_sent},
-                     {"peak_bytes", rank.peak_bytes}});
+                     {"peak_bytes", rank.peak_bytes},
+                     {"gpu_steps", rank.gpu_steps},
+                     {"bytes_to_device", rank.bytes_to_device},
+                     {"bytes_from_device", rank.bytes_from_device}});
   }
   Json stages = Json::array();
   for (const StageStatistics& stage : statistics.stages)
     stages.push_back({{"steps", stage.steps}, {"tile", stage.tile}});
-  const Json all = {{"seconds", total.seconds},           {"steps", total.steps}, {"super_steps", total.super_steps},
-                    {"coarse_steps", total.coarse_steps}, {"stages", stages},     {"ranks", ranks}};
+  const Json all = {{"seconds", total.seconds},
+                    {"steps", total.steps},
+                    {"super_steps", total.super_steps},
+                    {"coarse_steps", total.coarse_steps},
+                    {"gpu_steps", total.gpu_steps},
+                    {"bytes_to_device", total.bytes_to_device},
+                    {"bytes_from_device", total.bytes_from_device},
+                    {"stages", stages},
+                    {"ranks", ranks}};
   return all.dump(2) + '\n';
 }
 
@@ -85,8 +98,10 @@ std::string trace_json(const Statistics& statistics) {
     events.push_back(fmt::format(R"({{"name":"process_name","ph":"M","pid":{0},"args":{{"name":"rank {0}"}}}})", rank));
   }
   for (const auto& [rank, thread] : lanes) {
-    events.push_back(fmt::format(
-        R"({{"name":"thread_name","ph":"M","pid":{0},"tid":{1},"args":{{"name":"thread {1}"}}}})", rank, thread));
+    constexpr std::array gpu_lanes{"GPU load", "GPU compute", "GPU store"};
+    const int phase = thread - static_cast<int>(GpuLane::load);
+    events.push_back(fmt::format(R"({{"name":"thread_name","ph":"M","pid":{0},"tid":{1},"args":{{"name":"{2}"}}}})",
+                                 rank, thread, phase < 0 ? fmt::format("thread {}", thread) : gpu_lanes.at(phase)));
   }
   return fmt::format("{{\"traceEvents\":[\n{}\n]}}\n", fmt::join(events, ",\n"));
 }

@@ -32,6 +32,8 @@ inline constexpr auto run_options = std::to_array<Option>({
     {"--soft-limit", "BYTES", "A rank with more live bytes puts off new work (default: 268435456)"},
     {"--chunk-limit", "BYTES", "Send longer messages in pieces (default: 1073741824)"},
     {"--jitter", "SEED", "Delay and reorder messages at random, as a test"},
+    {"--device", "WHICH", "cpu, gpu or auto (the default), for a program built with --gpu"},
+    {"--device-memory", "SIZE", "The most GPU memory that a rank may use, such as 512M or 8G"},
     {"--stats", "FILE", "Write times, counts and tile sizes as JSON"},
     {"--trace", "FILE", "Write a Chrome trace, for Perfetto"},
     {"--progress", "", "Show progress even when standard error is not a terminal"},

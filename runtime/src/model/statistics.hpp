@@ -21,7 +21,13 @@ struct RankStatistics {
   Index messages_sent = 0;
   Index values_sent = 0;
   Index peak_bytes = 0;
+  Index gpu_steps = 0;
+  Index bytes_to_device = 0;
+  Index bytes_from_device = 0;
 };
+
+// The `thread` of the three phases of a tile on a GPU.
+enum class GpuLane { load = 10000, compute, store };
 
 // One super-step. Times are seconds since the run started.
 struct TraceEvent {

@@ -9,6 +9,7 @@
 
 #include "schedule/frontier.hpp"
 #include "schedule/library_threads.hpp"
+#include "schedule/offload.hpp"
 
 namespace cnc {
 namespace {
@@ -39,15 +40,18 @@ class Engine {
   RankOutcome run() {
     const SerialLibraries outermost;  // Some of their settings are the whole process's.
 
+    if (run_.offload != nullptr) guarded([&] { run_.offload->start(start_, pool_, control_.trace); });
     if (settings_.threads == 1) {
       guarded([&] { work(0); });
     } else {
       run_workers();
     }
+    if (run_.offload != nullptr) guarded([&] { run_.offload->finish(); });
 
     RankOutcome outcome{.failure = failure_};
     outcome.statistics.seconds = now();
     outcome.statistics.peak_bytes = pool_.peak_bytes();
+    if (run_.offload != nullptr) run_.offload->report(outcome.statistics, outcome.trace);
     for (Lane& lane : lanes_) {
       outcome.statistics.steps += lane.steps;
       outcome.statistics.super_steps += lane.super_steps;

@@ -9,11 +9,12 @@
 #include "model/errors.hpp"
 #include "mpi/measure.hpp"
 #include "schedule/engine.hpp"
+#include "schedule/offload.hpp"
 
 namespace cnc {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankStatistics, seconds, steps, super_steps, coarse_steps, messages_sent,
-                                   values_sent, peak_bytes)
+                                   values_sent, peak_bytes, gpu_steps, bytes_to_device, bytes_from_device)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceEvent, rank, thread, stage, tile, steps, start, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageEvent, from_stage, from_tile, to_stage, to_tile, sender, values)
 
@@ -51,10 +52,12 @@ Machine agreed_machine(const Tuning& tuning, const Communicator* world) {
 }
 
 struct Execution::State {
-  State(const Program& code, std::vector<Index> sizes, const Tuning& tuning, int own_rank, int ranks)
+  State(const Program& code, std::vector<Index> sizes, const Tuning& tuning, int own_rank, int ranks, Offload* device)
       : program(code),
+        offload(device),
         problem(parse_plan(code.plan), std::move(sizes), code.item_types),
-        layout(problem, tuning, tuning.machine ? *tuning.machine : agreed_machine(tuning, nullptr), ranks),
+        layout(problem, tuning, tuning.machine ? *tuning.machine : agreed_machine(tuning, nullptr), ranks,
+               offload == nullptr ? FixedSizes{} : offload->choose(problem, ranks)),
         arrays(parse_signature(code.signature), layout.graph(), own_rank, ranks),
         rank(own_rank),
         settings{.threads = threads_of(tuning),
@@ -63,6 +66,7 @@ struct Execution::State {
                  .courier = courier_settings(layout, tuning)} {}
 
   const Program& program;
+  Offload* offload;
   Problem problem;
   Layout layout;
   Arrays arrays;
@@ -70,8 +74,9 @@ struct Execution::State {
   EngineSettings settings;
 };
 
-Execution::Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks)
-    : state_(std::make_unique<State>(program, std::move(sizes), tuning, rank, ranks)) {}
+Execution::Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks,
+                     Offload* offload)
+    : state_(std::make_unique<State>(program, std::move(sizes), tuning, rank, ranks, offload)) {}
 
 Execution::~Execution() = default;
 
@@ -81,7 +86,7 @@ std::vector<ElementRun> Execution::stored(int output) const { return state_->arr
 
 Statistics Execution::run(const Arguments& arguments, const Communicator* world, const RunControl& control) {
   const TileGraph& graph = state_->layout.graph();
-  const RunContext context{state_->program, arguments, graph, state_->arrays, state_->rank};
+  const RunContext context{state_->program, arguments, graph, state_->arrays, state_->rank, state_->offload};
   Statistics statistics;
   for (int stage = 0; stage < graph.stages(); ++stage) {
     statistics.stages.push_back({state_->problem.plan.stages[stage].steps, graph.tiling(stage).sizes()});

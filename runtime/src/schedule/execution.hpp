@@ -14,6 +14,7 @@
 namespace cnc {
 
 class Communicator;
+class Offload;
 
 // Consecutive elements of a row-major array.
 struct ElementRun {
@@ -34,7 +35,8 @@ class Execution {
  public:
   // Chooses tile sizes and placement, with no communication. Every rank throws alike: UsageError for tuning that
   // does not fit the graph, RunError for sizes whose index arithmetic would overflow.
-  Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks);
+  Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks,
+            Offload* offload = nullptr);
   ~Execution();
 
   // The parts of an input that this rank reads, sorted and disjoint. The rest need not be loaded.

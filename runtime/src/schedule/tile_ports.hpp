@@ -15,6 +15,7 @@ struct RunContext {
   const TileGraph& graph;
   const Arrays& arrays;
   int rank = 0;
+  Offload* offload = nullptr;
 };
 
 // What other tiles want of one buffer.

@@ -1,6 +1,7 @@
 #include "schedule/tile_runner.hpp"
 
 #include "schedule/coarse_tile.hpp"
+#include "schedule/offload.hpp"
 
 namespace cnc {
 
@@ -49,10 +50,12 @@ void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileRe
   const int pattern = route(tile, result.signals.edges);
 
   const TilePorts ports{run_, tile, stage, deliveries, std::span(outboxes_).first(stage.buffers.size()), pattern};
-  const auto coarse = stage.plan->coarse.steps.empty() ? std::nullopt : choose_coarse(run_.graph, tile);
-  if (coarse) run_coarse_tile(ports, *coarse, pool_);
-  result.coarse = coarse.has_value();
-  result.steps = coarse ? coarse->replaced : fine_.run(ports);
+  if (run_.offload == nullptr || !run_.offload->run(ports, result)) {
+    const auto coarse = stage.plan->coarse.steps.empty() ? std::nullopt : choose_coarse(run_.graph, tile);
+    if (coarse) run_coarse_tile(ports, *coarse, pool_);
+    result.coarse = coarse.has_value();
+    result.steps = coarse ? coarse->replaced : fine_.run(ports);
+  }
 
   deliver(tile, result);
   for (Outbox& outbox : ports.outboxes) {

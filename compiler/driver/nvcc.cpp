@@ -1,0 +1,109 @@
+#include "driver/nvcc.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "driver/installation.hpp"
+#include "driver/toolchain.hpp"
+#include "emit/cuda.hpp"
+#include "model/errors.hpp"
+
+namespace cncc::driver {
+namespace {
+
+// What follows `marker` in the first line that has it.
+std::string rest_of_line(const std::string& text, std::string_view marker) {
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (const std::size_t found = line.find(marker); found != std::string::npos)
+      return line.substr(found + marker.size());
+  }
+  return {};
+}
+
+}  // namespace
+
+Nvcc::Nvcc(const BuildRequest& request) : include_folders_(request.source.include_folders) {
+  const std::string chosen = environment_variable("NVCC");
+  try {
+    command_ = {absolute(find_program(chosen.empty() ? "nvcc" : chosen))};
+  } catch (const cnc::RunError& error) {
+    throw cnc::RunError(fmt::format("--gpu needs CUDA's nvcc, on PATH or named by NVCC: {}", error.what()));
+  }
+  append(command_, {"-std=c++20", "--expt-relaxed-constexpr", request.fast_math ? "-fmad=true" : "-fmad=false"});
+  // Warnings are the C++ compiler's to give, and a fallback converts like a cast.
+  append(command_, {"-Werror=cross-execution-space-call", "-diag-suppress=177,550,2361,20012"});
+  const Words flags = split_words(environment_variable("NVCCFLAGS"), "NVCCFLAGS");
+  const auto names_gpu = [](const std::string& flag) {
+    return flag.starts_with("-arch") || flag.starts_with("-gencode") || flag.starts_with("--gpu-architecture") ||
+           flag.starts_with("--generate-code");
+  };
+  if (std::ranges::none_of(flags, names_gpu)) append(command_, {"-arch=compute_80", "-code=sm_80,sm_90,compute_80"});
+  append(command_, flags);
+}
+
+std::string Nvcc::identity() const {
+  std::string stamps = file_stamp(command_[0]);
+  for (const char* header : {"gpu_kernel.hpp", "gpu_access.hpp"})
+    stamps += file_stamp(installation::include_folder() / "cnc" / header);
+  return fmt::format("{} {}", stamps, fmt::join(command_, " "));
+}
+
+// nvcc tells where its toolkit is, as it tells CMake, when asked for a dry run.
+Words Nvcc::host_options(const ir::Graph& graph) const {
+  const std::string settings = run_process({command_[0], "--dryrun", "-c", "x.cu"}, Capture::output_and_errors).errors;
+  Words options = split_words(rest_of_line(settings, "#$ INCLUDES="), "nvcc's INCLUDES");
+  for (const std::string& folder : split_words(rest_of_line(settings, "#$ LIBRARIES="), "nvcc's LIBRARIES")) {
+    options.push_back(folder);
+    if (folder.starts_with("-L") && !folder.ends_with("stubs"))
+      append(options, {"-Xlinker", "-rpath", "-Xlinker", folder.substr(2)});
+  }
+  if (std::ranges::any_of(graph.coarse_steps, &ir::CoarseStep::on_gpu))
+    append(options, {"-Wl,--push-state,--as-needed", "-lcublas", "-Wl,--pop-state"});
+  append(options, {"-lcudart_static", "-ldl", "-lrt"});
+  return options;
+}
+
+// If a body is simply wrong, the C++ compiler says so afterwards.
+std::string Nvcc::image(const CheckedGraph& checked, passes::DeviceGraph& device) const {
+  ProcessResult result = compile(checked, device);
+  if (result.status == 0) return result.output;
+  for (std::size_t stage = 0; stage < device.kernels.size(); ++stage) {
+    if (!device.kernels[stage].obstacle.empty()) continue;
+    passes::DeviceGraph alone = device;
+    for (passes::DeviceKernel& kernel : alone.kernels) kernel.obstacle = "left out";
+    alone.kernels[stage].obstacle.clear();
+    if (result = compile(checked, alone); result.status != 0)
+      device.kernels[stage].obstacle = "nvcc reports an error" + rest_of_line(result.errors, " error");
+  }
+  if (result = compile(checked, device); result.status == 0) return result.output;
+  std::fputs(result.errors.c_str(), stderr);
+  throw cnc::RunError(fmt::format("nvcc could not build the kernels of {}", checked.graph().name));
+}
+
+ProcessResult Nvcc::compile(const CheckedGraph& checked, const passes::DeviceGraph& device) const {
+  const ScratchFolder folder;
+  write_file(folder.path() / "kernels.cu", emit::cuda_kernels(checked.graph(), device));
+  // nvcc hands its options to a shell, so it gets the user's folders through links with plain names.
+  Words command = command_;
+  std::vector<fs::path> searched = checked.folders();
+  searched.push_back(installation::include_folder());
+  searched.insert(searched.end(), include_folders_.begin(), include_folders_.end());
+  for (std::size_t number = 0; number < searched.size(); ++number) {
+    const fs::path link = folder.path() / fmt::format("include{}", number);
+    create_directory_symlink(absolute(searched[number]), link);
+    command.push_back("-I" + link.string());
+  }
+  for (const std::string& option : find_libraries(checked.graph().links).compile) {
+    if (option.starts_with("-I") || option.starts_with("-D")) command.push_back(option);
+  }
+  append(command, {"-fatbin", "-o", folder.path() / "image", folder.path() / "kernels.cu"});
+  ProcessResult result = run_process(command, Capture::output_and_errors);
+  result.errors += result.output;
+  if (result.status == 0) result.output = read_file(folder.path() / "image").value();
+  return result;
+}
+
+}  // namespace cncc::driver

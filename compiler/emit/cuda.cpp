@@ -1,0 +1,171 @@
+#include "emit/cuda.hpp"
+
+#include <set>
+
+#include "emit/bodies.hpp"
+#include "emit/instance.hpp"
+#include "emit/program.hpp"
+#include "passes/device_code.hpp"
+
+namespace cncc::emit {
+namespace {
+
+std::string braced(const auto& entries) { return fmt::format("{{{}}}", fmt::join(entries, ", ")); }
+
+class CudaStageWriter {
+ public:
+  CudaStageWriter(CodeWriter& out, const ir::Graph& graph, const passes::DeviceGraph& device, int stage)
+      : out_(out),
+        stage_(stage),
+        kernel_(device.kernels[stage]),
+        scope_{graph, *device.tiled, device.tiled->plan.stages[stage], {size_members(graph, "p"), {}}} {
+    for (std::size_t axis = 0; axis < scope_.stage.axes.size(); ++axis)
+      scope_.print.variables.push_back(fmt::format("x[{}]", axis));
+  }
+
+  // Both files have this, and so agree on the shape of a block.
+  void write_sweep() {
+    const cnc::gpu::Sweep& sweep = kernel_.sweep;
+    const auto plane = [&](const cnc::gpu::Plane<int>& values) { return braced(std::span(values).first(sweep.rank)); };
+    out_.blank();
+    out_.line("// ({})", fmt::join(scope_.stage.steps, "), ("));
+    out_.open("constexpr cnc::gpu::Sweep sweep{}", stage_);
+    out_.line(".statements = {}, .follower = {}, .rank = {}, .axes = {}, .skew = {},", sweep.statements, sweep.follower,
+              sweep.rank, plane(sweep.axes), plane(sweep.skew));
+    if (sweep.folds > 0) {
+      out_.line(".folds = {}, .folded = {}, .element_sizes = {{sizeof({})}},", sweep.folds,
+                braced(std::span(sweep.folded).first(sweep.folds)), fmt::join(folded_types(), "), sizeof("));
+      out_.line(".reach = {}, .halo = {}, .creep = {}, .lag = {},", sweep.reach,
+                braced(std::span(sweep.halo).first(scope_.stage.axes.size())), plane(sweep.creep), plane(sweep.lag));
+    }
+    out_.close(";");
+  }
+
+  void write_kernel() {
+    write_sweep();
+    write_stage();
+    const std::size_t ports = 2 * kernel_.sweep.ports() * kernel_.sweep.folds;
+    out_.blank();
+    out_.line("extern \"C\" __global__ void __launch_bounds__(cnc::gpu::block_threads) cnc_stage{}(", stage_);
+    out_.line("    const __grid_constant__ cnc::gpu::Launch launch,");
+    out_.line("    const __grid_constant__ std::array<cnc::Buffer, {} + 1> buffers,", scope_.stage.buffers.size());
+    out_.line("    const __grid_constant__ std::array<cnc::gpu::Port, {} + 1> ports,", ports);
+    out_.open("    const __grid_constant__ cnc_Parameters p)");
+    out_.line("cnc::gpu::ThreadBlock<Stage{}>(launch, buffers.data(), ports.data(), p).run();", stage_);
+    out_.close();
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> folded_types() const {
+    std::vector<std::string> types;
+    for (int fold = 0; fold < kernel_.sweep.folds; ++fold)
+      types.push_back(scope_.type_of_buffer(kernel_.sweep.folded[fold]));
+    return types;
+  }
+
+  void write_stage() {
+    std::vector<std::string> lags;
+    std::vector<std::string_view> in_core;
+    for (const auto& lag : kernel_.lags) lags.push_back(braced(lag));
+    for (const auto& statement : kernel_.core_statements) in_core.emplace_back(statement ? "true" : "false");
+
+    out_.blank();
+    out_.open("struct Stage{}", stage_);
+    out_.line("using Parameters = cnc_Parameters;");
+    out_.line("using Folded = std::tuple<{}>;", commas(folded_types()));
+    out_.line("static constexpr cnc::gpu::Sweep sweep = sweep{};", stage_);
+    out_.line("static constexpr cnc::gpu::BlockShape shape = cnc::gpu::block_shape(sweep);");
+    out_.line("static constexpr cnc::gpu::Plane<int> lags[] = {};", braced(lags));
+    out_.line("static constexpr bool in_core[] = {};", braced(in_core));
+    out_.blank();
+    out_.open("__device__ __forceinline__ static bool is_core(const cnc_Parameters& p, const cnc::Point& x)");
+    out_.line("return {};", scope_.print(kernel_.core));
+    out_.close();
+    out_.blank();
+    out_.line("template <int Statement, bool Core, class Site>");
+    out_.open("__device__ __forceinline__ static void run(const cnc_Parameters& p, const Site& site)");
+    out_.line("const cnc::Point& x = site.x;");
+    for (int buffer = 0; buffer < std::ssize(scope_.stage.buffers); ++buffer)
+      out_.line("const auto b{0} = site.template buffer<{0}, {1}>();", buffer, scope_.type_of_buffer(buffer));
+    for (std::size_t number = 0; number < kernel_.statements.size(); ++number) {
+      write_statement(kernel_.statements[number], fmt::format("Statement == {} && !Core", number));
+      if (const auto& statement = kernel_.core_statements[number])
+        write_statement(*statement, fmt::format("Statement == {} && Core", number));
+    }
+    out_.close();
+    out_.close(";");
+  }
+
+  void write_statement(const passes::DeviceStatement& statement, const std::string& chosen) {
+    out_.open("if constexpr ({})", chosen);
+    if (statement.condition != cnc::Expr::always()) out_.line("if (!({})) return;", scope_.print(statement.condition));
+    write_instance(out_, scope_, statement.instance, {.on_device = true});
+    out_.close();
+  }
+
+  CodeWriter& out_;
+  int stage_;
+  const passes::DeviceKernel& kernel_;
+  KernelScope scope_;
+};
+
+}  // namespace
+
+std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& device) {
+  CodeWriter out(graph.name + ".cu");
+  out.line("// Generated by cncc from the graph {}.", string_literal(graph.name));
+  out.line("#include <cnc/gpu_kernel.hpp>");
+
+  std::set<int> steps;
+  for (const passes::DeviceKernel& kernel : device.kernels) {
+    if (kernel.obstacle.empty()) steps.insert(kernel.steps.begin(), kernel.steps.end());
+  }
+  if (steps.empty()) return out.text();
+  passes::DeviceCode code(graph);
+  for (const int step : steps) code.add_step(step);
+  for (const ir::Code& block : code.preamble()) {
+    out.blank();
+    out.user_code(block);
+  }
+  out.blank();
+  write_bodies(out, graph, &steps);
+  out.blank();
+  out.open("namespace cnc_tiles");
+  out.line("using cnc::Index;");
+  for (int stage = 0; stage < std::ssize(device.kernels); ++stage) {
+    if (device.kernels[stage].obstacle.empty()) CudaStageWriter(out, graph, device, stage).write_kernel();
+  }
+  out.close();
+  return out.text();
+}
+
+std::string gpu_program(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image) {
+  CodeWriter out(model.graph().name + ".cpp");
+  out.blank();
+  out.open("namespace cnc_gpu");
+  std::vector<std::string> stages;
+  for (int stage = 0; stage < std::ssize(device.kernels); ++stage) {
+    const std::string& obstacle = device.kernels[stage].obstacle;
+    if (obstacle.empty()) CudaStageWriter(out, model.graph(), device, stage).write_sweep();
+    stages.push_back(obstacle.empty()
+                         ? fmt::format(R"({{"cnc_stage{0}", "", sweep{0}, cnc::gpu::block_shape(sweep{0})}})", stage)
+                         : fmt::format("{{nullptr, {}, {{}}, {{}}}}", string_literal(obstacle)));
+  }
+  out.blank();
+  out.line("constexpr std::array<cnc::gpu::StageKernel, {}> stages{{{}}};", stages.size(), braced(stages));
+  out.line("alignas(64) const char image[] = {};", string_literal(image));
+  out.line("const cnc::gpu::CudaDriver driver;");
+  out.open("void write_parameters(const cnc::Arguments& arguments, void* into)");
+  out.line("new (into) cnc_Parameters(cnc_Parameters::of(arguments));");
+  out.close();
+  out.line("const cnc::gpu::Code code{{&driver, image, stages, sizeof(cnc_Parameters), write_parameters}};");
+  out.close();
+  out.blank();
+  out.open("int main(int count, char** words)");
+  out.line("return cnc::run_main(cnc_main::program, &cnc_gpu::code, count, words);");
+  out.close();
+  return "#define CNC_GPU\n#include <cnc/gpu_cuda.hpp>\n#line 1\n" +
+         tiled_definitions(model, *device.tiled, "cnc_main") + out.text();
+}
+
+}  // namespace cncc::emit

@@ -1,0 +1,17 @@
+// The two files of a program built with `--gpu`.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "passes/device.hpp"
+
+namespace cncc::emit {
+
+// For nvcc: a kernel for each stage that has no obstacle, and nothing for the host.
+std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& device);
+
+// For the C++ compiler: the CPU's program, the coarse steps `on gpu`, and the `image` that nvcc made.
+std::string gpu_program(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image);
+
+}  // namespace cncc::emit

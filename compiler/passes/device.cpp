@@ -1,0 +1,273 @@
+#include "passes/device.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "ir/expressions.hpp"
+#include "passes/channels.hpp"
+#include "passes/device_code.hpp"
+#include "poly/export.hpp"
+#include "poly/lattice.hpp"
+
+namespace cncc::passes {
+namespace {
+
+using cnc::gpu::Plane;
+
+class DeviceKernelBuilder {
+ public:
+  DeviceKernelBuilder(const poly::Model& model, const PlacedStage& placed, const StageBuffers& buffers,
+                      const Dataflow& flow)
+      : model_(model),
+        placed_(placed),
+        buffers_(buffers),
+        flow_(flow),
+        first_tiled_(placed.count(cnc::AxisPlan::Kind::sequential)),
+        everywhere_(isl::set::universe(placed.space).intersect_params(model.context())) {}
+
+  DeviceKernel run() {
+    kernel_.obstacle = find_obstacle();
+    if (!kernel_.obstacle.empty()) return kernel_;
+    plan_folds();
+    const std::optional<isl::set> core = sweep_.folds > 0 ? find_core() : std::nullopt;
+    if (core) kernel_.core = condition(*core, everywhere_);
+    for (const PlacedStatement& placed : placed_.statements) {
+      kernel_.statements.push_back(statement(placed, everywhere_));
+      const bool in_core = core && !core->intersect(placed.points).is_empty();
+      kernel_.core_statements.push_back(in_core ? std::optional(statement(placed, *core)) : std::nullopt);
+    }
+    return kernel_;
+  }
+
+ private:
+  [[nodiscard]] int statement_of(int site) const { return placed_.sites[site].statement; }
+
+  std::string find_obstacle() {
+    const int tiled = placed_.count(cnc::AxisPlan::Kind::tiled);
+    for (const Site& site : placed_.sites) {
+      const FlowItem& item = flow_.items[site.item];
+      if (item.reduction != ir::Reduction::none)
+        return fmt::format("[{}] is a reduction", model_.graph().items[item.declared].name);
+      if (site.writes && !site.cell) return fmt::format("a step writes a large range of [{}]", item.name);
+    }
+    if (placed_.count(cnc::AxisPlan::Kind::whole) > 0) return "its tiles have loops that cannot be cut";
+    if (tiled > cnc::gpu::max_plane_axes + 1) return "it has too many tiled axes";
+    if (!choose_wave(tiled)) return "its steps run one after another";
+
+    DeviceCode code(model_.graph());
+    for (const PlacedStatement& statement : placed_.statements) {
+      const int step = flow_.actions[statement.action].step;
+      if (const std::optional<std::string> obstacle = code.add_step(step)) return *obstacle;
+      kernel_.steps.push_back(step);
+    }
+    return {};
+  }
+
+  // Whether waves in order, and statements in order within each, put every write before its reads.
+  [[nodiscard]] bool orders_flows(unsigned wave) const {
+    return std::ranges::all_of(buffers_.flows, [&](const InnerFlow& flow) {
+      const isl::space space = flow.distances.space();
+      isl::aff gain = space.zero_aff_on_domain();
+      for (int axis = first_tiled_; axis < placed_.axes(); ++axis) {
+        if ((wave >> (axis - first_tiled_) & 1U) != 0) gain = gain.add(poly::coordinate_form(space, axis));
+      }
+      const int needed = statement_of(flow.write) < statement_of(flow.read) ? 0 : 1;
+      return flow.distances.is_subset(gain.ge_set(space.zero_aff_on_domain().add_constant(needed)));
+    });
+  }
+
+  // The fewest axes, and the outermost of those, since threads do best along the last.
+  bool choose_wave(int tiled) {
+    std::vector<unsigned> waves(std::size_t{1} << tiled);
+    std::iota(waves.begin(), waves.end(), 0U);
+    std::ranges::stable_sort(waves, {}, [](unsigned wave) { return std::popcount(wave); });
+    const auto wave = std::ranges::find_if(
+        waves, [&](unsigned axes) { return (axes != 0 || tiled <= cnc::gpu::max_plane_axes) && orders_flows(axes); });
+    if (wave == waves.end()) return false;
+
+    sweep_.statements = static_cast<int>(placed_.statements.size());
+    sweep_.follower = *wave == 0 ? -1 : first_tiled_ + std::countr_zero(*wave);
+    for (int axis = first_tiled_; axis < placed_.axes(); ++axis) {
+      if (axis == sweep_.follower) continue;
+      sweep_.axes[sweep_.rank] = axis;
+      sweep_.skew[sweep_.rank++] = static_cast<int>(*wave >> (axis - first_tiled_) & 1U);
+    }
+    return sweep_.rank > 0;
+  }
+
+  [[nodiscard]] int waves_behind(const std::vector<Index>& distance) const {
+    Index waves = distance[sweep_.follower];
+    for (int axis = 0; axis < sweep_.rank; ++axis) waves += sweep_.skew[axis] * distance[sweep_.axes[axis]];
+    return static_cast<int>(waves);
+  }
+
+  // Blocks can ignore each other only if all that a tile reads back lies a short, constant way behind.
+  void plan_folds() {
+    kernel_.lags.resize(placed_.statements.size());
+    std::vector<int> folded;
+    for (const InnerFlow& flow : buffers_.flows) {
+      const int buffer = buffers_.buffer_of[flow.read];
+      const BufferShape& shape = buffers_.buffers[buffer];
+      if (!shape.feeders.empty() || obstacle_to_streaming(placed_, shape)) return;
+      if (std::ranges::count(folded, buffer) == 0) folded.push_back(buffer);
+    }
+    if (sweep_.follower < 0 || std::ssize(folded) > cnc::gpu::max_folds) return;
+
+    for (const int buffer : folded) {
+      sweep_.folded[sweep_.folds++] = buffer;
+      for (const int site : buffers_.buffers[buffer].sites) {
+        const std::vector<Index> distance = distance_behind(placed_.sites[site]).value();
+        sweep_.reach = std::max(sweep_.reach, waves_behind(distance));
+        for (int axis = 0; axis < placed_.axes(); ++axis)
+          sweep_.halo[axis] = std::max(sweep_.halo[axis], static_cast<int>(distance[axis]));
+      }
+    }
+    for (int axis = 0; axis < sweep_.rank; ++axis) plan_overlap(axis);
+  }
+
+  // In wave k of a pass, a statement starts at position k * creep + lag. No read may fall before its writer's start.
+  void plan_overlap(int axis) {
+    std::vector<InnerFlow> flows = buffers_.flows;
+    std::ranges::sort(flows, {}, [&](const InnerFlow& flow) { return statement_of(flow.read); });
+    for (const bool level : {true, false}) {
+      for (const InnerFlow& flow : flows) {
+        const std::vector<Index> distance = distance_behind(placed_.sites[flow.read]).value();
+        const int waves = waves_behind(distance);
+        if (level != (waves == 0)) continue;
+        const auto start = static_cast<int>(kernel_.lags[statement_of(flow.write)][axis] + distance[sweep_.axes[axis]]);
+        int& lag = kernel_.lags[statement_of(flow.read)][axis];
+        if (level) {
+          lag = std::max(lag, start);
+        } else {
+          sweep_.creep[axis] = std::max(sweep_.creep[axis], static_cast<int>(cnc::ceil_div(start - lag, waves)));
+        }
+        sweep_.lag[axis] = std::max(sweep_.lag[axis], lag);
+      }
+    }
+  }
+
+  // Whether, at some sizes, the set is wider than a border along every tiled axis.
+  [[nodiscard]] bool thick(const isl::set& points) const {
+    constexpr int border = 32;
+    const isl::multi_aff same = placed_.space.identity_multi_aff_on_domain();
+    isl::set deep = points;
+    for (int axis = first_tiled_; axis < placed_.axes(); ++axis)
+      deep = deep.intersect(points.preimage(same.set_at(axis, same.at(axis).add_constant(border))));
+    return !deep.is_empty();
+  }
+
+  bool narrow(isl::set& core, const isl::set& to) const {
+    for (const isl::basic_set& piece : poly::convex_pieces(to)) {
+      if (poly::has_quotients(piece) || !thick(core.intersect(piece))) continue;
+      core = core.intersect(piece);
+      return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::optional<isl::set> find_core() const {
+    isl::set core = everywhere_;
+    if (!narrow(core, placed_.statements[placed_.stage->dominant].points)) return std::nullopt;
+    for (const PlacedStatement& statement : placed_.statements) narrow(core, statement.points);
+    for (const Site& site : placed_.sites) narrow(core, site.where);
+    return core;
+  }
+
+  static Expr condition(const isl::set& holds, const isl::set& known) {
+    return known.is_subset(holds) ? Expr::always() : poly::to_expr(holds.gist(known));
+  }
+
+  [[nodiscard]] CellAccess access(const Site& site, int buffer) const {
+    const bool folded = std::count(sweep_.folded.begin(), sweep_.folded.begin() + sweep_.folds, buffer) > 0;
+    const std::vector<Index> distance = folded ? distance_behind(site).value() : std::vector<Index>{};
+    CellAccess access{.buffer = buffer};
+    for (int axis = 0; axis < static_cast<int>(site.cell->size()); ++axis) {
+      access.cell.push_back(folded ? ir::add(ir::variable(axis), Expr::constant(-distance[axis]))
+                                   : poly::to_expr(site.cell->at(axis)));
+    }
+    return access;
+  }
+
+  [[nodiscard]] KernelRead read(const SiteGroup& group, const isl::set& points) const {
+    KernelRead read{.extents = group.extents, .present = group.present};
+    if (group.range) read.buffer = buffers_.buffer_of[*group.range];
+    for (const std::vector<int>& sites : group.cells) {
+      CellRead& cell = read.cells.emplace_back(CellRead{.falls_back = group.falls_back});
+      for (const int index : sites) {
+        const Site& site = placed_.sites[index];
+        if (site.where.intersect(points).is_empty()) continue;
+        cell.choices.push_back({condition(site.where, points), access(site, buffers_.buffer_of[index])});
+      }
+    }
+    return read;
+  }
+
+  [[nodiscard]] KernelWrite write(const SiteGroup& group, const isl::set& points) const {
+    KernelWrite write{.extents = group.extents};
+    for (const std::vector<int>& sites : group.cells) {
+      CellWrite& cell = write.cells.emplace_back();
+      for (const int index : sites) {
+        const Site& site = placed_.sites[index];
+        if (site.where.intersect(points).is_empty()) continue;
+        CellWrite::Piece piece{condition(site.where, points), access(site, buffers_.buffer_of[index]), {}};
+        for (int buffer = 0; buffer < std::ssize(buffers_.buffers); ++buffer) {
+          if (std::ranges::count(buffers_.buffers[buffer].feeders, index) > 0)
+            piece.feeds.push_back(access(site, buffer));
+        }
+        cell.pieces.push_back(piece);
+      }
+    }
+    return write;
+  }
+
+  [[nodiscard]] DeviceStatement statement(const PlacedStatement& placed, const isl::set& known) const {
+    const isl::set points = placed.points.intersect(known);
+    DeviceStatement built{condition(placed.points, known), {.action = placed.action}};
+    for (int variable = 0; variable < static_cast<int>(placed.tag.size()); ++variable)
+      built.instance.tag.push_back(poly::to_expr(placed.tag.at(variable)));
+    for (const SiteGroup& group : placed.reads) built.instance.reads.push_back(read(group, points));
+    for (const SiteGroup& group : placed.writes) built.instance.writes.push_back(write(group, points));
+    return built;
+  }
+
+  const poly::Model& model_;
+  const PlacedStage& placed_;
+  const StageBuffers& buffers_;
+  const Dataflow& flow_;
+  int first_tiled_;
+  isl::set everywhere_;  // All points, at the sizes that the graph allows.
+  DeviceKernel kernel_;
+  cnc::gpu::Sweep& sweep_ = kernel_.sweep;
+};
+
+// The host counts a tile's steps, as it does for a coarse step, so that the kernel need not.
+cnc::Region counted_instances(const ir::Graph& graph, const Dataflow& flow, const PlacedStage& placed) {
+  cnc::Region instances;
+  for (const PlacedStatement& statement : placed.statements) {
+    if (graph.steps[flow.actions[statement.action].step].is_port) continue;
+    const isl::set apart = poly::call(isl_set_make_disjoint, poly::call(isl_set_compute_divs, statement.points));
+    std::ranges::move(nested_region(apart), std::back_inserter(instances));
+  }
+  return instances;
+}
+
+}  // namespace
+
+DeviceGraph tile_for_device(const poly::Model& model, const Schedule& schedule) {
+  DeviceGraph device;
+  device.tiled = tile(model, schedule, [&](const PlacedStage& placed, const StageBuffers& buffers, TiledGraph& tiled) {
+    cnc::CoarseStagePlan& coarse = tiled.plan.stages.back().coarse;
+    if (!coarse.steps.empty()) {
+      device.kernels.push_back({.obstacle = "none of its coarse steps is `on gpu`"});
+      return;
+    }
+    device.kernels.push_back(DeviceKernelBuilder(model, placed, buffers, tiled.flow).run());
+    if (device.kernels.back().obstacle.empty()) coarse.instances = counted_instances(model.graph(), tiled.flow, placed);
+  });
+  return device;
+}
+
+}  // namespace cncc::passes

@@ -1,0 +1,38 @@
+// Cuts the tiles of a stage again, for a GPU: see cnc/gpu.hpp.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cnc/gpu.hpp"
+#include "passes/tiled_graph.hpp"
+
+namespace cncc::passes {
+
+struct DeviceStatement {
+  Expr condition;            // Whether a point is an instance.
+  KernelStatement instance;  // With no loops of its own.
+};
+
+struct DeviceKernel {
+  std::string obstacle;  // If not empty, why the stage's steps stay on the CPU.
+  std::vector<int> steps;
+  cnc::gpu::Sweep sweep;  // Without the sizes of elements, which only C++ knows.
+  std::vector<cnc::gpu::Plane<int>> lags;
+  std::vector<DeviceStatement> statements;
+
+  // A convex set of points, and the same statements with what is known there. Any such set gives the same results.
+  Expr core = {Expr::Op::any};
+  std::vector<std::optional<DeviceStatement>> core_statements;
+};
+
+struct DeviceGraph {
+  std::shared_ptr<const TiledGraph> tiled;
+  std::vector<DeviceKernel> kernels;  // For each stage.
+};
+
+// As `tile`, with a kernel for each stage that can have one. Throws ScheduleError.
+DeviceGraph tile_for_device(const poly::Model& model, const Schedule& schedule);
+
+}  // namespace cncc::passes

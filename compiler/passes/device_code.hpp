@@ -1,0 +1,53 @@
+// Which of the user's C++ may be compiled for a GPU.
+//
+// nvcc drops host-only code from `constexpr` functions without a word: a `throw`, or a product of std::complex values.
+// So a body is accepted only if every name that it reaches is its own, is on a list, or is declared in a `cpp` block
+// and passes the same test. Whatever else is wrong with it, nvcc reports.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ir/graph.hpp"
+
+namespace cncc::passes {
+
+class DeviceCode {
+ public:
+  explicit DeviceCode(const ir::Graph& graph);
+
+  // Returns why the step cannot run on a GPU, or nothing.
+  std::optional<std::string> add_step(int step);
+
+  // The `cpp` blocks, with all that is `constexpr` and that the added steps reach marked for the device.
+  [[nodiscard]] std::vector<ir::Code> preamble() const;
+
+ private:
+  using Tokens = std::vector<std::string_view>;
+  using Names = std::set<std::string_view>;
+
+  struct Declaration {
+    enum class Kind { type, function, variable, macro };
+
+    int block = 0;
+    Tokens tokens;
+    Kind kind = Kind::variable;
+    Names names;
+    bool reached = false;
+  };
+
+  void read_block(int block);
+  static void classify(Declaration& declaration);
+  std::optional<std::string> reach(Declaration& declaration, std::string_view name);
+  std::optional<std::string> check(const Tokens& tokens, const Names& bound, int depth);
+  std::optional<std::string> check_name(const Tokens& tokens, std::size_t at);
+
+  const ir::Graph& graph_;
+  std::vector<Declaration> declarations_;
+  Names namespaces_;
+};
+
+}  // namespace cncc::passes

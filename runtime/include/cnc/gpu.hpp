@@ -1,0 +1,175 @@
+// How a tile is cut again over a GPU's thread blocks, and what the runtime hands to their kernel.
+//
+// A tile runs as a sequence of *waves*. The points of one wave make a plane, and those of one statement in it do not
+// depend on each other. A stage runs in one of two ways:
+//   unfolded  Every value has a cell in device memory, and each statement of each wave is one launch.
+//   folded    Values that the tile reads back live in a few planes of shared memory, and one launch is a *pass* of
+//             several waves. Blocks overlap and repeat some of each other's steps, so that none waits for another.
+#pragma once
+
+#include <array>
+
+#include "cnc/stage.hpp"
+
+namespace cnc::gpu {
+
+constexpr int max_plane_axes = 4;
+constexpr int max_folds = 8;
+constexpr int block_threads = 256;
+constexpr int most_shared_bytes = 48 << 10;  // What every GPU grants a block without being asked.
+
+template <class T>
+using Plane = std::array<T, max_plane_axes>;
+
+// What the compiler found out about a stage.
+struct Sweep {
+  int statements = 0;
+  int follower = -1;  // The axis that the wave stands in for. With none, a tile is one wave.
+  int rank = 0;       // Of a plane.
+  Plane<int> axes{};  // The other tiled axes.
+  Plane<int> skew{};  // The wave is the follower, plus those axes that have a 1 here.
+
+  int folds = 0;
+  std::array<int, max_folds> folded{};  // Buffers.
+  std::array<int, max_folds> element_sizes{};
+  int reach = 0;                     // How many waves back they are read,
+  std::array<int, max_axes> halo{};  // and how far back along each of the stage's axes.
+  Plane<int> creep{};                // The cells that a block loses with each wave, for want of its neighbours' values.
+  Plane<int> lag{};                  // The most that it loses between the statements of one wave.
+
+  // Of one fold, in each direction: a face for each tiled axis, the rest of the tile, and the planes between passes.
+  [[nodiscard]] constexpr int ports() const { return rank + 3; }
+};
+
+struct BlockShape {
+  Plane<int> threads{};
+  int run = 1;           // Consecutive points of one thread, along the plane's first axis.
+  Plane<int> extent{};   // Of the points that a block covers.
+  Plane<int> overlap{};  // How many of the first of those belong to other blocks.
+
+  bool folded = false;
+  int depth = 1;  // Waves in a pass.
+  Plane<int> halo{};
+  int planes = 0;
+  int cells = 0;  // Of a plane with its halo, rounded up so that every plane is aligned.
+  int shared_bytes = 0;
+};
+
+// A warp lies along the last axis, so that its accesses coalesce.
+constexpr BlockShape unfolded_shape(const Sweep& sweep, int run) {
+  BlockShape shape{.threads = {1, 1, 1, 1}, .run = sweep.rank > 1 ? run : 1};
+  const int lanes = sweep.rank == 1 ? block_threads : sweep.rank == 2 ? 64 : 32;
+  shape.threads[sweep.rank - 1] = lanes;
+  if (sweep.rank > 1) shape.threads[sweep.rank - 2] = block_threads / lanes;
+  shape.extent = shape.threads;
+  shape.extent[0] *= shape.run;
+  return shape;
+}
+
+constexpr BlockShape folded_shape(const Sweep& sweep, int run, int depth) {
+  BlockShape shape = unfolded_shape(sweep, run);
+  shape.folded = true;
+  shape.depth = depth;
+  shape.planes = sweep.reach > 0 ? sweep.reach + 1 : 2;  // One plane is stored while the next is loaded.
+  Index cells = 1;
+  for (int axis = 0; axis < sweep.rank; ++axis) {
+    shape.overlap[axis] = (depth - 1) * sweep.creep[axis] + sweep.lag[axis];
+    shape.halo[axis] = sweep.halo[sweep.axes[axis]];
+    cells *= shape.extent[axis] + shape.halo[axis];
+  }
+  cells = ceil_div(cells, 64) * 64;
+  Index bytes = 0;
+  for (int fold = 0; fold < sweep.folds; ++fold) bytes += cells * shape.planes * sweep.element_sizes[fold];
+  if (bytes > most_shared_bytes) return {};
+  shape.cells = static_cast<int>(cells);
+  shape.shared_bytes = static_cast<int>(bytes);
+  return shape;
+}
+
+// Folds if that fits and does not repeat too much, with the pass that costs least for each step that counts.
+constexpr BlockShape block_shape(const Sweep& sweep) {
+  constexpr double per_moved_cell = 2;  // In steps.
+  constexpr double per_block = 1024;
+  constexpr int longest_run = 16;
+  constexpr int deepest = 256;
+
+  BlockShape best = unfolded_shape(sweep, 4);
+  double least = 24;
+  for (int run = 1; run <= longest_run && sweep.folds > 0; ++run) {
+    for (int depth = 1; depth <= deepest; depth += 1 + depth / 8) {
+      const BlockShape shape = folded_shape(sweep, run, depth);
+      double owned = shape.folded ? 1 : 0;
+      double computed = depth;
+      for (int axis = 0; axis < sweep.rank; ++axis) {
+        owned *= shape.extent[axis] > shape.overlap[axis] ? shape.extent[axis] - shape.overlap[axis] : 0;
+        computed *= shape.extent[axis] - shape.overlap[axis] / 2.0;
+      }
+      if (owned == 0) break;
+      const double cost = (per_block + computed + per_moved_cell * (shape.cells + owned)) / (owned * depth);
+      if (cost >= least) continue;
+      least = cost;
+      best = shape;
+    }
+  }
+  return best;
+}
+
+// Cells in device memory that the blocks copy into a fold's planes, or out of them. The cell at x of a wave is element
+//   offset + (wave - first_wave) * wave_stride + stride . (x - lo).
+struct Port {
+  std::byte* data = nullptr;
+  Index offset = 0;
+  Index first_wave = 0;
+  Index last_wave = -1;
+  Index wave_stride = 0;
+  Index follower_lo = 0;
+  Index follower_hi = 0;
+  Plane<Index> lo{};
+  Plane<Index> hi{};
+  Plane<Index> stride{};
+};
+
+// An index outside its range. It lies in the host's memory, since the kernel that reports it stops the device.
+struct Fault {
+  using Name = std::array<char, 128>;
+
+  bool raised = false;
+  Name step{};
+  int variables = 0;
+  Point tag{};
+  Name range{};
+  int position = 0;
+  Index index = 0;
+  Index first = 0;
+  Index last = 0;
+};
+
+// A stage's kernel takes this, an array of Buffers, an array of Ports (each fold's loads, then its stores) and the
+// graph's parameters. Each array has one spare element, so that none is empty.
+struct Launch {
+  Box tile;
+  Plane<Index> origin{};  // The first point that the first block owns.
+  Plane<unsigned> blocks{};
+  Index first_wave = 0;
+  Index last_wave = 0;
+  int statement = 0;  // If the stage is unfolded.
+  Fault* fault = nullptr;
+};
+
+// What the kernel `cnc_copy` takes. The innermost loop comes first, and strides are in bytes.
+struct Copy {
+  struct Loop {
+    Index count = 1;
+    Index into_stride = 0;
+    Index from_stride = 0;
+  };
+
+  std::byte* into = nullptr;
+  const std::byte* from = nullptr;
+  int word_size = 1;
+  Index words = 0;
+  int depth = 0;
+  std::array<Loop, max_axes + 1> loops{};
+};
+
+}  // namespace cnc::gpu

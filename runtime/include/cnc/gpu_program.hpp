@@ -1,0 +1,67 @@
+// What a program built with `--gpu` hands to the runtime, which itself knows nothing of CUDA.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "cnc/gpu.hpp"
+
+namespace cnc::gpu {
+
+// The CUDA calls that the runtime needs. A call that fails throws std::runtime_error with its name.
+class Driver {
+ public:
+  using Handle = std::shared_ptr<void>;
+
+  [[nodiscard]] virtual int count_devices() const = 0;
+  virtual void select(int device) const = 0;  // For this thread.
+  [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+
+  [[nodiscard]] virtual Handle device_memory(std::size_t bytes) const = 0;
+  [[nodiscard]] virtual Handle pinned_memory(std::size_t bytes) const = 0;
+  [[nodiscard]] virtual Handle stream() const = 0;
+  [[nodiscard]] virtual Handle event() const = 0;
+  [[nodiscard]] virtual Handle library(const void* image) const = 0;
+  [[nodiscard]] virtual void* kernel(const Handle& library, const char* name) const = 0;
+
+  virtual void copy(void* into, const void* from, std::size_t bytes, const Handle& stream) const = 0;
+  virtual void launch(void* kernel, unsigned blocks, int shared_bytes, void** arguments,
+                      const Handle& stream) const = 0;
+  virtual void record(const Handle& event, const Handle& stream) const = 0;
+  virtual void hold(const Handle& stream, const Handle& until_event) const = 0;
+
+  [[nodiscard]] virtual bool reached(const Handle& event) const = 0;
+  virtual void wait(const Handle& event) const = 0;
+  [[nodiscard]] virtual double seconds(const Handle& from_event, const Handle& to_event) const = 0;
+
+ protected:
+  ~Driver() = default;
+};
+
+struct StageKernel {
+  const char* name = nullptr;  // None if the stage's steps cannot run on a GPU,
+  const char* obstacle = "";   // for this reason.
+  Sweep sweep;
+  BlockShape shape;
+};
+
+// What a coarse step `on gpu` is called with.
+struct StreamFrame : CoarseFrame {
+  void* stream = nullptr;
+};
+
+struct Code {
+  const Driver* driver = nullptr;
+  const void* image = nullptr;  // The kernels, as nvcc wrote them.
+  std::span<const StageKernel> stages;
+  std::size_t parameter_bytes = 0;
+  void (*write_parameters)(const Arguments&, void* into) = nullptr;
+};
+
+}  // namespace cnc::gpu
+
+namespace cnc {
+
+int run_main(const Program& program, const gpu::Code* gpu, int argc, char** argv);
+
+}  // namespace cnc

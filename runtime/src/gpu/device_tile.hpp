@@ -1,0 +1,15 @@
+// Queues one tile on the device.
+#pragma once
+
+#include "geometry/coarse_choice.hpp"
+#include "gpu/device_ports.hpp"
+
+namespace cnc::gpu {
+
+// With the stage's own kernel.
+void queue_kernel_tile(DevicePorts& ports, const Code& code);
+
+// With a coarse step that is `on gpu`.
+void queue_coarse_tile(DevicePorts& ports, const CoarseChoice& choice);
+
+}  // namespace cnc::gpu

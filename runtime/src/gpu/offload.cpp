@@ -1,0 +1,221 @@
+#include "gpu/offload.hpp"
+
+#include <fmt/format.h>
+
+#include "cnc/ranges.hpp"
+#include "gpu/device_tile.hpp"
+#include "gpu/stage_cost.hpp"
+#include "model/errors.hpp"
+#include "schedule/step_errors.hpp"
+#include "schedule/tile_runner.hpp"
+
+namespace cnc::gpu {
+namespace {
+
+constexpr double default_share = 0.75;  // Of the free memory. Libraries and other programs need some too.
+constexpr double greatest_share = 0.95;
+constexpr double most_lane_bytes = 4 << 20;
+constexpr int most_lanes = 8;
+
+struct Grant {
+  std::optional<std::string> absent;  // Why some rank has no GPU.
+  int device = 0;
+  double memory = 0;  // The same on all ranks, since tile sizes follow from it.
+};
+
+// The ranks of one node take its GPUs in turn, and those that share one divide its memory.
+Grant find_device(const Settings& settings, const Communicator* world) {
+  int position = 0;
+  int neighbours = 1;
+  if (world != nullptr) {
+    MPI_Comm node = MPI_COMM_NULL;
+    MPI_Comm_split_type(world->handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_rank(node, &position);
+    MPI_Comm_size(node, &neighbours);
+    MPI_Comm_free(&node);
+  }
+  Grant grant;
+  try {
+    const Driver& driver = *settings.code->driver;
+    const int devices = std::max(driver.count_devices(), 1);
+    grant.device = position % devices;
+    driver.select(grant.device);
+    const double free = static_cast<double>(driver.free_bytes()) / static_cast<double>(ceil_div(neighbours, devices));
+    grant.memory = std::min(settings.memory.value_or(free * default_share), free * greatest_share);
+  } catch (const std::runtime_error& error) {
+    grant.absent = error.what();
+  }
+  if (world == nullptr) return grant;
+  grant.absent = world->agree(grant.absent);
+  MPI_Allreduce(MPI_IN_PLACE, &grant.memory, 1, MPI_DOUBLE, MPI_MIN, world->handle());
+  return grant;
+}
+
+class GpuOffload final : public Offload {
+ public:
+  GpuOffload(const Settings& settings, Tuning tuning, bool only_explains, Grant grant)
+      : code_(*settings.code),
+        forced_(settings.device == Settings::Device::gpu),
+        only_explains_(only_explains),
+        tuning_(std::move(tuning)),
+        grant_(std::move(grant)) {}
+
+  FixedSizes choose(Problem& problem, int ranks) override {
+    Machine machine = tuning_.machine.value();
+    machine.ranks = ranks;
+    const std::vector<TileSizes> sizes = choose_tile_sizes(problem, tuning_, machine);
+    for (int stage = 0; stage < std::ssize(sizes); ++stage) {
+      if (!problem.stages[stage].pieces.empty())
+        problem.plan.stages[stage].notes.push_back("device: " + choose_stage(problem, stage, machine, sizes[stage]));
+    }
+    if (only_explains_ || chosen_.empty()) return chosen_;
+
+    const auto lane_bytes = static_cast<std::size_t>(std::min(grant_.memory / 16, most_lane_bytes));
+    pipeline_.emplace(code_, StagingSettings{grant_.device, std::clamp(tuning_.threads, 2, most_lanes),
+                                             std::max(lane_bytes, std::ranges::max(problem.element_sizes))});
+    memory_.emplace(*code_.driver, *pipeline_, static_cast<std::size_t>(grant_.memory));
+    return chosen_;
+  }
+
+  void start(Pipeline::Clock::time_point start, Pool& pool, bool trace) override {
+    if (!pipeline_) return;
+    residency_.emplace(*memory_, *pipeline_, pool);
+    pipeline_->start(start, trace);
+  }
+
+  bool run(const TilePorts& ports, TileResult& result) override {
+    const TileGraph& graph = ports.run.graph;
+    if (!takes(graph, ports.tile)) return false;
+    std::vector<Edge> staying = result.signals.edges;
+    std::erase_if(staying, [&](const Edge& edge) { return !takes(graph, edge.tile); });
+    const auto coarse = has_kernel(ports.tile.stage) ? std::nullopt : choose_coarse(graph, ports.tile, /*on_gpu=*/true);
+    result.coarse = coarse.has_value();
+    result.steps = coarse ? coarse->replaced : count_instances(ports.stage, ports.tile.box);
+    gpu_steps_ += result.steps;
+
+    const auto index = std::span(ports.tile.index).first(graph.tiling(ports.tile.stage).indices().rank);
+    DevicePorts device_ports(ports, std::move(staying), *residency_, *pipeline_);
+    blaming_steps([&] {
+      std::unique_lock lock(mutex_);
+      pipeline_->begin_tile({.rank = ports.run.rank, .stage = ports.tile.stage, .tile = {index.begin(), index.end()}});
+      if (coarse) {
+        queue_coarse_tile(device_ports, *coarse);
+      } else {
+        queue_kernel_tile(device_ports, code_);
+      }
+      pipeline_->end_tile();
+      residency_->end_tile();
+      lock.unlock();
+      device_ports.wait_for_exports();
+    });
+    return true;
+  }
+
+  void finish() override {
+    residency_.reset();
+    if (pipeline_) blaming_steps([&] { pipeline_->drain(); });
+  }
+
+  void report(RankStatistics& statistics, std::vector<TraceEvent>& trace) override {
+    statistics.gpu_steps = gpu_steps_;
+    if (pipeline_) pipeline_->report(statistics, trace);
+  }
+
+ private:
+  [[nodiscard]] bool has_kernel(int stage) const { return code_.stages[stage].name != nullptr; }
+
+  [[nodiscard]] bool takes(const TileGraph& graph, const Tile& tile) const {
+    return chosen_.contains(tile.stage) && (has_kernel(tile.stage) || choose_coarse(graph, tile, /*on_gpu=*/true));
+  }
+
+  [[nodiscard]] std::optional<std::string> find_obstacle(const Problem& problem, int stage) const {
+    const StagePlan& plan = problem.plan.stages[stage];
+    if (!has_kernel(stage) && std::ranges::none_of(plan.coarse.steps, &CoarsePlan::on_gpu))
+      return code_.stages[stage].obstacle;
+    for (const BufferPlan& buffer : plan.buffers) {
+      if (problem.plan.items[buffer.item].reducer >= 0) return "it takes part in a reduction";
+    }
+    if (grant_.absent) return "there is no GPU: " + *grant_.absent;
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::string describe_kernel(int stage) const {
+    if (!has_kernel(stage)) return "its coarse steps `on gpu` run on the GPU";
+    const BlockShape& shape = code_.stages[stage].shape;
+    const std::string extents =
+        fmt::to_string(fmt::join(std::span(shape.extent).first(code_.stages[stage].sweep.rank), " x "));
+    if (!shape.folded) return fmt::format("runs on the GPU, in blocks of {} points", extents);
+    return fmt::format("runs on the GPU, in blocks of {} points that keep up to {} waves in {} bytes of shared memory",
+                       extents, shape.depth, shape.shared_bytes);
+  }
+
+  // Returns its note.
+  std::string choose_stage(const Problem& problem, int stage, const Machine& machine, const TileSizes& sizes) {
+    if (const auto obstacle = find_obstacle(problem, stage)) return "stays on the CPU: " + *obstacle;
+    const StageCost cost(problem, stage, code_.stages[stage], machine, grant_.memory);
+    const bool given = has_given_sizes(problem.stages[stage], tuning_);
+    TileSizes own = sizes;
+    if (!given) own.sizes = cost.choose(tuning_.volume ? std::optional(sizes.sizes) : std::nullopt);
+    if (!given && (own.sizes != sizes.sizes || !tuning_.volume)) own.reason = "chosen for the GPU and its memory";
+
+    const double on_cpu = TileCost(problem.stages[stage], machine).estimate(sizes.sizes).seconds;
+    const double on_gpu = cost.seconds(own.sizes);
+    const std::string times = fmt::format("predicted {:.2g} s on the GPU and {:.2g} s on the CPU", on_gpu, on_cpu);
+    if (!forced_ && on_cpu <= on_gpu) return "stays on the CPU: " + times;
+
+    const double bytes = cost.tile_bytes(own.sizes);
+    if (bytes > grant_.memory) {
+      const std::string problem_text =
+          fmt::format("a {} tile of ({}) needs {:.0f} bytes of device memory, and may use {:.0f}",
+                      fmt::join(own.sizes, "x"), problem.plan.stages[stage].steps.front(), bytes, grant_.memory);
+      if (!forced_ && !given) return "stays on the CPU: " + problem_text;
+      throw UsageError(
+          fmt::format("{}; give {}more --device-memory", problem_text, given ? "a smaller --tile or " : ""));
+    }
+    chosen_[stage] = own;
+    return fmt::format("{}, with {:.3g} MiB for a tile; {}", describe_kernel(stage), bytes / (1 << 20), times);
+  }
+
+  // A step that fails stops the device, which CUDA reports from whichever call comes next.
+  void blaming_steps(const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const std::exception&) {
+      const Fault& fault = pipeline_->fault();
+      if (!fault.raised) throw;
+      try {
+        outside_range(fault.range.data(), fault.position, fault.index, fault.first, fault.last);
+      } catch (...) {
+        const auto tag = std::span(fault.tag).first(fault.variables);
+        rethrow_from(fmt::format("({} : {})", fault.step.data(), fmt::join(tag, ", ")));
+      }
+    }
+  }
+
+  const Code& code_;
+  bool forced_;
+  bool only_explains_;
+  Tuning tuning_;
+  Grant grant_;
+  FixedSizes chosen_;
+  std::atomic<Index> gpu_steps_ = 0;
+
+  std::mutex mutex_;  // For all that follows.
+  std::optional<Pipeline> pipeline_;
+  std::optional<DeviceMemory> memory_;
+  std::optional<Residency> residency_;
+};
+
+}  // namespace
+
+std::unique_ptr<Offload> open_offload(const Settings& settings, const Tuning& tuning, bool only_explains,
+                                      const Communicator* world) {
+  const bool forced = settings.device == Settings::Device::gpu;
+  if (forced && settings.code == nullptr) throw UsageError("--device gpu needs a program that was built with --gpu");
+  if (settings.code == nullptr || settings.device == Settings::Device::cpu) return nullptr;
+  Grant grant = find_device(settings, world);
+  if (forced && grant.absent) throw RunError("--device gpu was given, but there is no GPU: " + *grant.absent);
+  return std::make_unique<GpuOffload>(settings, tuning, only_explains, std::move(grant));
+}
+
+}  // namespace cnc::gpu

@@ -1,0 +1,205 @@
+// Programs built with --gpu, against their own runs on the CPU: on the test device, and on a real GPU if there is one.
+#include <fmt/format.h>
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "cli/command_test.hpp"
+#include "driver/nvcc.hpp"
+#include "model/errors.hpp"
+#include "passes/tiling.hpp"
+
+namespace cncc::test {
+namespace {
+
+using nlohmann::json;
+
+struct Job {
+  Words words;
+  std::vector<std::string> outputs;
+};
+
+const Job heat{{heat_graph, "N=150", "T=20", "--in=initial=random"}, {"result"}};
+const Job stages{{CNCC_SOURCE_DIR "/tests/gpu/graphs/stages.cnc", "N=140", "--in=seed=random", "--in=first=random"},
+                 {"field", "history", "picked", "highest", "last"}};
+const Job algebra{{CNCC_SOURCE_DIR "/tests/gpu/graphs/algebra.cnc", "N=45", "--in=A=random"}, {"L"}};
+constexpr int heat_bytes = 150 * 150 * 8;
+
+bool has_nvcc() {
+  try {
+    return !driver::Nvcc({}).identity().empty();
+  } catch (const cnc::RunError&) {
+    return false;
+  }
+}
+
+class GpuTest : public CommandTest {
+ protected:
+  struct Outcome {
+    std::string bytes;  // Of all outputs.
+    json statistics;
+  };
+
+  static Words command(const char* verb, const Job& job, const std::string& options) {
+    Words words{verb, "--gpu"};
+    driver::append(words, job.words);
+    driver::append(words, driver::split_words(options, "options"));
+    return words;
+  }
+
+  Outcome outcome_of(const Job& job, const std::string& options) {
+    setenv("TEST_DEVICE_SEED", std::to_string(++seed_).c_str(), 1);
+    Words words = command("run", job, options + " --stats stats.json");
+    for (const std::string& output : job.outputs) words.push_back(fmt::format("--out={0}={0}.npy", output));
+    output_of(words);
+    Outcome outcome{{}, json::parse(folder.read("stats.json"))};
+    for (const std::string& output : job.outputs) outcome.bytes += folder.read(output + ".npy");
+    return outcome;
+  }
+
+  // Returns each run's statistics.
+  std::vector<json> expect_same_bits(const Job& job, const std::vector<std::string>& ways) {
+    const Outcome on_cpu = outcome_of(job, "--device cpu");
+    EXPECT_EQ(on_cpu.statistics["gpu_steps"], 0);
+    std::vector<json> statistics;
+    for (const std::string& way : ways) {
+      const Outcome on_gpu = outcome_of(job, "--device gpu " + way);
+      EXPECT_TRUE(on_gpu.bytes == on_cpu.bytes) << way;
+      EXPECT_EQ(on_gpu.statistics["steps"], on_cpu.statistics["steps"]) << way;
+      statistics.push_back(on_gpu.statistics);
+    }
+    return statistics;
+  }
+
+ private:
+  int seed_ = 0;
+};
+
+class AnyDevice : public GpuTest, public testing::WithParamInterface<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() == "emulated") {
+      setenv("NVCC", TEST_NVCC, 1);
+    } else if (!has_nvcc() || !std::filesystem::exists("/dev/nvidiactl")) {
+      GTEST_SKIP() << "this needs nvcc and a GPU";
+    }
+  }
+  void TearDown() override { users_nvcc.empty() ? unsetenv("NVCC") : setenv("NVCC", users_nvcc.c_str(), 1); }
+
+  std::string users_nvcc = driver::environment_variable("NVCC");
+};
+
+class TestDevice : public AnyDevice {
+ protected:
+  ~TestDevice() override {
+    for (const char* name : {"TEST_DEVICE_COUNT", "TEST_DEVICE_BYTES", "TEST_DEVICE_FAIL", "TEST_DEVICE_FAIL_AFTER"})
+      unsetenv(name);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Gpu, AnyDevice, testing::Values("emulated", "real"), [](auto info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(Gpu, TestDevice, testing::Values("emulated"), [](auto info) { return info.param; });
+
+TEST_P(AnyDevice, ValuesStayOnTheDeviceBetweenTiles) {
+  for (const json& run : expect_same_bits(heat, {"", "--tile 7x90x100 --threads 1", "--tile 13x33x70 --threads 3"})) {
+    EXPECT_EQ(run["gpu_steps"], run["steps"]);
+    EXPECT_EQ(run["bytes_from_device"], heat_bytes);
+    EXPECT_GE(run["bytes_to_device"], heat_bytes);
+    EXPECT_LE(run["bytes_to_device"], heat_bytes * 1.2);  // The tiles' halos overlap.
+  }
+}
+
+TEST_P(AnyDevice, ALargerProblemStreamsThroughItsMemory) {
+  setenv("TEST_DEVICE_BYTES", "200000", 1);
+  const auto runs =
+      expect_same_bits(heat, {"--device-memory 90000", "--device-memory 100K --tile 8x30x50 --threads 2"});
+  unsetenv("TEST_DEVICE_BYTES");
+  for (const json& run : runs) {
+    EXPECT_EQ(run["gpu_steps"], run["steps"]);
+    EXPECT_GT(run["bytes_from_device"], heat_bytes);
+  }
+  expect_refusal(command("run", heat, "--device gpu --device-memory 100K --tile 64"), 2, "give a smaller --tile");
+  expect_refusal(command("run", heat, "--device gpu --device-memory 100"), 2, "give more --device-memory");
+}
+
+TEST_P(AnyDevice, StagesOfEveryKindMixWithTheCpusAndWithRanks) {
+  for (const json& run : expect_same_bits(stages, {"", "--tile 37 --threads 2", "--device-memory 150K",
+                                                   "--tile 50 --ranks 3 --place cyclic --threads 1"})) {
+    EXPECT_EQ(run["steps"].get<int>() - run["gpu_steps"].get<int>(), 2 * 140);
+  }
+  const std::string explanation = output_of(command("explain", stages, "--device gpu"));
+  EXPECT_THAT(explanation, HasSubstr("(prepare) uses `on_host`, which is neither constexpr nor marked CNC_DEVICE"));
+  EXPECT_THAT(explanation, HasSubstr("[highest] is a reduction"));
+  EXPECT_THAT(explanation, HasSubstr("bytes of shared memory"));
+}
+
+TEST_P(AnyDevice, AnIndexOutsideItsRangeIsReportedAsOnTheCpu) {
+  const ProcessResult on_gpu = cncc(command("run", stages, "stray=1000 --device gpu"));
+  EXPECT_EQ(on_gpu.status, 1);
+  EXPECT_THAT(on_gpu.errors, HasSubstr("(pick : 2) failed: index"));
+  EXPECT_EQ(on_gpu.errors, cncc(command("run", stages, "stray=1000 --device cpu")).errors);
+}
+
+TEST_P(AnyDevice, CoarseStepsCallCublas) {
+  const auto values = [](const Outcome& outcome) {
+    std::vector<double> matrix(45 * 45);
+    const std::size_t bytes = matrix.size() * sizeof(double);
+    std::memcpy(matrix.data(), &outcome.bytes.at(outcome.bytes.size() - bytes), bytes);
+    return matrix;
+  };
+  const std::vector<double> expected = values(outcome_of(algebra, "--device cpu"));
+  for (const std::string way : {"--tile 8", "--tile 16 --device-memory 16K --threads 2", "--tile 8 --ranks 2"}) {
+    const Outcome outcome = outcome_of(algebra, "--device gpu " + way);
+    EXPECT_THAT(values(outcome), testing::Pointwise(testing::DoubleNear(1e-11), expected)) << way;
+    EXPECT_GT(outcome.statistics["gpu_steps"], 45 * 45 * 45 + 45 * 45 * 45 / 8) << way;
+  }
+}
+
+TEST_P(AnyDevice, TheTraceShowsThreePhases) {
+  outcome_of(heat, "--device gpu --tile 20x90x90 --trace trace.json");
+  const std::string trace = json::parse(folder.read("trace.json")).dump();
+  for (const char* lane : {"GPU load", "GPU compute", "GPU store"}) EXPECT_THAT(trace, HasSubstr(lane));
+}
+
+TEST_P(TestDevice, AutoWeighsTheWork) {
+  EXPECT_EQ(outcome_of(heat, "N=8 --threads 1").statistics["gpu_steps"], 0);
+  setenv("TEST_DEVICE_BYTES", "80000000000", 1);
+  EXPECT_THAT(output_of(command("explain", heat, "N=16384 T=1000")), HasSubstr("runs on the GPU"));
+}
+
+TEST_P(TestDevice, WithoutAGpuOnlyAutoRuns) {
+  setenv("TEST_DEVICE_COUNT", "0", 1);
+  EXPECT_EQ(outcome_of(heat, "").statistics["gpu_steps"], 0);
+  expect_refusal(command("run", heat, "--device gpu"), 1, "there is no GPU: cudaGetDeviceCount failed");
+}
+
+TEST_P(TestDevice, AFailedCallIsReportedByName) {
+  for (const auto& [call, after] : {std::pair{"cudaMalloc", "0"},
+                                    {"cudaLaunchKernel", "9"},
+                                    {"cudaMemcpyAsync", "11"},
+                                    {"cudaEventSynchronize", "20"},
+                                    {"cudaEventRecord", "15"}}) {
+    setenv("TEST_DEVICE_FAIL", call, 1);
+    setenv("TEST_DEVICE_FAIL_AFTER", after, 1);
+    expect_refusal(command("run", heat, "--device gpu --tile 10x60x60 --threads 2"), 1, call + std::string(" failed"));
+  }
+}
+
+TEST(RealNvcc, CompilesTheKernelsOfEveryExample) {
+  if (!has_nvcc()) GTEST_SKIP() << "this needs nvcc";
+  std::vector<std::filesystem::path> graphs{stages.words[0]};
+  for (const auto& file : std::filesystem::directory_iterator(CNCC_SOURCE_DIR "/examples")) {
+    if (file.path().extension() == ".cnc") graphs.push_back(file);
+  }
+  for (const std::filesystem::path& path : graphs) {
+    const driver::BuildRequest request{{path, {}}};
+    const driver::CheckedGraph checked(request.source);
+    passes::DeviceGraph device = passes::tile_for_device(checked.model(), *passes::schedule(checked.model()));
+    EXPECT_NE(driver::Nvcc(request).image(checked, device), "");
+    for (const passes::DeviceKernel& kernel : device.kernels)
+      EXPECT_THAT(kernel.obstacle, testing::Not(HasSubstr("nvcc"))) << path;
+  }
+}
+
+}  // namespace
+}  // namespace cncc::test
