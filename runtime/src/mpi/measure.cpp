@@ -90,7 +90,9 @@ void measure_copies(const Communicator& world, MachineCosts& costs) {
 MachineCosts agreed_costs(const Communicator* world) {
   MachineCosts costs;
   together(world, [&] {
-    if (world == nullptr || world->rank() == 0) costs = saved_costs();
+    if (world != nullptr && world->rank() != 0) return;
+    static const MachineCosts saved = saved_costs();  // A caller may redistribute thousands of times.
+    costs = saved;
   });
   if (world != nullptr) MPI_Bcast(&costs, sizeof costs, MPI_BYTE, 0, world->handle());
   return costs;

@@ -16,20 +16,40 @@ Index wrapping_sum(Index sum, Index a, Index b) {
                             static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
 }
 
-// Collects runs in any order, with overlaps, in memory that follows their union.
+// Whether the two boxes together are a box.
+bool adjoin(const Box& a, const Box& b) {
+  int differing = 0;
+  for (int axis = 0; axis < a.rank; ++axis) {
+    if (a.lo[axis] > b.hi[axis] + 1 || b.lo[axis] > a.hi[axis] + 1) return false;
+    differing += a.lo[axis] != b.lo[axis] || a.hi[axis] != b.hi[axis] ? 1 : 0;
+  }
+  return differing <= 1;
+}
+
+// Collects boxes in any order, with overlaps, in memory that follows their union. Those of a row of tiles join before
+// they are cut into runs, so small tiles cost little more than large ones.
 class RunSet {
  public:
-  void add(const CellLayout& layout, const Box& cells) {
-    layout.add_runs(cells, runs_);
-    if (runs_.size() > 2 * merged_ + 1024) merge();
+  explicit RunSet(const CellLayout& layout) : layout_(layout) {}
+
+  void add(const Box& cells) {
+    if (joined_.any && !adjoin(joined_.box, cells)) cut();
+    joined_.add(cells);
   }
 
   std::vector<ElementRun> finish() {
+    if (joined_.any) cut();
     merge();
     return std::move(runs_);
   }
 
  private:
+  void cut() {
+    layout_.add_runs(joined_.box, runs_);
+    joined_.any = false;
+    if (runs_.size() > 2 * merged_ + 1024) merge();
+  }
+
   void merge() {
     std::ranges::sort(runs_, {}, &ElementRun::first);
     merged_ = 0;
@@ -44,6 +64,8 @@ class RunSet {
     runs_.resize(merged_);
   }
 
+  const CellLayout& layout_;
+  Hull joined_;
   std::vector<ElementRun> runs_;
   std::size_t merged_ = 0;
 };
@@ -149,8 +171,8 @@ void Arrays::scan_fill(std::size_t fill, const BoxVisitor& visit) const {
 
 std::vector<ElementRun> Arrays::needed(int input) const {
   if (ranks_ == 1) return whole(inputs_[input]);
-  RunSet runs;
-  const auto add = [&](const Box& cells) { runs.add(inputs_[input], cells); };
+  RunSet runs(inputs_[input]);
+  const auto add = [&](const Box& cells) { runs.add(cells); };
   std::set<std::pair<Point, Point>> seen;
   for_each_use(input, &BufferSpace::inputs, [&](const Tile& tile, const ArrayUse& use) {
     const Hull cells = read_cells(use.relations, tile.box);
@@ -165,8 +187,8 @@ std::vector<ElementRun> Arrays::needed(int input) const {
 
 std::vector<ElementRun> Arrays::stored(int output) const {
   if (ranks_ == 1) return whole(outputs_[output]);
-  RunSet runs;
-  const auto add = [&](const Box& cells) { runs.add(outputs_[output], cells); };
+  RunSet runs(outputs_[output]);
+  const auto add = [&](const Box& cells) { runs.add(cells); };
   for_each_use(output, &BufferSpace::outputs, [&](const Tile& tile, const ArrayUse& use) {
     for (const Relation& relation : use.relations) relation.scan(relation.bounds().cells, tile.box, {}, add);
   });
