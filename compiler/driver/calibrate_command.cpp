@@ -41,11 +41,12 @@ env <- [distance @ d : TEXT-1, TEXT-1] else 0;
   -> [best @ d : i, j] { best = std::min(std::min(up, left) + 1, both + (x != y)); }
 
 [double v : t, i, j];
-env <- [swept @ v : 40, SWEEP-1, SWEEP-1] else 0;
+env -> [field @ v : 0, 0..<SWEEP, 0..<SWEEP];
+env <- [swept @ v : 40, 0..<SWEEP, 0..<SWEEP];
 (sweep : t, i, j) where 1 <= t <= 40, 0 <= i < SWEEP, 0 <= j < SWEEP
-  <- [w @ v : t, i, j-1] else 1, [n @ v : t, i-1, j] else 1, [ne @ v : t, i-1, j+1] else 1,
-     [e @ v : t-1, i, j+1] else 2, [s @ v : t-1, i+1, j] else 2, [se @ v : t-1, i+1, j+1] else 2
-  -> [next @ v : t, i, j] { next = (w + n + ne + e + s + se) / 6; }
+  <- [n @ v : t, i-1, j-1..j+1] else 0, [w @ v : t, i, j-1] else 0,
+     [e @ v : t-1, i, j..j+1] else 0, [s @ v : t-1, i+1, j-1..j+1] else 0
+  -> [next @ v : t, i, j] { next = (n(j-1) + n(j) + n(j+1) + w + e(j) + e(j+1) + s(j-1) + s(j) + s(j+1)) / 9; }
 
 [double link : i];
 env <- [end @ link : CHAIN-1] else 0;
@@ -80,15 +81,17 @@ struct Probe {
 };
 
 std::vector<Probe> probes_for(int ranks) {
-  std::vector<Probe> probes{
-      {&MachineCosts::tile_scale, {"TEXT=800", "--tile=4"}}, {&MachineCosts::vector_scale, {"GRID=1500"}},
-      {&MachineCosts::wave_scale, {"TEXT=12000", "SWEEP=1000"}},           {&MachineCosts::serial_scale, {"CHAIN=10000000"}},
-      {&MachineCosts::register_scale, {"MATRIX=900"}},       {&MachineCosts::per_edge, {"TABLE=600", "--tile=4"}},
-      {&MachineCosts::array_per_byte, {"TABLE=3000"}}};
+  std::vector<Probe> probes{{&MachineCosts::tile_scale, {"TEXT=800", "--tile=4"}},
+                            {&MachineCosts::vector_scale, {"GRID=1500"}},
+                            {&MachineCosts::wave_scale, {"TEXT=12000", "SWEEP=1000"}},
+                            {&MachineCosts::serial_scale, {"CHAIN=10000000"}},
+                            {&MachineCosts::register_scale, {"MATRIX=900"}},
+                            {&MachineCosts::per_edge, {"TABLE=600", "--tile=4"}},
+                            {&MachineCosts::array_per_byte, {"TABLE=3000"}}};
   if (ranks > 1) probes.push_back({&MachineCosts::per_letter, {"TABLE=600", "--tile=4", "--place=cyclic,*"}, ranks});
   for (Probe& probe : probes) {
-    append(probe.arguments,
-           {"--threads=1", "--in=grid=random", "--in=text=random", "--in=matrix=random", "--in=table=random"});
+    append(probe.arguments, {"--threads=1", "--in=grid=random", "--in=text=random", "--in=field=random",
+                             "--in=matrix=random", "--in=table=random"});
   }
   return probes;
 }
