@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <ranges>
 #include <utility>
 
 #include "syntax/cpp_text.hpp"
@@ -216,17 +217,17 @@ std::optional<std::string> DeviceCode::add_step(int step) {
 // Once a function is marked, nvcc checks it. A marked constant has an address on the device.
 std::vector<ir::Code> DeviceCode::preamble() const {
   std::vector<ir::Code> blocks = graph_.preamble;
-  for (auto each = declarations_.rbegin(); each != declarations_.rend(); ++each) {
-    if (!each->reached || each->kind == Declaration::Kind::macro) continue;
-    const bool variable = each->kind == Declaration::Kind::variable;
+  for (const Declaration& each : std::views::reverse(declarations_)) {
+    if (!each.reached || each.kind == Declaration::Kind::macro) continue;
+    const bool variable = each.kind == Declaration::Kind::variable;
     int depth = 0;
-    for (auto token = each->tokens.rbegin(); token != each->tokens.rend(); ++token) {
-      depth -= nesting(*token);
-      if (depth != (each->kind == Declaration::Kind::type ? 1 : 0)) continue;
-      const auto offset = static_cast<std::size_t>(token->data() - graph_.preamble[each->block].text.data());
-      std::string& text = blocks[each->block].text;
-      if (*token == "constexpr") text.insert(offset, variable ? "__device__ " : "CNC_DEVICE ");
-      if (*token == "inline" && variable) text.erase(offset, token->size());
+    for (const std::string_view token : std::views::reverse(each.tokens)) {
+      depth -= nesting(token);
+      if (depth != (each.kind == Declaration::Kind::type ? 1 : 0)) continue;
+      const auto offset = static_cast<std::size_t>(token.data() - graph_.preamble[each.block].text.data());
+      std::string& text = blocks[each.block].text;
+      if (token == "constexpr") text.insert(offset, variable ? "__device__ " : "CNC_DEVICE ");
+      if (token == "inline" && variable) text.erase(offset, token.size());
     }
   }
   return blocks;

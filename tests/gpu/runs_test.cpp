@@ -97,8 +97,9 @@ class TestDevice : public AnyDevice {
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(Gpu, AnyDevice, testing::Values("emulated", "real"), [](auto info) { return info.param; });
-INSTANTIATE_TEST_SUITE_P(Gpu, TestDevice, testing::Values("emulated"), [](auto info) { return info.param; });
+INSTANTIATE_TEST_SUITE_P(Gpu, AnyDevice, testing::Values("emulated", "real"),
+                         [](const auto& each) { return each.param; });
+INSTANTIATE_TEST_SUITE_P(Gpu, TestDevice, testing::Values("emulated"), [](const auto& each) { return each.param; });
 
 TEST_P(AnyDevice, ValuesStayOnTheDeviceBetweenTiles) {
   for (const json& run : expect_same_bits(heat, {"", "--tile 7x90x100 --threads 1", "--tile 13x33x70 --threads 3"})) {

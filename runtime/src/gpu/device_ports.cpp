@@ -14,7 +14,7 @@ void DevicePorts::add_sources(int buffer, Sources& sources) const {
 
 const void* DevicePorts::name_of(const Source& source) const {
   // Not the array itself, which two inputs may share.
-  if (source.delivery == nullptr) return &ports_.run.arguments.inputs[source.input];
+  if (source.delivery == nullptr) return static_cast<const void*>(&ports_.run.arguments.inputs[source.input]);
   return source.delivery->block.memory.data();
 }
 

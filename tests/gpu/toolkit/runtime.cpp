@@ -100,8 +100,8 @@ cudaError_t queue(cudaStream_t stream, TestStream::Work work) {
 
 bool lies_in(const Blocks& blocks, const void* start, std::size_t bytes) {
   const auto* first = static_cast<const std::byte*>(start);
-  auto block = blocks.upper_bound(first);
-  return block != blocks.begin() && (--block, first + bytes <= block->first + block->second);
+  const auto after = blocks.upper_bound(first);
+  return after != blocks.begin() && first + bytes <= std::prev(after)->first + std::prev(after)->second;
 }
 
 cudaError_t allocate(Blocks& blocks, void** memory, std::size_t bytes) {
