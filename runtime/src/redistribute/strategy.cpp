@@ -56,7 +56,8 @@ void append_phase(Problem problem, int ranks, const RedistributeOptions& options
   if (method == ExchangeMethod::automatic) {
     method = as_collective < in_rounds ? ExchangeMethod::collective : ExchangeMethod::rounds;
   }
-  const double per_byte = costs.move_per_byte() + (strategy.phases.empty() ? 0 : costs.allocate_per_byte);
+  const double moved = messages == 0 ? costs.pack_per_byte : costs.move_per_byte();  // One copy, if nothing is sent.
+  const double per_byte = moved + (strategy.phases.empty() ? 0 : costs.allocate_per_byte);
   strategy.seconds += (method == ExchangeMethod::collective ? as_collective : in_rounds) +
                       static_cast<double>(largest_share(problem)) * per_byte;
   strategy.phases.push_back({std::move(problem), method});
