@@ -32,7 +32,7 @@ def predictions(bench: Bench) -> str:
     for graph, array, sizes, options in PREDICTED:
         output_of([cncc, "build", ROOT / f"{graph}.cnc", "-o", program])
         given = [f"{name}={bench.size(size)}" for name, size in sizes.items()]
-        command = [program, *given, *options, "--threads", 1, "--in", f"{array}=random"]
+        command: list[object] = [program, *given, *options, "--threads", 1, "--in", f"{array}=random"]
         row = [" ".join([graph.rsplit("/")[-1], *given, *options])]
         for ranks in (1, CORES):
             predicted = json.loads(output_of([*command, "--json", "--ranks", ranks]))["predicted_seconds"]
