@@ -7,7 +7,7 @@ import os
 from bench import CORES, ROOT, Bench, launcher, markdown_table, output_of
 
 # The graph, its input, its sizes and any options.
-PREDICTED = [
+PREDICTED: list[tuple[str, str, dict[str, int], list[str]]] = [
     ("examples/heat2d", "initial", {"N": 4000, "T": 100}, []),
     ("stdlib/stencil/heat3d", "initial", {"X": 256, "Y": 256, "Z": 256, "T": 50}, []),
     ("examples/seidel2d", "initial", {"N": 2000, "T": 50}, []),
@@ -32,7 +32,7 @@ def predictions(bench: Bench) -> str:
     for graph, array, sizes, options in PREDICTED:
         output_of([cncc, "build", ROOT / f"{graph}.cnc", "-o", program])
         given = [f"{name}={bench.size(size)}" for name, size in sizes.items()]
-        command: list[object] = [program, *given, *options, "--threads", 1, "--in", f"{array}=random"]
+        command = [program, *given, *options, "--threads", 1, "--in", f"{array}=random"]
         row = [" ".join([graph.rsplit("/")[-1], *given, *options])]
         for ranks in (1, CORES):
             predicted = json.loads(output_of([*command, "--json", "--ranks", ranks]))["predicted_seconds"]
