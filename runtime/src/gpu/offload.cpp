@@ -173,7 +173,7 @@ class GpuOffload final : public Offload {
           fmt::format("{}; give {}more --device-memory", problem_text, given ? "a smaller --tile or " : ""));
     }
     chosen_[stage] = own;
-    return fmt::format("{}, with {:.3g} MiB for a tile; {}", describe_kernel(stage), bytes / (1 << 20), times);
+    return fmt::format("{}, with {:.2f} MiB for a tile; {}", describe_kernel(stage), bytes / (1 << 20), times);
   }
 
   // A step that fails stops the device, which CUDA reports from whichever call comes next.
