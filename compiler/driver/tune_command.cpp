@@ -48,19 +48,18 @@ class TuningSession {
   void run() {
     const auto deadline = std::chrono::steady_clock::now() + budget_;
     const Setting start = read_stages();
-    double first = INFINITY;
-    for (int repeat = 0; repeat < 3; ++repeat) {
-      must_run(trial_command(start));
-      first = std::min(first, last_seconds());
-    }
-    show(start, first);
+    Words untuned = launch_command(program_, ranks_);
+    append(untuned, program_arguments(trial_line_));
+    const double first = best_of_three(untuned);
+    const double aligned = best_of_three(command_for(trial_line_, start));
+    show(start, aligned);
 
-    Tuner tuner(start, first, most_placed_axes(line_, ranks_),
+    Tuner tuner(start, aligned, most_placed_axes(line_, ranks_),
                 {[&](const Setting& setting) { return try_setting(setting); },
                  [&] { return std::chrono::steady_clock::now() < deadline; },
                  [&](const Setting& setting, double seconds) { show(setting, seconds); }});
     if (!tuner.search()) fmt::print(stderr, "stopped after {} s; --seconds allows longer\n", budget_.count());
-    fmt::print("// {:.3g} s, against {:.3g} s at the start\n{}", tuner.best_seconds(), first, directives(tuner.best()));
+    fmt::print("// {:.3g} s, against {:.3g} s untuned\n{}", tuner.best_seconds(), first, directives(tuner.best()));
     if (line_.has("--out") || line_.has("--stats") || line_.has("--trace")) must_run(command_for(line_, tuner.best()));
   }
 
@@ -85,8 +84,9 @@ class TuningSession {
     return setting;
   }
 
+  // Trials cut their tiles where the printed lines will.
   [[nodiscard]] Words setting_options(const Setting& setting) const {
-    Words words;
+    Words words{"--align-tiles"};
     for (std::size_t i = 0; i < setting.size(); ++i) {
       words.push_back(fmt::format("--tile={}={}", stages_[i].step, fmt::join(setting[i].tile, "x")));
       if (!setting[i].place.empty())
@@ -102,8 +102,7 @@ class TuningSession {
     return command;
   }
 
-  [[nodiscard]] Words trial_command(const Setting& setting) const {
-    Words command = command_for(trial_line_, setting);
+  [[nodiscard]] Words with_statistics(Words command) const {
     command.push_back("--stats=" + statistics_.string());
     return command;
   }
@@ -112,8 +111,18 @@ class TuningSession {
     return nlohmann::json::parse(read_file(statistics_).value_or("")).at("seconds");
   }
 
+  [[nodiscard]] double best_of_three(const Words& command) const {
+    double best = INFINITY;
+    for (int repeat = 0; repeat < 3; ++repeat) {
+      must_run(with_statistics(command));
+      best = std::min(best, last_seconds());
+    }
+    return best;
+  }
+
   [[nodiscard]] std::optional<double> try_setting(const Setting& setting) const {
-    if (run_process(trial_command(setting), Capture::output_and_errors).status != 0) return std::nullopt;
+    const Words command = with_statistics(command_for(trial_line_, setting));
+    if (run_process(command, Capture::output_and_errors).status != 0) return std::nullopt;
     return last_seconds();
   }
 

@@ -79,6 +79,17 @@ TEST_F(Advice, ExplainNeedsNoInputs) {
   EXPECT_THAT(output_of({"explain", heat_graph, "N=100"}), HasSubstr("relax"));
 }
 
+TEST_F(Advice, AlignedTilesBeginAtMultiplesOfTheirSize) {
+  const auto tiles = [&](const Words& more) {
+    Words run{"run", heat_graph, "N=24", "T=4", "--in", "initial=random", "--tile", "4x64x64", "--stats", "s.json"};
+    driver::append(run, more);
+    output_of(run);
+    return nlohmann::json::parse(folder.read("s.json"))["super_steps"];
+  };
+  EXPECT_EQ(tiles({}), 1);
+  EXPECT_EQ(tiles({"--align-tiles"}), 2);  // Time runs from 1 to 4.
+}
+
 TEST_F(Advice, TunePrintsLinesThatTheGraphAccepts) {
   const Words problem{"N=24", "T=4", "--in", "initial=random"};
   Words tune{"tune", heat_graph, "--seconds", "1", "--ranks", "2", "--stats", "best.json"};

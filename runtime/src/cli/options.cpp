@@ -155,6 +155,7 @@ Tuning read_tuning(const CommandLine& line) {
   if (const auto text = line.last("--threads"))
     tuning.threads = static_cast<int>(parse_positive("--threads", *text, most_threads));
   if (const auto text = line.last("--volume")) tuning.volume = parse_positive("--volume", *text, largest_volume);
+  tuning.align_tiles = line.has("--align-tiles");
   if (const auto text = line.last("--soft-limit"))
     tuning.soft_limit = parse_positive("--soft-limit", *text, largest_volume);
   if (const auto text = line.last("--chunk-limit"))

@@ -27,6 +27,7 @@ inline constexpr auto run_options = std::to_array<Option>({
     {"--threads", "N", "Threads per rank (default: the cores it may use)"},
     {"--volume", "V", "Steps per tile, with the shape chosen for you"},
     {"--tile", "[STEP=]32x64", "Tile sizes, outermost first; one number applies to every tiled axis"},
+    {"--align-tiles", "", "Begin tiles at multiples of their size, as a tile line does"},
     {"--grid", "2x3", "The grid of ranks"},
     {"--place", "[STEP=]HOW", "block, cyclic or cyclic(B); or one of those or * for each axis"},
     {"--soft-limit", "BYTES", "A rank with more live bytes puts off new work (default: 268435456)"},

@@ -35,6 +35,7 @@ struct Tuning {
   int threads = 0;  // 0: the cores this rank may use.
   std::optional<Index> volume;
   std::vector<TileChoice> tiles;
+  bool align_tiles = false;  // As in a stage with a `tile` line.
   std::vector<int> grid;
   std::vector<PlaceChoice> places;
   Index soft_limit = Index{256} << 20;  // Live bytes above which a rank puts off new work.

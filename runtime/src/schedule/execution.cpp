@@ -24,6 +24,12 @@ int threads_of(const Tuning& tuning) {
   return tuning.threads > 0 ? tuning.threads : tbb::this_task_arena::max_concurrency();
 }
 
+Plan plan_of(const Program& program, const Tuning& tuning) {
+  Plan plan = parse_plan(program.plan);
+  for (StagePlan& stage : plan.stages) stage.directed = stage.directed || tuning.align_tiles;
+  return plan;
+}
+
 CourierSettings courier_settings(const Layout& layout, const Tuning& tuning) {
   CourierSettings settings{tuning.soft_limit, tuning.chunk_limit, tuning.jitter};
   for (int channel = 0; channel < std::ssize(layout.graph().problem().channels); ++channel)
@@ -55,7 +61,7 @@ struct Execution::State {
   State(const Program& code, std::vector<Index> sizes, const Tuning& tuning, int own_rank, int ranks, Offload* device)
       : program(code),
         offload(device),
-        problem(parse_plan(code.plan), std::move(sizes), code.item_types),
+        problem(plan_of(code, tuning), std::move(sizes), code.item_types),
         layout(problem, tuning, tuning.machine ? *tuning.machine : agreed_machine(tuning, nullptr), ranks,
                offload == nullptr ? FixedSizes{} : offload->choose(problem, ranks)),
         arrays(parse_signature(code.signature), layout.graph(), own_rank, ranks),
