@@ -6,11 +6,13 @@
 #include "passes/channels.hpp"
 #include "passes/coarse.hpp"
 #include "passes/kernel.hpp"
+#include "poly/watchdog.hpp"
 
 namespace cncc::passes {
 namespace {
 
 constexpr unsigned long operations_per_statement = 20'000'000;
+constexpr std::chrono::seconds time_per_statement{5};
 
 void add_items(const std::vector<Layout>& layouts, TiledGraph& tiled) {
   int reducers = 0;
@@ -74,8 +76,9 @@ void within_limits(const poly::Model& model, const Action& action, std::size_t s
   };
   try {
     const poly::Budget budget(model.context().ctx(), operations_per_statement * statements);
+    const poly::Watchdog watchdog(model.context().ctx(), time_per_statement * statements);
     work();
-  } catch (const isl::exception_quota&) {
+  } catch (const isl::exception&) {  // A spent budget can also surface as a null object, one call later.
     throw error("isl spent its budget on");
   } catch (const std::overflow_error&) {
     throw error("64-bit coefficients do not suffice for");
