@@ -4,6 +4,7 @@
 
 #include "emit/bodies.hpp"
 #include "emit/instance.hpp"
+#include "emit/register_block.hpp"
 
 namespace cncc::emit {
 namespace {
@@ -44,14 +45,13 @@ class KernelWriter {
     out_.open("Index stage{}(const cnc::TileFrame& frame)", index_);
     declare_tile();
     out_.line("Index steps = 0;");
-    for (int loop = 0; loop < kernel_.shared_loops; ++loop) open_shared_loop(loop);
-    if (kernel_.shared_loops == depth()) declare_follower();
-    for (const KernelStatement& statement : kernel_.statements) {
-      for (const Nest& nest : statement.nests) write_nest(statement, nest);
-    }
-    for (int loop = kernel_.shared_loops - 1; loop >= 0; --loop) {
-      if (loop == 0) finish_plane();
-      out_.close();
+    if (kernel_.register_block) {
+      write_blocked_waves(out_, scope_, kernel_, [&] {
+        select_planes();
+        write_statements();
+      });
+    } else {
+      write_shared_loops();
     }
     out_.line("return steps;");
     out_.close();
@@ -105,24 +105,41 @@ class KernelWriter {
     out_.line("const Index {} = {};", variable(0), value);
   }
 
+  void select_planes() {
+    for (const passes::Stream& stream : kernel_.streams) out_.line("b{}.select(wave);", stream.buffer);
+  }
+
+  void write_statements() {
+    for (const KernelStatement& statement : kernel_.statements) {
+      for (const Nest& nest : statement.nests) write_nest(statement, nest);
+    }
+  }
+
+  void write_shared_loops() {
+    for (int loop = 0; loop < kernel_.shared_loops; ++loop) open_shared_loop(loop);
+    if (kernel_.shared_loops == depth()) declare_follower();
+    write_statements();
+    for (int loop = kernel_.shared_loops - 1; loop >= 0; --loop) {
+      if (loop == 0) finish_plane();
+      out_.close();
+    }
+  }
+
   void open_shared_loop(int loop) {
     if (loop > 0 || stage_.wave.empty()) {
       out_.open("for (Index x{0} = lo{0}; x{0} <= hi{0}; ++x{0})", stage_.loops[loop]);
       return;
     }
-    Index reach = 0;
-    for (const passes::Stream& stream : kernel_.streams) reach = std::max(reach, stream.reach);
-    out_.open("for (Index wave = {} - {}; wave <= {}; ++wave)", wave_of("lo{}"), reach, wave_of("hi{}"));
-    for (const passes::Stream& stream : kernel_.streams) out_.line("b{}.select(wave);", stream.buffer);
-    if (kernel_.register_block) write_register_block(*kernel_.register_block);
+    out_.open("for (Index wave = {} - {}; wave <= {}; ++wave)", wave_of("lo{}"), kernel_.reach(), wave_of("hi{}"));
+    select_planes();
     for (const passes::Stream& stream : kernel_.streams) {
       if (!stream.loads_afterwards) out_.line("frame.streams->load({}, wave);", stream.buffer);
     }
   }
 
-  void finish_plane(bool all_loads = false) {
+  void finish_plane() {
     for (const passes::Stream& stream : kernel_.streams) {
-      if (stream.loads_afterwards || all_loads) out_.line("frame.streams->load({}, wave);", stream.buffer);
+      if (stream.loads_afterwards) out_.line("frame.streams->load({}, wave);", stream.buffer);
       out_.line("frame.streams->store({}, wave);", stream.buffer);
     }
   }
@@ -243,75 +260,6 @@ class KernelWriter {
     if (nest.filter == Expr::always()) return;
     count_steps(statement, "1");
     out_.close();
-  }
-
-  // Takes as many planes at once as hold nothing but the interior of the accumulating statement.
-  void write_register_block(const passes::RegisterBlock& block) {
-    const KernelStatement& statement = kernel_.statements[block.statement];
-    const int buffer = statement.writes[0].cells[0].pieces[0].home.buffer;
-    const std::string type = scope_.type_of_buffer(buffer);
-    std::vector<std::string> tests = conjuncts(block.whole_plane);
-    tests.push_back(fmt::format("cnc::fits_registers<{}>, lo{} <= wave", type, stage_.loops[0]));
-    for (const KernelStatement& other : kernel_.statements) {
-      for (const Nest& nest : other.nests) {
-        if (&other != &statement) tests.push_back(fmt::format("!({})", print(nest.guard)));
-      }
-    }
-    out_.line("const auto only_accumulates = [&](Index wave) {{ return cnc::all_hold({}); }};", commas(tests));
-    out_.line("const Index limit = only_accumulates(wave) ? cnc::least(frame.streams->next_move(wave), hi{}) : wave;",
-              stage_.loops[0]);
-    out_.open("if (const cnc::Span waves{{wave, cnc::run_end(wave, limit, only_accumulates)}}; waves.size() > 1)");
-
-    const int row = stage_.loops[depth() - 2];
-    const int column = stage_.loops[depth() - 1];
-    std::vector<std::string> corner;
-    for (int loop = 1; loop < depth() - 2; ++loop) {
-      out_.open("for (Index x{0} = lo{0}; x{0} <= hi{0}; ++x{0})", stage_.loops[loop]);
-      corner.push_back(variable(loop));
-    }
-    corner.insert(corner.end(), {fmt::format("lo{}", row), fmt::format("lo{}", column)});
-    write_block_lambdas(block, type);
-    out_.line("const cnc::Span rows{{lo{0}, hi{0}}}, columns{{lo{1}, hi{1}}};", row, column);
-    out_.line("cnc::accumulate(&b{0}.at<0>({1}), b{0}.row_stride(), waves, rows, columns, pack, step);", buffer,
-              commas(corner));
-    out_.line("steps += waves.size() * rows.size() * columns.size();");
-    for (int loop = 1; loop < depth() - 2; ++loop) out_.close();
-    out_.line("wave = waves.last;");
-    finish_plane(/*all_loads=*/true);
-    out_.line("continue;");
-    out_.close();
-  }
-
-  void write_block_lambdas(const passes::RegisterBlock& block, const std::string& type) {
-    const KernelStatement& statement = kernel_.statements[block.statement];
-    const auto access = [&](int read) -> const passes::CellAccess& {
-      const passes::CellRead& cell = statement.reads[read].cells[0];
-      return cell.choices[cell.usual.value()].access;
-    };
-    const auto packed = [&](int read) {
-      return read != block.accumulated_read && follows(access(read), stage_.loops.back());
-    };
-
-    std::string copies;
-    for (int read = 0; read < std::ssize(statement.reads); ++read) {
-      if (!packed(read)) continue;
-      out_.line("alignas(64) {} storage{}[cnc::block_depth * cnc::block_columns<{}>];",
-                scope_.type_of_buffer(access(read).buffer), read, type);
-      out_.line("auto* const packed{0} = storage{0};", read);
-      copies += fmt::format("packed{}[slot] = {}; ", read, scope_.cell(access(read)));
-    }
-    // Copies, so that no address of the kernel's own variables escapes.
-    out_.line("const auto pack = [=](Index {}, Index {}, Index slot) {{ {}}};", variable(0), variable(depth() - 1),
-              copies);
-    out_.open(
-        "const auto step = [=]({} value, Index {}, Index {}, Index {}, Index slot) __attribute__((always_inline))",
-        type, variable(0), variable(depth() - 2), variable(depth() - 1));
-    write_instance(out_, scope_, statement, {.interior = true, .operand = [&](int read) {
-                                               if (read == block.accumulated_read) return std::string("value");
-                                               return packed(read) ? fmt::format("packed{}[slot]", read)
-                                                                   : scope_.cell(access(read));
-                                             }});
-    out_.close(";");
   }
 
   CodeWriter& out_;

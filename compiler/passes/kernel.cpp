@@ -48,7 +48,8 @@ class KernelBuilder {
       if (index != placed_.stage->dominant) continue;
       kernel.dominant = static_cast<int>(kernel.statements.size()) - 1;
       if (const std::optional<int> accumulated = accumulated_read(built)) {
-        kernel.register_block = RegisterBlock{kernel.dominant, *accumulated, nests_.holds_plane(interior_)};
+        kernel.register_block = RegisterBlock{kernel.dominant, *accumulated, nests_.holds_plane(interior_),
+                                              can_cut(order_.loops.end()[-2]), can_cut(order_.loops.back())};
       }
     }
     return kernel;
@@ -176,6 +177,15 @@ class KernelBuilder {
     return built;
   }
 
+  // Not if a plane would be overwritten under its neighbour, or a reduction's order would follow the vector's width.
+  [[nodiscard]] bool can_cut(int axis) const {
+    return placed_.stage->axes[axis].kind == cnc::AxisPlan::Kind::tiled &&
+           std::ranges::none_of(storage_.buffers, [&](const cnc::BufferPlan& buffer) {
+             return (buffer.planes > 0 && buffer.halo[axis] > 0) ||
+                    flow_.items[buffer.item].reduction != ir::Reduction::none;
+           });
+  }
+
   // The read of the statement's own last value, if its other operands each stay fixed along rows or along columns.
   [[nodiscard]] std::optional<int> accumulated_read(const KernelStatement& statement) const {
     const bool plain =
@@ -183,7 +193,7 @@ class KernelBuilder {
         statement.vectorised && statement.nests.size() == 1 && statement.nests[0].filter == Expr::always() &&
         statement.nests[0].stride == 1 && statement.writes.size() == 1 && statement.writes[0].cells.size() == 1 &&
         statement.writes[0].cells[0].pieces.size() == 1 && !order_.ordered[placed_.stage->dominant];
-    if (!plain) return std::nullopt;
+    if (!plain || !std::ranges::all_of(storage_.streams, &Stream::loads_afterwards)) return std::nullopt;
     const CellWrite::Piece& result = statement.writes[0].cells[0].pieces[0];
     if (storage_.buffers[result.home.buffer].planes != 1 || !result.feeds.empty() ||
         result.condition != Expr::always()) {

@@ -1,6 +1,7 @@
 // The two-level IR: the plan of the tile graph, and a kernel for the inside of each stage's tiles.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -105,7 +106,9 @@ struct KernelStatement {
 struct RegisterBlock {
   int statement = 0;
   int accumulated_read = 0;
-  Expr whole_plane;  // Its interior holds the tile's whole plane of this wave.
+  Expr whole_plane;        // Its interior holds the tile's whole plane of this wave.
+  bool cuts_rows = false;  // Some rows of a tile may run many planes ahead of the later ones.
+  bool cuts_columns = false;
 };
 
 struct Stream {
@@ -122,6 +125,13 @@ struct Kernel {
   bool rows_descend = false;  // A statement's own loops, all but the innermost, run downwards.
   std::vector<Stream> streams;
   std::optional<RegisterBlock> register_block;
+
+  // How many waves before its first a tile begins to load.
+  [[nodiscard]] Index reach() const {
+    Index most = 0;
+    for (const Stream& stream : streams) most = std::max(most, stream.reach);
+    return most;
+  }
 };
 
 struct TiledGraph {

@@ -17,7 +17,7 @@
 #include "cnc/reductions.hpp"
 #include "cnc/register_block.hpp"
 #include "cnc/stage.hpp"
-
+#include "cnc/tile_parts.hpp"
 #include "cnc/vector_row.hpp"
 
 #define CNC_DEVICE  // Marks a function that a GPU may call too.

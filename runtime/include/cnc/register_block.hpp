@@ -2,6 +2,7 @@
 // Each value still takes its steps in order, so the bits are those of the plain loops.
 #pragma once
 
+#include <array>
 #include <type_traits>
 
 #include "cnc/ranges.hpp"
@@ -18,49 +19,86 @@ template <class T>
 constexpr bool fits_registers = std::is_arithmetic_v<T> && sizeof(T) <= 8;
 
 template <class T>
-constexpr Index block_columns = fits_registers<T> ? block_vectors * vector_bytes / Index{sizeof(T)} : 1;
+constexpr Index block_lanes = fits_registers<T> ? vector_bytes / Index{sizeof(T)} : 1;
 
-// The last wave of the unbroken run from `first` for which `holds`.
-Index run_end(Index first, Index last, const auto& holds) {
-  while (first <= last && holds(first)) ++first;
-  return first - 1;
-}
+template <class T>
+constexpr Index block_columns = block_vectors * block_lanes<T>;
+
+// An operand that all lanes of a row of `Value`s share.
+template <class Value, class T>
+struct InLanes {
+  [[gnu::always_inline]] const T& operator[](Index /*lane*/) const { return operand; }
+
+  T operand;
+};
+
+#if defined(__x86_64__) && !defined(__clang__)
+// GCC would negate it once for all lanes, which takes two instructions more than folding that into a multiply-add.
+// So it is not told that the lanes are equal.
+template <class T>
+  requires std::is_floating_point_v<T> && fits_registers<T>
+class InLanes<T, T> {
+ public:
+  [[gnu::always_inline]] explicit InLanes(T operand) {
+    Vector all = operand - Vector{};
+    asm("" : "+v"(all));
+    lanes_ = all;
+  }
+
+  [[gnu::always_inline]] T operator[](Index lane) const { return lanes_[lane]; }
+
+ private:
+  using Vector [[gnu::vector_size(vector_bytes)]] = T;
+
+  Vector lanes_;
+};
+#endif
 
 namespace detail {
 
+// One loop for each vector of a row. Once they are vectorised, every vector is a variable that a register can hold.
+template <class T>
+[[gnu::always_inline]] inline void for_each_column(const auto& visit) {
+#pragma GCC unroll 4
+  for (Index v = 0; v < block_vectors; ++v) {
+    one_vector<block_lanes<T>>(
+        0, [&](Index lane) __attribute__((always_inline)) { visit(v * block_lanes<T> + lane, lane); });
+  }
+}
+
 template <Index Rows, class T>
 [[gnu::noinline]] void accumulate_block(T* values, Index stride, Span waves, Index row, Index column,
-                                        const auto& step) {
-  constexpr Index columns = block_columns<T>;
-  constexpr Index lanes = columns / block_vectors;
-  using Vector [[gnu::vector_size(vector_bytes)]] = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
-
-  Vector block[Rows][block_vectors];  // NOLINT(modernize-avoid-c-arrays): std::array drops the vector attribute.
-  for (Index r = 0; r < Rows; ++r) __builtin_memcpy(block[r], values + r * stride, sizeof block[r]);
-  for (Index wave = waves.first, slot = 0; wave <= waves.last; ++wave, slot += columns) {
+                                        const auto& in_row) {
+  alignas(vector_bytes) std::array<std::array<T, block_columns<T>>, Rows> block;
+#pragma GCC unroll 8
+  for (Index r = 0; r < Rows; ++r) {
+    for_each_column<T>([&](Index c, Index) __attribute__((always_inline)) { block[r][c] = values[r * stride + c]; });
+  }
+  for (Index wave = waves.first, slot = 0; wave <= waves.last; ++wave, slot += block_columns<T>) {
 #pragma GCC unroll 8
     for (Index r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
-      for (Index v = 0; v < block_vectors; ++v) {
-        Vector next;
-#pragma GCC unroll 64
-        for (Index lane = 0; lane < lanes; ++lane) {
-          next[lane] = step(block[r][v][lane], wave, row + r, column + v * lanes + lane, slot + v * lanes + lane);
-        }
-        block[r][v] = next;
-      }
+      in_row(wave, row + r, [&](const auto& step) __attribute__((always_inline)) {
+        for_each_column<T>([&](Index c, Index lane) __attribute__((always_inline)) {
+          block[r][c] = step(block[r][c], column + c, slot + c, lane);
+        });
+      });
     }
   }
-  for (Index r = 0; r < Rows; ++r) __builtin_memcpy(values + r * stride, block[r], sizeof block[r]);
+#pragma GCC unroll 8
+  for (Index r = 0; r < Rows; ++r) {
+    for_each_column<T>([&](Index c, Index) __attribute__((always_inline)) { values[r * stride + c] = block[r][c]; });
+  }
 }
 
 template <class T>
-void accumulate_edge(T* values, Index stride, Span waves, Span rows, Span columns, const auto& step) {
+void accumulate_edge(T* values, Index stride, Span waves, Span rows, Span columns, const auto& in_row) {
   for (Index wave = waves.first, slot = 0; wave <= waves.last; ++wave, slot += block_columns<T>) {
     for (Index r = 0; r < rows.size(); ++r) {
-      for (Index c = 0; c < columns.size(); ++c) {
-        values[r * stride + c] = step(values[r * stride + c], wave, rows.first + r, columns.first + c, slot + c);
-      }
+      in_row(wave, rows.first + r, [&](const auto& step) __attribute__((always_inline)) {
+        for (Index c = 0; c < columns.size(); ++c) {
+          values[r * stride + c] = step(values[r * stride + c], columns.first + c, slot + c, 0);
+        }
+      });
     }
   }
 }
@@ -68,9 +106,9 @@ void accumulate_edge(T* values, Index stride, Span waves, Span rows, Span column
 }  // namespace detail
 
 // `plane` is the value at the first row and column. pack(wave, column, slot) copies the operands that vary along a row
-// to `slot`, and step(value, wave, row, column, slot) gives the next value.
+// to `slot`, and in_row(wave, row, use) calls use(step), where step(value, column, slot, lane) gives the next value.
 template <class T>
-void accumulate(T* plane, Index stride, Span waves, Span rows, Span columns, const auto& pack, const auto& step) {
+void accumulate(T* plane, Index stride, Span waves, Span rows, Span columns, const auto& pack, const auto& in_row) {
   if constexpr (fits_registers<T>) {
     constexpr Index width = block_columns<T>;
     for (Index wave = waves.first; wave <= waves.last; wave += block_depth) {
@@ -81,7 +119,7 @@ void accumulate(T* plane, Index stride, Span waves, Span rows, Span columns, con
           for (Index w = 0; w < depth.size(); ++w) {
             for (Index c = column; c <= columns.last; ++c) pack(wave + w, c, w * width + c - column);
           }
-          detail::accumulate_edge(values, stride, depth, rows, {column, columns.last}, step);
+          detail::accumulate_edge(values, stride, depth, rows, {column, columns.last}, in_row);
           break;
         }
         for (Index w = 0; w < depth.size(); ++w) {
@@ -89,12 +127,12 @@ void accumulate(T* plane, Index stride, Span waves, Span rows, Span columns, con
         }
         Index row = rows.first;
         for (; row + block_rows - 1 <= rows.last; row += block_rows, values += block_rows * stride) {
-          detail::accumulate_block<block_rows>(values, stride, depth, row, column, step);
+          detail::accumulate_block<block_rows>(values, stride, depth, row, column, in_row);
         }
         for (; row < rows.last; row += 2, values += 2 * stride) {
-          detail::accumulate_block<2>(values, stride, depth, row, column, step);
+          detail::accumulate_block<2>(values, stride, depth, row, column, in_row);
         }
-        if (row == rows.last) detail::accumulate_block<1>(values, stride, depth, row, column, step);
+        if (row == rows.last) detail::accumulate_block<1>(values, stride, depth, row, column, in_row);
       }
     }
   }

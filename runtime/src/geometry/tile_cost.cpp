@@ -105,7 +105,10 @@ double TileCost::spill_nanoseconds(const BufferSpace& buffer, const Box& tile) c
 double TileCost::copy_nanoseconds(const BufferSpace& buffer, const TileEstimate& estimate) const {
   const auto element = static_cast<double>(buffer.element_size);
   if (buffer.plan->planes == 0) {
-    return bytes(buffer, estimate.tile).kept * per_copied_byte * (stage_.plan->register_blocked ? 0.5 : 1);
+    const double kept = bytes(buffer, estimate.tile).kept;
+    if (!stage_.plan->register_blocked) return kept * per_copied_byte;
+    // An input is read where it lies. Other operands are gathered first, and large ones leave the cache before use.
+    return kept * per_copied_byte * (0.5 + (buffer.inputs.empty() ? overflow(kept, 2 * machine_.second_cache) : 0));
   }
   const int vector_axis = stage_.plan->loops.back();
   double total = spill_nanoseconds(buffer, estimate.tile);
