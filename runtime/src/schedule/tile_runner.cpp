@@ -33,8 +33,10 @@ void TileRunner::deliver(const Tile& tile, TileResult& result) {
   for (const Edge& edge : result.signals.edges) {
     const int buffer = problem_.channels[edge.channel].plan->from_buffer;
     const Block& block = export_of(buffer, edge.cells);
-    const View view = part_of(block.view, edge.cells, problem_.stages[tile.stage].buffers[buffer].element_size);
-    result.signals.deliveries.push_back({{block.memory, view}, edge.channel, tile.number});
+    // In place: at a few steps to a tile, copies of a view are much of the cost.
+    View& view = result.signals.deliveries.emplace_back(block, edge.channel, tile.number).block.view;
+    view.data = address(block.view, edge.cells.lo, problem_.stages[tile.stage].buffers[buffer].element_size);
+    view.box = edge.cells;
     result.signals.ends.push_back(result.signals.deliveries.size());
   }
   if (remotes_.empty()) return;
