@@ -12,7 +12,7 @@ namespace cncc::passes {
 namespace {
 
 constexpr unsigned long operations_per_statement = 20'000'000;
-constexpr std::chrono::seconds time_per_statement{5};
+constexpr std::chrono::seconds kernel_time_per_statement{5};
 
 void add_items(const std::vector<Layout>& layouts, TiledGraph& tiled) {
   int reducers = 0;
@@ -76,7 +76,7 @@ void within_limits(const poly::Model& model, const Action& action, std::size_t s
   };
   try {
     const poly::Budget budget(model.context().ctx(), operations_per_statement * statements);
-    const poly::Watchdog watchdog(model.context().ctx(), time_per_statement * statements);
+    const poly::Watchdog watchdog(model.context().ctx(), kernel_time_per_statement * statements);
     work();
   } catch (const isl::exception&) {  // A spent budget can also surface as a null object, one call later.
     throw error("isl spent its budget on");
