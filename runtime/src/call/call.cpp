@@ -171,8 +171,11 @@ class GraphCall {
         inputs.push_back(dense_array(input, needed.back(), overwritten));
       }
       for (const CallerArray& output : outputs_) {
+        // Tiles may read back what they stored.
+        const bool overwritten = std::ranges::any_of(
+            outputs_, [&](const CallerArray& other) { return &other != &output && share_memory(output, other); });
         stored.push_back(execution->stored(static_cast<int>(stored.size())));
-        outputs.push_back(dense_array(output, stored.back(), false));
+        outputs.push_back(dense_array(output, stored.back(), overwritten));
       }
     });
     for (std::size_t i = 0; i < inputs.size(); ++i)

@@ -200,15 +200,22 @@ class CoarseTile {
     return copy;
   }
 
+  // What went to an output is read from there, which frees its block. A GPU knows values only by their blocks.
   void hand_on(int buffer) const {
+    const std::size_t size = ports_.stage.buffers[buffer].element_size;
+    std::vector<View> stored;
     ports_.for_each_output(buffer, [&](const View& into, const Box& cells) {
       for_each_written(buffer, cells, [&](const Block& block, const Box& part) {
-        copy_cells(into, block.view, part, ports_.stage.buffers[buffer].element_size);
+        copy_cells(into, block.view, part, size);
+        if (ports_.run.offload == nullptr) stored.push_back(part_of(into, part, size));
       });
     });
     Outbox& outbox = ports_.outboxes[buffer];
     merge_requests(outbox.requests);
-    for (const Box& request : outbox.requests) outbox.exports.push_back(export_for(buffer, request));
+    for (const Box& request : outbox.requests) {
+      const auto found = std::ranges::find_if(stored, [&](const View& view) { return contains(view.box, request); });
+      outbox.exports.push_back(found != stored.end() ? Block{{}, *found} : export_for(buffer, request));
+    }
   }
 
   const TilePorts& ports_;
