@@ -67,8 +67,10 @@ double TileCost::step_nanoseconds(double scratch) const {
   if (stage_.plan->register_blocked)
     return per_register_byte * widest * (1 + 0.05 * overflow(scratch, 2 * machine_.second_cache));
   const double in_cache = per_vector_byte * widest * static_cast<double>(stage_.plan->steps.size());
-  const double stalls = in_cache * (0.15 * overflow(scratch, machine_.first_cache) + 0.5 * beyond_second +
-                                    overflow(scratch, 8 * machine_.second_cache));
+  // The last cache is shared, and its size as reported may be the whole host's. Its two terms assume a usual share.
+  const double stalls =
+      in_cache * (0.15 * overflow(scratch, machine_.first_cache) + 0.5 * beyond_second +
+                  overflow(scratch, 8 * machine_.second_cache) + 3 * overflow(scratch, 32 * machine_.second_cache));
   return (stage_.plan->vectorised ? in_cache : per_serial_step) + stalls;
 }
 
