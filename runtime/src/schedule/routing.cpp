@@ -3,6 +3,7 @@
 #include "schedule/routing.hpp"
 
 #include <cstring>
+#include <string>
 
 namespace cnc {
 namespace {
@@ -20,7 +21,7 @@ struct Contents {
     Index first = 0;
     Index count = 0;
 
-    auto operator<=>(const Run&) const = default;
+    bool operator==(const Run&) const = default;
   };
 
   Parcel parcel;
@@ -73,25 +74,18 @@ int innermost_axis(const View& view, const Box& cells) {
   return inner;
 }
 
-// Sorted, disjoint and as long as can be.
+// Sorted, disjoint and as long as can be. A slanted face is many thin boxes, whose rows would take long to sort.
 std::vector<Contents::Run> runs_of(const std::vector<Box>& boxes, const Contents& contents) {
-  const View dense = contents.dense_view(nullptr);
-  std::vector<Contents::Run> rows;
-  for (Box starts : boxes) {
-    const Index count = contents.inner < 0 ? 1 : extent(starts, contents.inner);
-    if (contents.inner >= 0) starts.hi[contents.inner] = starts.lo[contents.inner];
-    Point cell = starts.lo;
-    do {
-      Index first = 0;
-      for (int axis = 0; axis < starts.rank; ++axis) first += (cell[axis] - dense.box.lo[axis]) * dense.stride[axis];
-      rows.push_back({first, count});
-    } while (advance(cell, starts));
-  }
-  std::ranges::sort(rows);
+  std::string marks(contents.cells(), '0');
+  std::byte read{'1'};
+  const View dense = contents.dense_view(reinterpret_cast<std::byte*>(marks.data()));
+  for (const Box& box : boxes) copy_cells(dense, {&read, box, {}}, box, 1);
+
   std::vector<Contents::Run> runs;
-  for (const auto [first, count] : rows) {
-    if (runs.empty() || first > runs.back().first + runs.back().count) runs.push_back({first, 0});
-    runs.back().count = std::max(runs.back().count, first + count - runs.back().first);
+  for (std::size_t first = marks.find('1'); first != std::string::npos;) {
+    const std::size_t end = std::min(marks.find('0', first), marks.size());
+    runs.push_back({static_cast<Index>(first), static_cast<Index>(end - first)});
+    first = marks.find('1', end);
   }
   return runs;
 }
