@@ -150,9 +150,15 @@ class GraphCall {
     options_.tuning.machine = agreed_machine(options_.tuning, world_);
   }
 
+  // This matters for an output too, since tiles may read back what they stored.
+  [[nodiscard]] bool overwritten(const CallerArray& array) const {
+    return std::ranges::any_of(
+        outputs_, [&](const CallerArray& output) { return &output != &array && share_memory(array, output); });
+  }
+
   // The caller's own memory where that will do, and otherwise room for this rank's part.
-  std::byte* dense_array(const CallerArray& array, const std::vector<ElementRun>& part, bool must_copy) {
-    if (array.is_whole_here() && !must_copy) return array.memory().data();
+  std::byte* dense_array(const CallerArray& array, const std::vector<ElementRun>& part) {
+    if (array.is_whole_here() && !overwritten(array)) return array.memory().data();
     return copies_.emplace_back(array.type(), array.shape(), part).data();
   }
 
@@ -165,17 +171,12 @@ class GraphCall {
     together(world_, [&] {
       execution.emplace(program_, sizes_, options_.tuning, rank_, ranks_);
       for (const CallerArray& input : inputs_) {
-        const bool overwritten =
-            std::ranges::any_of(outputs_, [&](const CallerArray& output) { return share_memory(input, output); });
         needed.push_back(execution->needed(static_cast<int>(needed.size())));
-        inputs.push_back(dense_array(input, needed.back(), overwritten));
+        inputs.push_back(dense_array(input, needed.back()));
       }
       for (const CallerArray& output : outputs_) {
-        // Tiles may read back what they stored.
-        const bool overwritten = std::ranges::any_of(
-            outputs_, [&](const CallerArray& other) { return &other != &output && share_memory(output, other); });
         stored.push_back(execution->stored(static_cast<int>(stored.size())));
-        outputs.push_back(dense_array(output, stored.back(), overwritten));
+        outputs.push_back(dense_array(output, stored.back()));
       }
     });
     for (std::size_t i = 0; i < inputs.size(); ++i)
