@@ -1,8 +1,29 @@
 #include "schedule/fine_tile.hpp"
 
+#include "schedule/faces.hpp"
+
 namespace cnc {
 
 namespace {
+
+// From here on, moving a face costs more than planning the move, and its memory is worth taking over.
+constexpr double large_face_bytes = 128 << 10;
+
+bool has_large_face(const TilePorts& ports, int buffer) {
+  const auto size = static_cast<double>(ports.stage.buffers[buffer].element_size);
+  return std::ranges::any_of(ports.outboxes[buffer].requests,
+                             [&](const Box& cells) { return volume(cells) * size >= large_face_bytes; });
+}
+
+// A face that was just read is still in cache, which fresh memory is not.
+std::optional<Block> take_over_face(const TilePorts& ports, int buffer, const Box& cells) {
+  for (const Delivery& delivery : ports.deliveries) {
+    const ChannelPlan& ends = *ports.run.graph.problem().channels[delivery.channel].plan;
+    if (ends.from_stage != ports.tile.stage || ends.from_buffer != buffer || ends.to_buffer != buffer) continue;
+    if (auto block = over_loaded_face(delivery.block, cells, ports.stage.plan->wave)) return block;
+  }
+  return std::nullopt;
+}
 
 bool touches_arrays(const BufferSpace& buffer, const Box& tile) {
   const auto touches = [&](const std::vector<ArrayUse>& uses, Box Ends::* side) {
@@ -54,7 +75,8 @@ bool FineTiles::repeat(const TilePorts& ports, int buffer, const Recipe& recipe)
 
 void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
   std::optional<Recipe>* recipe = nullptr;
-  if (ports.pattern >= 0 && !touches_arrays(ports.stage.buffers[buffer], ports.tile.box)) {
+  const bool large = has_large_face(ports, buffer);
+  if (ports.pattern >= 0 && !large && !touches_arrays(ports.stage.buffers[buffer], ports.tile.box)) {
     if (ports.pattern >= std::ssize(recipes_)) recipes_.resize(ports.pattern + 1);
     recipes_[ports.pattern].resize(ports.stage.buffers.size());
     recipe = &recipes_[ports.pattern][buffer];
@@ -65,11 +87,12 @@ void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
   streams_.open(buffer, ports.tile.box, pool_, buffers_[buffer]);
   ports.for_each_source(buffer, [&](const View& from, const Box& cells) { streams_.add_load(buffer, from, cells); });
   ports.for_each_output(buffer, [&](const View& into, const Box& cells) { streams_.add_store(buffer, into, cells); });
-  merge_requests(outbox.requests);
+  (large ? separate_faces : merge_requests)(outbox.requests);
   for (const Box& cells : outbox.requests) {
-    const Block& block = outbox.exports.emplace_back(
-        allocate_block(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells)));
-    streams_.add_store(buffer, block.view, cells);
+    std::optional<Block> block = recipe == nullptr ? take_over_face(ports, buffer, cells) : std::nullopt;
+    if (!block)
+      block = allocate_block(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells));
+    streams_.add_store(buffer, outbox.exports.emplace_back(std::move(*block)).view, cells);
   }
 
   if (recipe == nullptr) return;

@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t first_slab = std::size_t{1} << 20;  // A small run never pays for zeroing a huge page.
-constexpr std::size_t later_slab = std::size_t{32} << 20;
+constexpr std::size_t least_later_slab = std::size_t{32} << 20;
+constexpr std::size_t most_later_slab = std::size_t{512} << 20;
 
 thread_local Pool::ThreadCache* thread_cache = nullptr;
 
@@ -33,7 +34,8 @@ std::size_t bytes_of(int size_class) {
 }
 
 double physical_memory() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  static const double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return bytes;
 }
 
 [[noreturn]] void out_of_memory(double bytes) {
@@ -66,14 +68,14 @@ Pool::~Pool() {
 }
 
 void* Pool::carve(std::size_t bytes) {
+  if (static_cast<double>(carved_ + bytes) > physical_memory()) out_of_memory(static_cast<double>(carved_ + bytes));
   if (bytes > spare_bytes_) {
     const bool small = slabs_.empty() && bytes <= first_slab;
-    const std::size_t wanted = small ? first_slab : std::max(bytes, later_slab) + huge_page;
-    if (static_cast<double>(mapped_ + wanted) > physical_memory()) out_of_memory(static_cast<double>(mapped_ + wanted));
+    const std::size_t usual = std::clamp(4 * (carved_ + bytes), least_later_slab, most_later_slab);
+    const std::size_t wanted = small ? first_slab : std::max(bytes, usual) + huge_page;
     void* start = mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) out_of_memory(static_cast<double>(mapped_ + wanted));
+    if (start == MAP_FAILED) out_of_memory(static_cast<double>(carved_ + bytes));
     slabs_.emplace_back(start, wanted);
-    mapped_ += wanted;
     spare_bytes_ = wanted;
     if (!small) {
       madvise(start, wanted, MADV_HUGEPAGE);
@@ -81,26 +83,40 @@ void* Pool::carve(std::size_t bytes) {
     }
     spare_ = static_cast<std::byte*>(start);
   }
+  carved_ += bytes;
   spare_bytes_ -= bytes;
   return std::exchange(spare_, spare_ + bytes);
 }
 
+void* Pool::take(int size_class, std::size_t bytes) {
+  if (size_class < size_classes && free_[size_class] != nullptr)
+    return std::exchange(free_[size_class], free_[size_class]->next_free);
+  if (void* const used_before = large_.take(bytes)) return used_before;
+  if (bytes <= spare_bytes_) {
+    const std::size_t adjoining = large_.take_before(spare_);
+    spare_ -= adjoining;
+    spare_bytes_ += adjoining;
+    carved_ -= adjoining;
+  }
+  return carve(bytes);
+}
+
 Memory Pool::allocate(double bytes) {
-  static const double most = physical_memory();
-  if (bytes > most) out_of_memory(bytes);
-  const int size_class = class_of((static_cast<std::size_t>(bytes) + cache_line - 1) / cache_line);
+  if (bytes > physical_memory()) out_of_memory(bytes);
+  const std::size_t lines = (static_cast<std::size_t>(bytes) + cache_line - 1) / cache_line;
+  const int size_class = class_of(lines);
+  const std::size_t taken = size_class < size_classes ? bytes_of(size_class) : (lines + 1) * cache_line;
   void* piece = nullptr;
   if (ThreadCache* cache = cache_for(size_class); cache != nullptr && cache->count_[size_class] > 0) {
     --cache->count_[size_class];
     piece = std::exchange(cache->free_[size_class], cache->free_[size_class]->next_free);
   } else {
     const tbb::spin_mutex::scoped_lock lock(mutex_);
-    Memory::Header*& free = free_[size_class];
-    piece = free != nullptr ? std::exchange(free, free->next_free) : carve(bytes_of(size_class));
-    live_.store(live_bytes() + static_cast<Index>(bytes_of(size_class)), std::memory_order_relaxed);
+    piece = take(size_class, taken);
+    live_.store(live_bytes() + static_cast<Index>(taken), std::memory_order_relaxed);
     peak_ = std::max(peak_, live_bytes());
   }
-  return Memory(new (piece) Memory::Header{1, size_class, this, nullptr});
+  return Memory(new (piece) Memory::Header{1, size_class, taken, this, nullptr});
 }
 
 void Pool::give_back(Memory::Header* header) {
@@ -115,8 +131,12 @@ void Pool::give_back(Memory::Header* header) {
 
 void Pool::give_back_to_all(Memory::Header* header) {
   const tbb::spin_mutex::scoped_lock lock(mutex_);
-  header->next_free = std::exchange(free_[header->size_class], header);
-  live_.store(live_bytes() - static_cast<Index>(bytes_of(header->size_class)), std::memory_order_relaxed);
+  live_.store(live_bytes() - static_cast<Index>(header->bytes), std::memory_order_relaxed);
+  if (header->size_class < size_classes) {
+    header->next_free = std::exchange(free_[header->size_class], header);
+  } else {
+    large_.add(reinterpret_cast<std::byte*>(header), header->bytes);
+  }
 }
 
 }  // namespace cnc

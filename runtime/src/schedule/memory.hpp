@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cnc/types.hpp"
+#include "schedule/free_ranges.hpp"
 
 namespace cnc {
 
@@ -46,6 +47,7 @@ class Memory {
   struct alignas(cache_line) Header {
     std::atomic<int> references;
     int size_class;
+    std::size_t bytes;  // With the header.
     Pool* pool;
     Header* next_free;
   };
@@ -91,19 +93,22 @@ class Pool {
 
  private:
   friend class Memory;
-  static constexpr int size_classes = 256;
+  // Up to 1 MiB, a piece goes to the next taker of its class, while it is still in cache. Larger ones are cut to size.
+  static constexpr int size_classes = 53;
 
   [[nodiscard]] ThreadCache* cache_for(int size_class) const;
   void give_back(Memory::Header* header);
   void give_back_to_all(Memory::Header* header);
+  void* take(int size_class, std::size_t bytes);
   void* carve(std::size_t bytes);
 
   tbb::spin_mutex mutex_;
   std::array<Memory::Header*, size_classes> free_{};
+  FreeRanges large_;
   std::vector<std::pair<void*, std::size_t>> slabs_;
   std::byte* spare_ = nullptr;  // What is left of the last slab.
   std::size_t spare_bytes_ = 0;
-  std::size_t mapped_ = 0;
+  std::size_t carved_ = 0;
   std::atomic<Index> live_ = 0;
   Index peak_ = 0;
 };
