@@ -14,6 +14,8 @@ using cnc::Index;
 using passes::KernelStatement;
 using passes::Nest;
 
+constexpr std::string_view always_inline = "__attribute__((always_inline))";
+
 ExprPrinter kernel_printer(const ir::Graph& graph, int axes) {
   const passes::KernelVariables variables{axes};
   ExprPrinter print{size_members(graph, "p"), std::vector<std::string>(variables.count())};
@@ -200,10 +202,21 @@ class KernelWriter {
     std::vector<std::string> tests = conjuncts(statement.interior->guard);
     tests.emplace_back("inner_first <= inner_last");
     out_.line("const bool has_interior = cnc::all_hold({});", commas(tests));
+    const bool independent = statement.vectorised && gathering_writes(statement).empty();
+    if (independent && nest.stride == 1) {
+      out_.open("cnc::row_borders(first, last, has_interior, inner_first, inner_last, [&](Index {}) {}",
+                variable(depth() - 1), always_inline);
+      write_point(statement, nest, {});
+      out_.close(");");
+      out_.open("if (has_interior)");
+      write_plain_run(statement, nest, "inner_first", "inner_last");
+      out_.close();
+      return;
+    }
     out_.open(
         "for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + {}, to = last)",
         nest.stride);
-    if (statement.vectorised && gathering_writes(statement).empty()) out_.line("CNC_INDEPENDENT");
+    if (independent) out_.line("CNC_INDEPENDENT");
     out_.open("for (Index {0} = from; {0} <= to; {0} += {1})", variable(depth() - 1), nest.stride);
     write_point(statement, nest, {});
     out_.close();
@@ -218,11 +231,11 @@ class KernelWriter {
     const std::string index = variable(depth() - 1);
     InstanceForm form{.interior = true};
     if (plain && statement.repeatable) {
-      out_.open("const auto stored = [&](Index {}) __attribute__((always_inline)) -> auto&", index);
+      out_.open("const auto stored = [&](Index {}) {} -> auto&", index, always_inline);
       declare_follower();
       out_.line("return {};", scope_.cell(statement.writes[0].cells[0].pieces[0].home));
       out_.close(";");
-      out_.open("cnc::vector_row({}, {}, stored, [&](Index {}) __attribute__((always_inline))", first, last, index);
+      out_.open("cnc::vector_row({}, {}, stored, [&](Index {}) {}", first, last, index, always_inline);
       write_point(statement, nest, form);
       out_.close(");");
       return;

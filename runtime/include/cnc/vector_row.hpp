@@ -46,6 +46,25 @@ template <Index Lanes>
 
 }  // namespace detail
 
+// Calls `step` for the part of a row of independent steps that lies outside its interior. A stencil's row has a step or
+// two at each end, which cost less than setting up a vector loop.
+[[gnu::always_inline]] inline void row_borders(Index first, Index last, bool has_interior, Index inner_first,
+                                               Index inner_last, const auto& step) {
+  constexpr Index few = 8;
+  if (has_interior && (last - first) - (inner_last - inner_first) <= few) [[likely]] {
+    for (Index x = first == inner_first ? inner_last + 1 : first; x <= last;) {
+      step(x);
+      x = x + 1 == inner_first ? inner_last + 1 : x + 1;
+    }
+    return;
+  }
+  for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + 1, to = last) {
+    CNC_INDEPENDENT
+    for (Index x = from; x <= to; ++x) step(x);
+    if (to == last) break;
+  }
+}
+
 // Calls step(first) to step(last), some of them twice: the vectors at both ends overlap their neighbours. Masks would
 // avoid that, but GCC leaves garbage in masked lanes, and a denormal there costs more than the row.
 // stored(x) is where step(x) stores.
