@@ -162,7 +162,7 @@ class KernelBuilder {
   KernelStatement statement(int index) {
     const PlacedStatement& placed = placed_.statements[index];
     KernelStatement built{.action = placed.action,
-                          .nests = nests_.nests(placed.points, order_.ordered[index]),
+                          .nests = nests_.nests(placed.points, order_.ordered[index] || storage_.rows_descend),
                           .vectorised = !order_.serial[index]};
     for (int variable = 0; variable < static_cast<int>(placed.tag.size()); ++variable) {
       built.tag.push_back(poly::to_expr(placed.tag.at(variable)));

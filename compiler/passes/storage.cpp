@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "poly/export.hpp"
 #include "poly/plane_folding.hpp"
 
 namespace cncc::passes {
@@ -115,6 +116,8 @@ bool descending_saves_planes(const PlacedStage& placed, const StageBuffers& buff
                              const LoopOrder& order) {
   if (order.shared != 1 || order.loops.size() < 3 || placed.statements.size() != 1 || order.ordered.front())
     return false;
+  // One sweep over several convex pieces would need a test in its inner loop.
+  if (poly::convex_pieces(placed.statements.front().points).size() > 1) return false;
   const auto planes = [&](int buffer, bool rows_descend) {
     cnc::BufferPlan plan;
     fold_to_planes(placed, buffers.buffers[buffer], order, rows_descend, plan);
