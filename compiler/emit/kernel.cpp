@@ -87,9 +87,9 @@ class KernelWriter {
     for (int index = 0; index < std::ssize(stage_.buffers); ++index) {
       const cnc::BufferPlan& buffer = stage_.buffers[index];
       if (buffer.planes > 0) {
-        out_.line("cnc::Planes<{1}, {2}, {3}, {4}> b{0}(frame.buffers[{0}], {5});", index, scope_.type_of_buffer(index),
-                  buffer.planes, buffer.drift, fmt::join(stage_.loops, ", "),
-                  wave_of(fmt::format("frame.buffers[{}].box.lo[{{}}]", index)));
+        out_.line("cnc::{1}<{2}, {3}, {4}, {5}> b{0}(frame.buffers[{0}], {6});", index,
+                  buffer.turns() ? "Rings" : "Planes", scope_.type_of_buffer(index), buffer.planes, buffer.drift,
+                  fmt::join(stage_.loops, ", "), wave_of(fmt::format("frame.buffers[{}].box.lo[{{}}]", index)));
       } else {
         out_.line("const cnc::Cells<{1}, {2}, {3}, {4}> b{0}(frame.buffers[{0}]);", index, scope_.type_of_buffer(index),
                   scope_.tiled.plan.items[buffer.item].dimensions, buffer.unit_dimension, buffer.unit_stride);

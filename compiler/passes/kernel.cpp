@@ -193,7 +193,10 @@ class KernelBuilder {
         statement.vectorised && statement.nests.size() == 1 && statement.nests[0].filter == Expr::always() &&
         statement.nests[0].stride == 1 && statement.writes.size() == 1 && statement.writes[0].cells.size() == 1 &&
         statement.writes[0].cells[0].pieces.size() == 1 && !order_.ordered[placed_.stage->dominant];
-    if (!plain || !std::ranges::all_of(storage_.streams, &Stream::loads_afterwards)) return std::nullopt;
+    if (!plain || !std::ranges::all_of(storage_.streams, &Stream::loads_afterwards) ||
+        std::ranges::any_of(storage_.buffers, &cnc::BufferPlan::turns)) {
+      return std::nullopt;
+    }
     const CellWrite::Piece& result = statement.writes[0].cells[0].pieces[0];
     if (storage_.buffers[result.home.buffer].planes != 1 || !result.feeds.empty() ||
         result.condition != Expr::always()) {

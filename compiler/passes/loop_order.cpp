@@ -181,6 +181,10 @@ class OrderSearch {
 
 }  // namespace
 
+int LoopOrder::turn_of(int statement) const {
+  return static_cast<int>(std::ranges::find(statements, statement) - statements.begin());
+}
+
 std::vector<Index> LoopOrder::step(int axes) const {
   std::vector<Index> step(axes);
   if (loops.empty()) return step;

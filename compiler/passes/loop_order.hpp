@@ -18,6 +18,9 @@ struct LoopOrder {
   std::vector<bool> ordered;
   std::vector<bool> serial;
 
+  // A statement's position in `statements`.
+  [[nodiscard]] int turn_of(int statement) const;
+
   // How a point moves from one iteration of the innermost loop to the next.
   [[nodiscard]] std::vector<Index> step(int axes) const;
 };

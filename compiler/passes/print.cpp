@@ -30,6 +30,7 @@ void add_buffer(std::string& text, const cnc::Plan& plan, std::size_t index, con
   if (buffer.aligned) traits.emplace_back("aligned");
   if (buffer.planes > 0)
     traits.push_back(fmt::format("{} planes, halo ({})", buffer.planes, fmt::join(buffer.halo, ", ")));
+  if (buffer.turns()) traits.push_back(fmt::format("shift ({})", fmt::join(buffer.shift, ", ")));
   if (buffer.unit_dimension >= 0) {
     traits.push_back(fmt::format("stride {} in dimension {}", buffer.unit_stride, buffer.unit_dimension));
   }

@@ -11,67 +11,95 @@
 namespace cncc::passes {
 namespace {
 
-// The drift that puts the most reads a whole number of rows away from the write. Each is a wave and a distance along
-// rows.
-int best_drift(const std::vector<std::pair<Index, Index>>& reads) {
+// The drift that puts the most reads of a statement a whole number of rows away from its write.
+int best_drift(const std::vector<poly::PlaneRead>& reads, int statement) {
   constexpr int steepest = 4;
   const auto aligned = [&](int drift) {
-    return std::ranges::count_if(reads, [&](const auto& read) { return read.second == read.first * drift; });
+    return std::ranges::count_if(reads, [&](const poly::PlaneRead& read) {
+      return read.statement == statement && read.distance.back() == read.distance.front() * drift;
+    });
   };
   int best = 0;
   for (int drift = 1; drift <= steepest; ++drift) best = aligned(drift) > aligned(best) ? drift : best;
   return best;
 }
 
-Stream fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order, bool rows_descend,
-                      cnc::BufferPlan& plan) {
-  const int dimensions = static_cast<int>(order.loops.size()) - 1;
-  poly::PlaneProblem problem{.plane_dimensions = dimensions,
-                             .load_after_compute = buffer.feeders.empty(),
-                             .ordered_loops = rows_descend ? dimensions - 1 : 0};
+bool is_zero(std::span<const Index> distance) {
+  return std::ranges::all_of(distance, [](Index part) { return part == 0; });
+}
+
+struct FoldedBuffer {
   Stream stream;
-  std::vector<std::pair<Index, Index>> reads;
-  plan.halo.assign(placed.axes(), 0);
+  cnc::BufferPlan plan;
+  std::string reason;  // Why the search for fewer planes was given up.
+};
+
+// The buffer's accesses, in the coordinates of the kernel's loops.
+poly::PlaneProblem plane_problem(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
+                                 bool rows_descend) {
+  const int dimensions = static_cast<int>(order.loops.size()) - 1;
+  poly::PlaneProblem problem{
+      .plane_dimensions = dimensions, .load_after_compute = buffer.feeders.empty(), .ordered_rows = rows_descend};
   for (const std::vector<int>* sites : {&buffer.sites, &buffer.feeders}) {
     for (const int index : *sites) {
       const Site& site = placed.sites[index];
       const std::vector<Index> distance = distance_behind(site).value();
       std::vector<Index> on_loops{std::inner_product(distance.begin(), distance.end(), order.wave.begin(), Index{0})};
-      for (int loop = 1; loop <= dimensions; ++loop) {
-        on_loops.push_back((loop <= problem.ordered_loops ? -1 : 1) * distance[order.loops[loop]]);
-      }
-      for (int axis = 0; axis < placed.axes(); ++axis) plan.halo[axis] = std::max(plan.halo[axis], distance[axis]);
-      stream.reach = std::max(stream.reach, on_loops[0]);
-      const auto turn =
-          static_cast<int>(std::ranges::find(order.statements, site.statement) - order.statements.begin());
-      if (site.writes) {
+      for (int loop = 1; loop <= dimensions; ++loop)
+        on_loops.push_back((rows_descend && loop < dimensions ? -1 : 1) * distance[order.loops[loop]]);
+      const int turn = order.turn_of(site.statement);
+      if (site.writes && sites == &buffer.sites) {
         problem.writers.push_back(turn);
-      } else {
+      } else {  // A feeder reaches back as a read does.
         problem.reads.push_back({turn, on_loops});
-        if (site.statement == placed.stage->dominant) reads.emplace_back(on_loops.front(), on_loops.back());
         problem.load_after_compute = problem.load_after_compute && on_loops[0] > 0;
       }
     }
   }
-  stream.loads_afterwards = problem.load_after_compute;
+  return problem;
+}
 
-  // A fold that shifts each plane would move the rows off their alignment, which costs more than one plane.
-  plan.planes = static_cast<int>(stream.reach) + 1;
-  if (order.shared == 1 && stream.loads_afterwards) {
-    const poly::PlaneFold fold = poly::fold_planes(placed.space.ctx(), problem);
-    if (std::ranges::all_of(fold.shift, [](Index part) { return part == 0; })) plan.planes = fold.planes;
+// Whether its writers read only older values of their own place. They are best updated there, and then cannot run
+// twice.
+bool accumulates(const poly::PlaneProblem& problem) {
+  bool any = false;
+  for (const poly::PlaneRead& read : problem.reads) {
+    if (std::ranges::count(problem.writers, read.statement) == 0) continue;
+    if (!is_zero(std::span(read.distance).subspan(1))) return false;
+    any = true;
   }
-  stream.rewrites_rows = std::ranges::any_of(problem.reads, [&](const poly::PlaneRead& read) {
-    return read.distance.front() == plan.planes &&
-           std::all_of(read.distance.begin() + 1, read.distance.end() - 1, [](Index part) { return part == 0; });
-  });
-  // A plane that is written over an older one may drift only as far as its rows' halo.
-  const int drift = best_drift(reads);
-  if (plan.planes > stream.reach ||
-      (!stream.rewrites_rows && Index{drift} * plan.planes <= plan.halo[order.loops.back()])) {
-    plan.drift = drift;
+  return any;
+}
+
+FoldedBuffer fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
+                            bool rows_descend) {
+  poly::PlaneProblem problem = plane_problem(placed, buffer, order, rows_descend);
+  FoldedBuffer folded{.stream = {.loads_afterwards = problem.load_after_compute}};
+  cnc::BufferPlan& plan = folded.plan;
+  plan.halo.assign(placed.axes(), 0);
+  for (const std::vector<int>* sites : {&buffer.sites, &buffer.feeders}) {
+    for (const int site : *sites) {
+      std::ranges::transform(plan.halo, distance_behind(placed.sites[site]).value(), plan.halo.begin(),
+                             std::ranges::max);
+    }
   }
-  return stream;
+
+  problem.repeats = !accumulates(problem);
+  if (problem.repeats) plan.drift = best_drift(problem.reads, order.turn_of(placed.stage->dominant));
+  for (poly::PlaneRead& read : problem.reads) {
+    folded.stream.reach = std::max(folded.stream.reach, read.distance.front());
+    read.distance.back() -= plan.drift * read.distance.front();
+  }
+  // Statements that share more than the wave do not run one after another.
+  problem.load_after_compute = problem.load_after_compute && order.shared == 1;
+  const poly::PlaneFold fold = poly::fold_planes(placed.space.ctx(), problem);
+  plan.planes = fold.planes;
+  plan.shift.assign(placed.axes(), 0);
+  for (std::size_t row = 0; row < fold.shift.size(); ++row)
+    plan.shift[order.loops[row + 1]] = rows_descend ? -fold.shift[row] : fold.shift[row];
+  folded.stream.rewrites_rows = !problem.repeats && plan.planes <= folded.stream.reach;
+  folded.reason = fold.reason;
+  return folded;
 }
 
 void choose_unit_stride(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
@@ -111,23 +139,28 @@ void choose_overwrite(const PlacedStage& placed, const StageBuffers& buffers, in
   }
 }
 
-// A skewed stencil reads only rows before its own, so a plane that is swept from its last row can replace the old one.
-bool descending_saves_planes(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
-                             const LoopOrder& order) {
-  if (order.shared != 1 || order.loops.size() < 3 || placed.statements.size() != 1 || order.ordered.front())
-    return false;
+// A skewed stencil reads only its own row and those before, so a plane that is swept from its last row can replace the
+// old one with little or no shift.
+bool rows_may_descend(const PlacedStage& placed, const LoopOrder& order) {
   // One sweep over several convex pieces would need a test in its inner loop.
-  if (poly::convex_pieces(placed.statements.front().points).size() > 1) return false;
-  const auto planes = [&](int buffer, bool rows_descend) {
-    cnc::BufferPlan plan;
-    fold_to_planes(placed, buffers.buffers[buffer], order, rows_descend, plan);
-    return plan.planes;
-  };
-  int saved = 0;
-  for (int buffer = 0; buffer < std::ssize(streamed); ++buffer) {
-    if (streamed[buffer]) saved += planes(buffer, false) - planes(buffer, true);
+  return order.shared == 1 && order.loops.size() >= 3 && placed.statements.size() == 1 && !order.ordered.front() &&
+         poly::convex_pieces(placed.statements.front().points).size() == 1;
+}
+
+std::vector<FoldedBuffer> fold_all(const PlacedStage& placed, const StageBuffers& buffers,
+                                   const std::vector<bool>& streamed, const LoopOrder& order, bool rows_descend) {
+  std::vector<FoldedBuffer> folded;
+  for (int index = 0; index < std::ssize(streamed); ++index) {
+    if (streamed[index])
+      folded.emplace_back(fold_to_planes(placed, buffers.buffers[index], order, rows_descend)).stream.buffer = index;
   }
-  return saved > 0;
+  return folded;
+}
+
+int count_planes(const std::vector<FoldedBuffer>& folded) {
+  int planes = 0;
+  for (const FoldedBuffer& buffer : folded) planes += buffer.plan.planes;
+  return planes;
 }
 
 }  // namespace
@@ -146,17 +179,27 @@ std::vector<bool> streamable_buffers(const PlacedStage& placed, const StageBuffe
 }
 
 Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
-                     const LoopOrder& order, const Dataflow& flow) {
-  Storage storage{.rows_descend = descending_saves_planes(placed, buffers, streamed, order)};
+                     const LoopOrder& order, const Dataflow& flow, std::vector<std::string>& notes) {
+  Storage storage{.buffers = std::vector<cnc::BufferPlan>(buffers.buffers.size())};
+  std::vector<FoldedBuffer> folded = fold_all(placed, buffers, streamed, order, /*rows_descend=*/false);
+  if (rows_may_descend(placed, order)) {
+    std::vector<FoldedBuffer> descending = fold_all(placed, buffers, streamed, order, /*rows_descend=*/true);
+    storage.rows_descend = count_planes(descending) < count_planes(folded);
+    if (storage.rows_descend) folded = std::move(descending);
+  }
+  for (const FoldedBuffer& buffer : folded) {
+    storage.streams.push_back(buffer.stream);
+    storage.buffers[buffer.stream.buffer] = buffer.plan;
+    if (buffer.reason.empty()) continue;
+    notes.push_back(fmt::format("[{}] may keep a plane more than it needs: {}",
+                                flow.items[buffers.buffers[buffer.stream.buffer].item].name, buffer.reason));
+  }
   for (int index = 0; index < std::ssize(buffers.buffers); ++index) {
     const BufferShape& buffer = buffers.buffers[index];
-    cnc::BufferPlan& plan =
-        storage.buffers.emplace_back(cnc::BufferPlan{.item = buffer.item, .aligned = buffer.aligned});
-    if (streamed[index]) {
-      storage.streams.emplace_back(fold_to_planes(placed, buffer, order, storage.rows_descend, plan)).buffer = index;
-    } else {
-      choose_unit_stride(placed, buffer, order, plan);
-    }
+    cnc::BufferPlan& plan = storage.buffers[index];
+    plan.item = buffer.item;
+    plan.aligned = buffer.aligned;
+    if (!streamed[index]) choose_unit_stride(placed, buffer, order, plan);
   }
   for (int index = 0; index < std::ssize(buffers.buffers); ++index) {
     const BufferShape& buffer = buffers.buffers[index];

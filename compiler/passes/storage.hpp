@@ -19,6 +19,6 @@ struct Storage {
 };
 
 Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
-                     const LoopOrder& order, const Dataflow& flow);
+                     const LoopOrder& order, const Dataflow& flow, std::vector<std::string>& notes);
 
 }  // namespace cncc::passes

@@ -53,7 +53,7 @@ void add_stage(const poly::Model& model, const Stage& stage, const std::vector<L
   const StageBuffers buffers = assign_buffers(placed, index, tiled.flow, layouts);
   const std::vector<bool> streamed = streamable_buffers(placed, buffers, tiled.flow, plan.notes);
   const LoopOrder order = choose_loop_order(placed, buffers, streamed, layouts);
-  const Storage storage = plan_storage(placed, buffers, streamed, order, tiled.flow);
+  const Storage storage = plan_storage(placed, buffers, streamed, order, tiled.flow, plan.notes);
   const Kernel& kernel = tiled.kernels.emplace_back(build_kernel(model, tiled.flow, placed, buffers, order, storage));
 
   plan.buffers = storage.buffers;

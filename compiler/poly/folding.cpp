@@ -13,7 +13,8 @@ namespace {
 // independent of them and the depth is at most the number of coordinates.
 class MappingSearch {
  public:
-  explicit MappingSearch(const FoldProblem& problem) : problem_(problem) {}
+  explicit MappingSearch(const FoldProblem& problem)
+      : problem_(problem), best_cells_(problem.wanted_cells.value_or(std::numeric_limits<double>::infinity())) {}
 
   void run() { extend(served_conflicts(), 1); }
 
@@ -31,7 +32,7 @@ class MappingSearch {
       return;
     }
     for (const RowCandidate& candidate : candidate_rows(unseparated, problem_)) {
-      if (cells * candidate.typical_modulus >= best_cells_) break;
+      if (cells * candidate.typical_modulus >= best_cells_ || (best_ && problem_.wanted_cells)) break;
       rows_.push_back(candidate.row);
       extend(orthogonal_part(unseparated, candidate.row.coefficients).coalesce(), cells * candidate.typical_modulus);
       rows_.pop_back();
@@ -41,7 +42,7 @@ class MappingSearch {
   const FoldProblem& problem_;
   ModularMapping rows_;
   std::optional<ModularMapping> best_;
-  double best_cells_ = std::numeric_limits<double>::infinity();
+  double best_cells_;
 };
 
 }  // namespace
@@ -55,6 +56,7 @@ Fold fold(const FoldProblem& problem, unsigned long budget) {
     return {.mapping = search.best(),
             .reason = fmt::format("the search for a mapping spent its budget of {} operations", budget)};
   }
+  if (!search.best() && problem.wanted_cells) return {.mapping = std::nullopt, .reason = "no mapping is small enough"};
   if (!search.best()) {
     return {.mapping = std::nullopt, .reason = "no affine function of the sizes bounds the values alive together"};
   }

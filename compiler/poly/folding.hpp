@@ -13,6 +13,9 @@ struct FoldProblem {
   isl::set conflicts;      // From conflict_differences.
   isl::set sizes;          // The parameter values that the mapping must serve.
   isl::set typical_sizes;  // One of them, at which mappings are compared.
+
+  // With this, the search takes the first mapping that has fewer cells there. Otherwise it takes the smallest.
+  std::optional<double> wanted_cells;
 };
 
 struct Fold {

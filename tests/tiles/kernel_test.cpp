@@ -27,14 +27,24 @@ TEST(Kernel, PlanesDriftSoThatMostReadsAreAlignedWithTheWrite) {
   EXPECT_EQ(source.stage().buffers[0].drift, 1);
 }
 
-TEST(Kernel, AStencilThatNeverReadsItsOwnRowRunsInOnePlane) {
-  const std::string head =
-      "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N <- [p @ a : t-1, i-1, j-1..j+1] else 0";
-  const std::string tail = " -> [w @ a : t, i, j] { w = p(j); }";
-  const TiledSource source(head + ", [q @ a : t-1, i-2, j] else 0" + tail);
-  EXPECT_TRUE(source.kernel().rows_descend);
-  EXPECT_EQ(source.stage().buffers[0].planes, 1);
-  EXPECT_EQ(TiledSource(head + ", [q @ a : t-1, i, j-1..j+1] else 0" + tail).stage().buffers[0].planes, 2);
+TEST(Kernel, AStencilRunsInOnePlaneWhoseRowsAreARingIfItReadsItsOwn) {
+  const auto stencil = [](const std::string& domain, const std::string& read) {
+    return TiledSource("(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N" + domain +
+                       " <- [p @ a : t-1, i-1, j-1..j+1] else 0, " + read +
+                       " else 0 -> [w @ a : t, i, j] { w = p(j); }")
+        .stage()
+        .buffers[0];
+  };
+  const cnc::BufferPlan in_place = stencil("", "[q @ a : t-1, i-2, j]");
+  EXPECT_EQ(in_place.planes, 1);
+  EXPECT_FALSE(in_place.turns());
+
+  const cnc::BufferPlan ring = stencil("", "[q @ a : t-1, i, j-1..j+1]");
+  EXPECT_EQ(ring.planes, 1);
+  EXPECT_THAT(ring.shift, ElementsAre(0, -1, 0));
+
+  // Its two convex pieces run one after the other, so its rows are in no order.
+  EXPECT_EQ(stencil(", i < 5 or j < 7", "[q @ a : t-1, i-2, j]").planes, 2);
 }
 
 TEST(Kernel, ARecurrenceOnBothAxesRunsByDiagonals) {

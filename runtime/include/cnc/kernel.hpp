@@ -81,27 +81,39 @@ class Cells {
 };
 
 // A buffer folded to `Count` planes. `Axes` index a plane, and the last has unit stride.
-template <class T, int Count, int Drift, int StreamedAxis, int... Axes>
-class Planes {
+template <bool Turns, class T, int Count, int Drift, int StreamedAxis, int... Axes>
+class FoldedCells {
  public:
-  Planes(const Buffer& buffer, Index first_wave)
+  FoldedCells(const Buffer& buffer, Index first_wave)
       : data_(reinterpret_cast<T*>(buffer.data)),
         plane_stride_(buffer.stride[StreamedAxis]),
         first_wave_(first_wave),
+        ring_(buffer.ring),
         lo_{buffer.box.lo[Axes]...},
         stride_{buffer.stride[Axes]...} {}
 
   [[gnu::always_inline]] void select(Index wave) {
     slot_ = floor_mod(wave - first_wave_, Count);
     drifted_ = (wave - first_wave_) * Drift;
+    if constexpr (Turns) {
+      turned_ = floor_mod(floor_div(wave - first_wave_, Count) * ring_.turn, ring_.length);
+      turned_before_ = turned_ - ring_.turn + (turned_ < ring_.turn ? ring_.length : 0);
+    }
   }
 
   // A cell of the plane that is `Back` waves behind the selected one.
   template <int Back>
   [[gnu::always_inline]] T& at(auto... cell) const {
     const Index slot = slot_ - Back % Count + (slot_ < Back % Count ? Count : 0);
+    const std::array<Index, rank> position{cell...};
+    Index row = row_offset(std::make_index_sequence<rank - 1>{}, position);
+    if constexpr (Turns) {
+      static_assert(Back <= Count);
+      row += Back > 0 && (Back == Count || slot_ < Back) ? turned_before_ : turned_;
+      row -= row >= ring_.length ? ring_.length : 0;
+    }
     return (data_ +
-            (slot * plane_stride_ - drifted_ + Index{Back} * Drift))[offset(std::make_index_sequence<rank>{}, cell...)];
+            (slot * plane_stride_ - drifted_ + Index{Back} * Drift))[row + (position[rank - 1] - lo_[rank - 1])];
   }
 
   [[nodiscard]] Index row_stride() const { return stride_[rank - 2]; }
@@ -110,17 +122,27 @@ class Planes {
   static constexpr std::size_t rank = sizeof...(Axes);
 
   template <std::size_t... D>
-  [[gnu::always_inline]] Index offset(std::index_sequence<D...> /*dimensions*/, auto... cell) const {
-    return (... + ((cell - lo_[D]) * (D + 1 == rank ? 1 : stride_[D])));
+  [[gnu::always_inline]] Index row_offset(std::index_sequence<D...> /*dimensions*/,
+                                          const std::array<Index, rank>& position) const {
+    return (0 + ... + ((position[D] - lo_[D]) * stride_[D]));
   }
 
   T* data_;
   Index plane_stride_;
   Index first_wave_;
+  Ring ring_;
   Index slot_ = 0;
   Index drifted_ = 0;
+  Index turned_ = 0;  // Where the selected plane starts in its ring, and where the one that it replaces does.
+  Index turned_before_ = 0;
   std::array<Index, rank> lo_;
   std::array<Index, rank> stride_;
 };
+
+template <class T, int... Layout>
+using Planes = FoldedCells<false, T, Layout...>;
+
+template <class T, int... Layout>
+using Rings = FoldedCells<true, T, Layout...>;
 
 }  // namespace cnc

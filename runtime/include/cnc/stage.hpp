@@ -26,8 +26,15 @@ struct View {
   Point stride;
 };
 
+// The rows of a plane, where they are a ring. Both numbers are in cells, and are whole rows.
+struct Ring {
+  Index length = 0;
+  Index turn = 0;  // How much further on each plane starts than the one that it is written over. Less than `length`.
+};
+
 struct Buffer : View {
   bool fed = false;  // The tile reads cells here that it makes itself, so its writes must come here too.
+  Ring ring;
 };
 
 // Moves cells between a tile's folded scratch and the blocks that enter and leave it, a plane at a time.

@@ -133,8 +133,8 @@ class StageText {
       const std::string window = runs_by_diagonals(plan_)
                                      ? exactly(buffer.planes, "diagonal")
                                      : exactly(buffer.planes, "value") + " of " + plan_.axes[plan_.loops.front()].name;
-      add("folded", fmt::format("{} takes {} in a tile, not {}: it is kept for {}", item_of(index), byte_count(kept),
-                                byte_count(unfolded), window));
+      add("folded", fmt::format("{} takes {} in a tile, not {}: it is kept for {}{}", item_of(index), byte_count(kept),
+                                byte_count(unfolded), window, buffer.turns() ? ", in a ring of rows" : ""));
     }
     add("tile reads", listed(reads));
     add("tile writes", listed(writes));

@@ -47,12 +47,14 @@ TileCost::TileCost(const StageSpace& stage, const Machine& machine) : stage_(sta
 TileCost::BufferBytes TileCost::bytes(const BufferSpace& buffer, const Box& tile) const {
   const auto element = static_cast<double>(buffer.element_size);
   if (buffer.plan->planes > 0) {
-    double cells = 1;
-    for (int axis = 0; axis < tile.rank; ++axis)
-      cells *= length(tile, axis) + static_cast<double>(buffer.plan->halo[axis]);
-    const int streamed = stage_.plan->loops.front();
-    const double depth = length(tile, streamed) + static_cast<double>(buffer.plan->halo[streamed]);
-    return {cells / depth * buffer.plan->planes * element, cells * element};
+    BufferBytes bytes{buffer.plan->planes * element, element};
+    for (int axis = 0; axis < tile.rank; ++axis) {
+      const double cells = length(tile, axis) + static_cast<double>(buffer.plan->halo[axis]);
+      const auto shift = static_cast<double>(buffer.plan->turns() ? std::abs(buffer.plan->shift[axis]) : 0);
+      bytes.unfolded *= cells;
+      if (axis != stage_.plan->loops.front()) bytes.kept *= cells + shift;
+    }
+    return bytes;
   }
   Hull hull = written_cells(buffer.writes, tile);
   if (const Hull read = read_cells(buffer.reads, tile); read.any) hull.add(read.box);

@@ -9,8 +9,8 @@ namespace cnc {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Polytope, variables, equalities, inequalities)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ItemPlan, name, type, dimensions, indices, reducer, order_matters)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AxisPlan, name, kind, carries, reversed)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BufferPlan, item, writes, reads, aligned, planes, halo, drift, unit_dimension,
-                                   unit_stride, overwrites, overwrite_shift)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BufferPlan, item, writes, reads, aligned, planes, halo, drift, shift,
+                                                unit_dimension, unit_stride, overwrites, overwrite_shift)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PlacePlan, kind, run)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoarsePlan::Cells, item, first, last, ranged)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CoarsePlan::Block, source, missing, target)

@@ -4,6 +4,7 @@
 // change of basis that the compiler chose for that item. Every box at run time is a box of points or of cells.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,6 +59,9 @@ struct BufferPlan {
   std::vector<Index> halo;
   int drift = 0;  // Each plane lies this many cells further back than the last, so that a skew leaves reads aligned.
 
+  // Cell x + shift of a plane replaces cell x of the plane that it is written over. The rows are then a ring.
+  std::vector<Index> shift;
+
   // The kernel counts on this dimension's stride being `unit_stride`, 1 or -1.
   int unit_dimension = -1;
   int unit_stride = 1;
@@ -65,6 +69,10 @@ struct BufferPlan {
   // This buffer may overwrite that one, in which cell x of this one is cell x + `overwrite_shift`.
   int overwrites = -1;
   std::vector<Index> overwrite_shift;
+
+  [[nodiscard]] bool turns() const {
+    return std::ranges::any_of(shift, [](Index part) { return part != 0; });
+  }
 };
 
 struct PlacePlan {

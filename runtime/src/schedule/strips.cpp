@@ -31,28 +31,37 @@ Index PlaneStreams::wave_of(const Point& cell) const {
   return wave;
 }
 
-void PlaneStreams::open(int buffer, const Box& tile, Pool& pool, View& view) {
+void PlaneStreams::open(int buffer, const Box& tile, Pool& pool, Buffer& view) {
   const BufferPlan& folded = *stage_->buffers[buffer].plan;
   const std::vector<int>& loops = stage_->plan->loops;
   const auto size = static_cast<Index>(stage_->buffers[buffer].element_size);
   const auto length = [&](int axis) { return extent(tile, axis) + folded.halo[axis]; };
+  // A plane and the one that it replaces must lie side by side without one's row or slab running into the other's next.
+  const auto room = [&](int axis) {
+    if (axis == loops.back()) return length(axis) + Index{folded.planes} * folded.drift;
+    return length(axis) + (folded.turns() ? std::abs(folded.shift[axis]) : 0);
+  };
 
   // Room for the planes to drift into, in whole cache lines.
   Index drift = 0;
   for (const int axis : loops) drift += stage_->plan->wave[axis] * length(axis) * folded.drift;
   drift = ceil_div(drift, line) * line;
   double cells = folded.planes;
-  for (auto axis = loops.begin() + 1; axis != loops.end(); ++axis) cells *= static_cast<double>(length(*axis));
+  for (auto axis = loops.begin() + 1; axis != loops.end(); ++axis) cells *= static_cast<double>(room(*axis));
   cells += static_cast<double>(drift);
   if (cells > static_cast<double>(largest_coordinate)) pool.allocate(cells);  // Throws, before a stride can overflow.
 
   StreamPlan& plan = lanes_[buffer].own;
   plan.stride = {};
   Index count = 1;
+  Index turn = 0;
   for (auto axis = loops.rbegin(); axis + 1 != loops.rend(); ++axis) {
     plan.stride[*axis] = count;
-    count = padded(count * length(*axis), size);
+    if (folded.turns()) turn -= folded.shift[*axis] * count;
+    // A ring must hold whole rows.
+    count = folded.turns() && axis != loops.rbegin() ? count * room(*axis) : padded(count * room(*axis), size);
   }
+  plan.ring = folded.turns() ? Ring{count, floor_mod(turn, count)} : Ring{};
   if (drift > 0) count = padded(count + Index{folded.planes} * folded.drift, size);
   plan.stride[loops.front()] = count;
   // The tile's own first cell of each row starts a cache line.
@@ -65,7 +74,7 @@ void PlaneStreams::open(int buffer, const Box& tile, Pool& pool, View& view) {
   reopen(buffer, plan, tile, pool, view);
 }
 
-void PlaneStreams::reopen(int buffer, const StreamPlan& plan, const Box& tile, Pool& pool, View& view) {
+void PlaneStreams::reopen(int buffer, const StreamPlan& plan, const Box& tile, Pool& pool, Buffer& view) {
   const BufferPlan& folded = *stage_->buffers[buffer].plan;
   Lane& lane = lanes_[buffer];
   if (plan.bytes > lane.capacity) {
@@ -74,6 +83,7 @@ void PlaneStreams::reopen(int buffer, const StreamPlan& plan, const Box& tile, P
     lane.capacity = plan.bytes;
   }
   view.data = lane.scratch.data() + plan.lead;
+  view.ring = plan.ring;
   view.box.rank = tile.rank;
   for (int axis = 0; axis < tile.rank; ++axis) {
     view.box.lo[axis] = tile.lo[axis] - folded.halo[axis];
@@ -156,7 +166,7 @@ void PlaneStreams::move(Lane& lane, const StreamPlan::Strips& strips, Cursor& cu
   lane.slot += wave - std::exchange(lane.wave, wave);
   if (lane.slot >= lane.planes) lane.slot = lane.slot == lane.planes ? 0 : lane.slot % lane.planes;
   std::byte* const plane = lane.view->data + lane.slot * lane.plane_bytes - wave * lane.drift_bytes;
-  const auto copy = [&](std::byte* scratch, std::byte* outside, const Strip::Step& step, Index count) {
+  const auto copy_straight = [&](std::byte* scratch, std::byte* outside, const Strip::Step& step, Index count) {
     std::byte* const into = Loading ? scratch : outside;
     const std::byte* const from = Loading ? outside : scratch;
     if (count == 1 && lane.element_size == 4) {
@@ -165,6 +175,22 @@ void PlaneStreams::move(Lane& lane, const StreamPlan::Strips& strips, Cursor& cu
       copy_row(into, Loading ? step.scratch : step.outside, from, Loading ? step.outside : step.scratch, count,
                lane.element_size);
     }
+  };
+  const Ring& ring = lane.plan->ring;
+  const auto size = static_cast<Index>(lane.element_size);
+  const Index ring_bytes = ring.length * size;
+  const Index turned = ring.length > 0 ? wave / lane.planes * ring.turn % ring.length * size : 0;
+  // A run that crosses rows may pass the end of the ring, once and in either direction.
+  const auto copy = [&](std::byte* scratch, std::byte* outside, const Strip::Step& step, Index count) {
+    if (turned == 0) return copy_straight(scratch, outside, step, count);
+    const Index beyond = scratch - plane + turned - ring_bytes;
+    Index before_crossing = count;
+    if ((beyond >= 0) != (beyond + (count - 1) * step.scratch >= 0))
+      before_crossing = beyond < 0 ? ceil_div(-beyond, step.scratch) : beyond / -step.scratch + 1;
+    copy_straight(scratch + turned - (beyond >= 0 ? ring_bytes : 0), outside, step, before_crossing);
+    if (before_crossing == count) return;
+    copy_straight(scratch + before_crossing * step.scratch + turned - (beyond >= 0 ? 0 : ring_bytes),
+                  outside + before_crossing * step.outside, step, count - before_crossing);
   };
 
   Index next_wave = unbounded;

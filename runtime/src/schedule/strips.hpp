@@ -36,6 +36,7 @@ struct StreamPlan {
   };
 
   Point stride{};  // That of the streamed axis is the distance between planes.
+  Ring ring;
   Index lead = 0;  // Bytes of scratch before the first cell.
   double bytes = 0;
   Strips loads;
@@ -48,7 +49,7 @@ class PlaneStreams final : public Streams {
   void start(const StageSpace& stage);
 
   // Lays out a streamed buffer for the tile, in scratch that is kept from tile to tile.
-  void open(int buffer, const Box& tile, Pool& pool, View& view);
+  void open(int buffer, const Box& tile, Pool& pool, Buffer& view);
 
   // Each call adds one block. Loads come in the order in which they are added.
   void add_load(int buffer, const View& from, const Box& cells) { add(buffer, from, cells, lanes_[buffer].own.loads); }
@@ -59,7 +60,7 @@ class PlaneStreams final : public Streams {
   [[nodiscard]] const StreamPlan& plan(int buffer) const { return lanes_[buffer].own; }
 
   // In place of those three, for a tile like the one that gave the plan. Its blocks follow, in the same order.
-  void reopen(int buffer, const StreamPlan& plan, const Box& tile, Pool& pool, View& view);
+  void reopen(int buffer, const StreamPlan& plan, const Box& tile, Pool& pool, Buffer& view);
   void add_block(int buffer, std::byte* data) { lanes_[buffer].blocks.push_back(data); }
 
   // The dimension that strips of this box run along. A block does well to make it its innermost.

@@ -44,12 +44,13 @@ struct Group {
 
 class Generator {
  public:
-  explicit Generator(std::uint64_t seed)
+  Generator(std::uint64_t seed, bool is_stencil)
       : dice_(seed),
-        depth_(dice_.one_of({1, 2, 2, 2, 2, 3, 3, 3, 4})),
+        is_stencil_(is_stencil),
+        depth_(is_stencil ? dice_.one_of({3, 3, 4}) : dice_.one_of({1, 2, 2, 2, 2, 3, 3, 3, 4})),
         shared_(dice_.between(0, std::min(depth_ - 1, dice_.one_of({1, 1, 1, 2})))),
-        wildness_(dice_.one_of({0, 0, 10, 25, 50})),
-        accumulates_(depth_ > 1 && wildness_ <= 10 && dice_.percent(20)) {}
+        wildness_(is_stencil ? 0 : dice_.one_of({0, 0, 10, 25, 50})),
+        accumulates_(!is_stencil && depth_ > 1 && wildness_ <= 10 && dice_.percent(20)) {}
 
   // Nothing if its domains are nearly empty, or its outputs would hide a fault in its first step.
   std::optional<RandomGraph> run() {
@@ -58,7 +59,7 @@ class Generator {
     result_.is_optimised = dice_.percent(12) && wildness_ <= 10;
     for (int count = accumulates_ ? 2 : dice_.between(0, 2); count > 0; --count) add_input();
     first_group_ = static_cast<int>(groups_.size());
-    for (int count = dice_.one_of({1, 1, 2, 2, 3, 4}); count > 0; --count) add_group();
+    for (int count = is_stencil_ ? 1 : dice_.one_of({1, 1, 2, 2, 3, 4}); count > 0; --count) add_group();
     for (int group = first_group_; group < std::ssize(groups_); ++group) {
       add_steps(group);
       if (group + 1 == std::ssize(groups_) || dice_.percent(25)) add_output(groups_[group]);
@@ -207,7 +208,7 @@ class Generator {
   ir::Reference random_reference(int reader, int producer, bool may_range) {
     const Group& from = groups_[producer];
     const int depth = groups_[reader].depth();
-    const int levels = ordered_levels(reader, producer);
+    const int levels = is_stencil_ && producer == reader && dice_.percent(70) ? 1 : ordered_levels(reader, producer);
     // The tags agree up to this level, where the producer's is earlier. Past the last, the groups' order decides.
     const int deciding =
         producer < reader && (levels == 0 || dice_.percent(75)) ? levels : dice_.between(0, levels - 1);
@@ -241,12 +242,21 @@ class Generator {
                          ir::any({ir::equal(own, range.first), ir::equal(own, *range.last)})});
   }
 
+  // An L, which is two convex pieces.
+  static Expr bend(const Group& group) {
+    const auto early = [&](int level) {
+      return ir::less_equal(ir::scale(ir::variable(level), 2), *group.loops[level].last);
+    };
+    return ir::any({early(1), early(2)});
+  }
+
   ir::Value random_value(const std::vector<std::string>& variables) {
     if (variables.empty() || dice_.percent(70)) return {{std::to_string(dice_.one_of({0, 0, 1, 7}))}};
     return {{variables[dice_.between(0, static_cast<int>(variables.size()) - 1)]}};
   }
 
   int random_producer(int reader) {
+    if (is_stencil_ && can_read(reader, reader)) return reader;
     const int producer = dice_.percent(35) ? reader : dice_.between(0, static_cast<int>(groups_.size()) - 1);
     return can_read(reader, producer) ? producer : reader - 1;
   }
@@ -293,6 +303,7 @@ class Generator {
     const Expr part = random_condition(group);
     std::vector<Expr> parts{dice_.percent(10) ? ir::negation(part) : Expr::always()};
     if (dice_.percent(25)) parts = {part, ir::negation(part)};
+    if (is_stencil_ && dice_.percent(80)) parts = {dice_.percent(25) ? bend(group) : Expr::always()};
     for (const Expr& condition : parts) {
       ir::Step step = shape;
       step.name = fmt::format("s{}", graph_.steps.size());
@@ -376,6 +387,7 @@ class Generator {
   }
 
   Dice dice_;
+  bool is_stencil_;  // One item whose steps read their neighbours, which is what folds the most.
   int depth_;
   int shared_;        // The leading variables that order all groups.
   int wildness_;      // The chance, in percent, of an irregular choice.
@@ -390,7 +402,7 @@ class Generator {
 
 RandomGraph random_graph(std::uint64_t seed) {
   for (Dice seeds(seed);;) {
-    if (std::optional<RandomGraph> random = Generator(seeds.bits()).run()) return std::move(*random);
+    if (std::optional<RandomGraph> random = Generator(seeds.bits(), seed % 4 == 0).run()) return std::move(*random);
   }
 }
 

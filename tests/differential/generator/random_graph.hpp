@@ -24,6 +24,7 @@ struct RandomGraph {
   bool is_optimised = false;    // Slower to build, but only vector code shows a loop that was wrongly called parallel.
 };
 
+// Every fourth is a stencil.
 RandomGraph random_graph(std::uint64_t seed);
 
 // The graph as a .cnc file, with bodies.

@@ -15,8 +15,15 @@ namespace {
 
 using Cell = std::vector<std::int64_t>;
 
-PlaneProblem one_statement(const std::vector<Cell>& distances, bool load_after_compute, int ordered_loops = 0) {
-  PlaneProblem problem{static_cast<int>(distances[0].size()) - 1, {0}, {}, load_after_compute, ordered_loops};
+struct Order {
+  bool load_after_compute = true;
+  bool ordered_rows = false;
+  bool repeats = false;
+};
+
+PlaneProblem one_statement(const std::vector<Cell>& distances, const Order& order = {}) {
+  PlaneProblem problem{
+      static_cast<int>(distances[0].size()) - 1, {0}, {}, order.load_after_compute, order.ordered_rows, order.repeats};
   for (const Cell& distance : distances) problem.reads.push_back({0, distance});
   return problem;
 }
@@ -42,7 +49,7 @@ class PlaneSimulation {
 
   PlaneSimulation(const PlaneProblem& problem, const PlaneFold& fold, std::optional<int> writer, bool backwards)
       : problem_(problem), fold_(fold), writer_(writer), positions_(cube_cells(problem.plane_dimensions, 0, 3)) {
-    const int ordered = std::max(0, std::min(problem.ordered_loops, problem.plane_dimensions - 1));
+    const int ordered = problem.ordered_rows ? problem.plane_dimensions - 1 : 0;
     if (backwards) std::ranges::reverse(positions_);
     std::ranges::stable_sort(positions_, {}, [&](const Cell& p) { return Cell(p.begin(), p.begin() + ordered); });
   }
@@ -70,17 +77,22 @@ class PlaneSimulation {
 
   void compute(std::int64_t w, int statement) {
     for (const Cell& position : positions_) {
-      for (const PlaneRead& access : problem_.reads) {
-        Cell source = value_at(w, position);
-        std::ranges::transform(source, access.distance, source.begin(), std::minus{});
-        if (access.statement == statement) read(source);
-      }
-      if (writer_ == statement) write(value_at(w, position));
+      run_instance(w, statement, position);
+      if (problem_.repeats) run_instance(w, statement, position);
     }
   }
 
+  void run_instance(std::int64_t w, int statement, const Cell& position) {
+    for (const PlaneRead& access : problem_.reads) {
+      Cell source = value_at(w, position);
+      std::ranges::transform(source, access.distance, source.begin(), std::minus{});
+      if (access.statement == statement) read(source);
+    }
+    if (writer_ == statement) write(value_at(w, position));
+  }
+
   [[nodiscard]] Cell address(Cell value) const {
-    for (std::size_t axis = 1; axis < value.size(); ++axis) {
+    for (std::size_t axis = 1; axis + 1 < value.size(); ++axis) {
       value[axis] -= fold_.shift[axis - 1] * (value[0] / fold_.planes);
     }
     value[0] %= fold_.planes;
@@ -115,14 +127,15 @@ bool survives_simulation(const PlaneProblem& problem, const PlaneFold& fold) {
 PlaneProblem random_plane_problem(unsigned seed) {
   std::mt19937 random(seed);
   const auto below = [&](int limit) { return static_cast<int>(random() % limit); };
-  PlaneProblem problem{below(4), {}, {}, below(4) != 0, below(3)};
-  for (int statement = 0; statement < PlaneSimulation::statements; ++statement) {
-    if (below(2) == 0) problem.writers.push_back(statement);
+  PlaneProblem problem{1 + below(3), {}, {}, below(4) != 0, below(3) != 0, below(2) == 0};
+  const int statements = seed % 2 == 0 ? 1 : PlaneSimulation::statements;
+  for (int statement = 0; statement < statements; ++statement) {
+    if (statements == 1 || below(2) == 0) problem.writers.push_back(statement);
   }
   for (int count = below(6); count > 0; --count) {
     Cell distance{problem.load_after_compute ? 1 + below(2) : below(3)};
     for (int axis = 0; axis < problem.plane_dimensions; ++axis) distance.push_back(below(3) - 1);
-    problem.reads.push_back({below(PlaneSimulation::statements), distance});
+    problem.reads.push_back({below(statements), distance});
   }
   return problem;
 }
@@ -141,55 +154,56 @@ class PlaneFolding : public testing::Test {
 };
 
 TEST_F(PlaneFolding, AnAccumulatorIsUpdatedInPlace) {
-  EXPECT_EQ(folded(one_statement({{1, 0, 0}}, true)), "1 (0, 0)");
-  EXPECT_EQ(folded(one_statement({{1, 0, 0}}, false)), "2 (0, 0)");
-  EXPECT_EQ(folded(one_statement({{1}}, true)), "1 ()");
+  EXPECT_EQ(folded(one_statement({{1, 0, 0}})), "1 (0)");
+  EXPECT_EQ(folded(one_statement({{1, 0, 0}}, {.load_after_compute = false})), "2 (0)");
+  EXPECT_EQ(folded(one_statement({{1, 0, 0}}, {.repeats = true})), "2 (0)");
 }
 
 TEST_F(PlaneFolding, AStencilSlidesOverItselfOnlyWhenItsRowsAreOrdered) {
-  EXPECT_EQ(folded(one_statement(five_points, false)), "2 (0, 0)");
-  EXPECT_EQ(folded(one_statement(five_points, true)), "2 (0, 0)");
-  EXPECT_EQ(folded(one_statement(five_points, true, 1)), "1 (2, 1)");
+  EXPECT_EQ(folded(one_statement(five_points)), "2 (0)");
+  EXPECT_EQ(folded(one_statement(five_points, {.load_after_compute = false, .ordered_rows = true})), "2 (0)");
+  EXPECT_EQ(folded(one_statement(five_points, {.ordered_rows = true})), "1 (3)");
 }
 
-TEST_F(PlaneFolding, ADiagonalReplacesTheOldestOne) {
-  EXPECT_EQ(folded(one_statement({{1, 0}, {1, 1}, {2, 1}}, true)), "2 (1)");
-  EXPECT_EQ(folded(one_statement({{1, 0}, {1, 1}, {2, 1}}, false)), "3 (0)");
+TEST_F(PlaneFolding, ADiagonalReplacesTheOldestOneOnlyInTheSameLanes) {
+  EXPECT_EQ(folded(one_statement({{1, -1}, {1, 0}, {2, 0}})), "2 ()");
+  EXPECT_EQ(folded(one_statement({{1, 0}, {1, 1}, {2, 1}})), "3 ()");
+}
+
+TEST_F(PlaneFolding, TwoPlanesBackShiftEveryOtherWave) {
+  EXPECT_EQ(folded(one_statement({{1, -2, 0}, {2, 0, 1}}, {.ordered_rows = true})), "2 (1)");
 }
 
 TEST_F(PlaneFolding, TheVectorLoopIsNeverOrdered) {
-  EXPECT_EQ(folded(one_statement({{1, 0}, {1, 1}}, true, 1)), "2 (0)");
+  EXPECT_EQ(folded(one_statement({{1, 0}, {1, 1}}, {.ordered_rows = true})), "2 ()");
 }
 
 TEST_F(PlaneFolding, AWriterReusesWhatEarlierStatementsHaveRead) {
-  EXPECT_EQ(folded({1, {1}, {{0, {1, 0}}, {0, {1, 1}}}, true, 0}), "1 (0)");
-  EXPECT_EQ(folded({1, {0}, {{1, {1, 0}}}, true, 0}), "2 (0)");
+  EXPECT_EQ(folded({1, {1}, {{0, {1, 0}}, {0, {1, 1}}}, true}), "1 ()");
+  EXPECT_EQ(folded({1, {0}, {{1, {1, 0}}}, true}), "2 ()");
 }
 
-TEST_F(PlaneFolding, TwentySevenPointsFitInASmallBudget) {
-  std::vector<Cell> distances = cube_cells(3, 0, 2);
+TEST_F(PlaneFolding, TwentySevenPointsShiftByARowAndNotByASlab) {
+  std::vector<Cell> distances = cube_cells(3, -2, 0);
   for (Cell& distance : distances) distance.insert(distance.begin(), 1);
-  const PlaneFold fold = fold_planes(context.get(), one_statement(distances, true, 2), 100'000);
-  EXPECT_EQ(fold.reason, "");
-  EXPECT_EQ(fold.planes, 1);
-  EXPECT_EQ(fold.shift, (Cell{3, 0, 0}));
+  EXPECT_EQ(folded(one_statement(distances, {.ordered_rows = true, .repeats = true})), "1 (0, 1)");
 }
 
 TEST_F(PlaneFolding, ASpentBudgetFallsBackAndSaysSo) {
-  const PlaneProblem problem = one_statement(five_points, true, 1);
+  const PlaneProblem problem = one_statement(five_points, {.ordered_rows = true});
   unsigned long budget = 1;
-  for (; fold_planes(context.get(), problem, budget).planes != 1; budget += 1 + budget / 16) {
+  for (; fold_planes(context.get(), problem, budget).planes != 1; budget += 1 + budget / 4) {
     const PlaneFold fold = fold_planes(context.get(), problem, budget);
     ASSERT_EQ(fold.planes, 2);
-    ASSERT_EQ(fold.shift, (Cell{0, 0}));
+    ASSERT_EQ(fold.shift, Cell{0});
     ASSERT_NE(fold.reason.find("budget"), std::string::npos);
   }
   EXPECT_GT(budget, 1U);
 }
 
 TEST_F(PlaneFolding, RefusesMalformedReads) {
-  EXPECT_THROW(fold_planes(context.get(), one_statement({{-1, 0}}, false)), std::invalid_argument);
-  EXPECT_THROW(fold_planes(context.get(), one_statement({{1, 0}, {1}}, false)), std::invalid_argument);
+  EXPECT_THROW(fold_planes(context.get(), one_statement({{-1, 0}})), std::invalid_argument);
+  EXPECT_THROW(fold_planes(context.get(), one_statement({{1, 0}, {1}})), std::invalid_argument);
 }
 
 TEST_F(PlaneFolding, RandomKernelsLoseNoValueAndCouldNotUseLess) {
@@ -201,13 +215,13 @@ TEST_F(PlaneFolding, RandomKernelsLoseNoValueAndCouldNotUseLess) {
     ASSERT_EQ(fold.reason, "");
     ASSERT_TRUE(survives_simulation(problem, fold));
 
-    const Cell unshifted(problem.plane_dimensions);
+    const Cell unshifted(problem.plane_dimensions - 1);
     if (fold.shift != unshifted) {
       ++shifted;
       EXPECT_FALSE(survives_simulation(problem, {fold.planes, unshifted, ""}));
     }
     if (fold.planes == 1 || problem.plane_dimensions == 3) continue;  // Too many shifts to try.
-    for (const Cell& shift : cube_cells(problem.plane_dimensions, -2, 2)) {
+    for (const Cell& shift : cube_cells(problem.plane_dimensions - 1, -2, 2)) {
       EXPECT_FALSE(survives_simulation(problem, {fold.planes - 1, shift, ""}));
     }
   }

@@ -57,6 +57,36 @@ TEST(Pool, APieceIsUsedAgainOnceItsLastReferenceHasGone) {
   EXPECT_GE(pool.peak_bytes(), 10000);
 }
 
+TEST(Pool, LargePiecesJoinAndSplit) {
+  constexpr double mebibyte = 1 << 20;
+  Pool pool;
+  std::vector<Memory> pieces{pool.allocate(3 * mebibyte), pool.allocate(2 * mebibyte), pool.allocate(4 * mebibyte)};
+  const Memory fence = pool.allocate(2 * mebibyte);
+  const std::byte* const start = pieces.front().data();
+  for (const int index : {0, 2, 1}) pieces[index] = {};
+  const Memory joined = pool.allocate(7 * mebibyte);
+  EXPECT_EQ(joined.data(), start);
+  EXPECT_LT(pool.allocate(2 * mebibyte).data(), fence.data());
+}
+
+TEST(Pool, LivePiecesNeverOverlap) {
+  std::mt19937 random(1);
+  Pool pool;
+  std::vector<std::pair<Memory, std::size_t>> pieces(12);
+  for (int round = 0; round < 2000; ++round) {
+    auto& [memory, bytes] = pieces[random() % pieces.size()];
+    memory = {};
+    bytes = 1 + random() % (random() % 4 == 0 ? 100'000 : 5'000'000);
+    memory = pool.allocate(static_cast<double>(bytes));
+    for (const auto& [other, length] : pieces) {
+      if (!other || &other == &memory) continue;
+      ASSERT_TRUE(other.data() + length <= memory.data() || memory.data() + bytes <= other.data()) << round;
+    }
+  }
+  pieces.clear();
+  EXPECT_EQ(pool.live_bytes(), 0);
+}
+
 TEST(Pool, AThreadGivesBackWhatItKept) {
   Pool pool;
   {
