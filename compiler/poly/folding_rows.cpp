@@ -44,6 +44,19 @@ std::vector<isl::set> signed_pieces(const isl::set& conflicts) {
   return pieces;
 }
 
+// The shortest difference that is no conflict at these sizes, though folding each axis alone would keep it apart.
+std::optional<IntegerVector> shortest_hole(const isl::set& conflicts, const isl::set& sizes) {
+  const isl::set known = conflicts.intersect_params(sizes).project_out_all_params();
+  isl::set box = known.affine_hull();
+  for (int axis = 0; std::cmp_less(axis, known.tuple_dim()); ++axis) {
+    const isl::val most = known.dim_max_val(axis);
+    if (!most.is_int()) return std::nullopt;
+    box = call(isl_set_upper_bound_val, box, isl_dim_set, axis, most);
+    box = call(isl_set_lower_bound_val, box, isl_dim_set, axis, most.neg());
+  }
+  return shortest_vector(box.subtract(known).subtract(known.space().zero_multi_aff().as_set()));
+}
+
 // Integer programs over the unknowns (c, u, m): a row m, and a bound c + u . sizes on |m . d|.
 class RowPrograms {
  public:
@@ -75,6 +88,12 @@ class RowPrograms {
       rows = call(isl_set_fix_si, rows, isl_dim_set, 1 + size_count_ + other, other == axis ? 1 : 0);
     }
     return rows;
+  }
+
+  // The unknowns whose row is zero at this difference.
+  [[nodiscard]] isl::set blind_to(IntegerVector difference) const {
+    difference.insert(difference.begin(), 1 + size_count_, 0);
+    return orthogonal_part(bounded_, difference);
   }
 
   // The unknowns whose row is positive all over `piece`, or negative all over it.
@@ -149,6 +168,9 @@ std::vector<RowCandidate> candidate_rows(const isl::set& conflicts, const FoldPr
   std::vector<isl::set> separators;
   for (const isl::set& piece : signed_pieces(conflicts)) separators.push_back(programs.separating(piece));
   for (const isl::set& separator : separators) propose(programs.bounded().intersect(separator));
+  if (const std::optional<IntegerVector> hole = shortest_hole(conflicts, problem.typical_sizes)) {
+    for (const isl::set& separator : separators) propose(programs.blind_to(*hole).intersect(separator));
+  }
 
   // Separating more pieces costs a larger modulus and leaves less to later rows, so offer every step on the way. The
   // pieces taken first can rule out others: go through them from both ends.
