@@ -56,8 +56,8 @@ std::string parameter_field(std::string_view type, const std::string& name, cons
 
 std::string definitions_namespace(const std::string& name) { return "cnc_graph_" + name; }
 
-std::string call_header(const cnc::Signature& signature, const std::string& name,
-                        const std::vector<std::string>& links) {
+std::string call_header(const cnc::Signature& signature, const std::string& name, const std::vector<std::string>& links,
+                        bool gpu) {
   std::string fields;
   std::vector<std::string> sizes;
   std::vector<std::string> values;
@@ -80,7 +80,7 @@ std::string call_header(const cnc::Signature& signature, const std::string& name
 #include <cnc/call.hpp>
 
 namespace {definitions} {{
-extern const cnc::Program program;
+extern const cnc::Program program;{gpu_declaration}
 }}
 
 namespace {name} {{
@@ -97,12 +97,14 @@ struct Parameters {{
   arguments.values = {{{values}}};
   arguments.inputs = {{{inputs}}};
   arguments.outputs = {{{outputs}}};
-  return cnc::call({definitions}::program, arguments, options);
+  return cnc::call({definitions}::program, {gpu_argument}arguments, options);
 }}
 
 }}  // namespace {name}
 )",
       fmt::arg("links", links.empty() ? "" : fmt::format("\n// Link with: {:?}.", fmt::join(links, ", "))),
+      fmt::arg("gpu_declaration", gpu ? "\nextern const cnc::gpu::Code gpu_code;" : ""),
+      fmt::arg("gpu_argument", gpu ? fmt::format("&{}::gpu_code, ", definitions_namespace(name)) : ""),
       fmt::arg("definitions", definitions_namespace(name)), fmt::arg("name", name), fmt::arg("fields", fields),
       fmt::arg("comments", inputs.comments + outputs.comments),
       fmt::arg("arrays", inputs.parameters + outputs.parameters), fmt::arg("sizes", fmt::join(sizes, ", ")),

@@ -47,7 +47,8 @@ std::string make_rule(const fs::path& target, const Sources& sources) {
 
 int compile_graph(const cnc::CommandLine& line) {
   expect_one_operand(line);
-  const GraphSource source = build_request(line).source;
+  const BuildRequest request = build_request(line);
+  const GraphSource& source = request.source;
   if (const auto pass = line.last("--dump-after")) {
     fmt::print("{}", dump_after(source, *pass));
     return 0;
@@ -57,12 +58,14 @@ int compile_graph(const cnc::CommandLine& line) {
 
   CheckedGraph checked(source);
   const std::string inner = definitions_namespace(name);
-  const std::string definitions = tiled_definitions(checked, inner);
+  const std::string definitions =
+      request.gpu ? gpu_definitions(checked, request, inner) : tiled_definitions(checked, inner);
   std::fputs(checked.messages().c_str(), stderr);
 
   std::error_code reported_on_writing;
   create_directories(folder, reported_on_writing);
-  write_file(folder / (name + ".hpp"), call_header(emit::signature_of(checked.graph()), name, checked.graph().links));
+  write_file(folder / (name + ".hpp"),
+             call_header(emit::signature_of(checked.graph()), name, checked.graph().links, request.gpu));
   write_file(folder / (name + ".cpp"), definitions);
   if (const auto path = line.last("--depfile"))
     write_file(*path, make_rule(folder / (name + ".cpp"), checked.sources()));
@@ -81,6 +84,7 @@ Command compile_command() {
            {"--name", "NAME", "The files' and the namespace's name (default: the graph's)"},
            {"--depfile", "FILE", "Write the graphs that were read, as a Make rule"},
            include_option,
+           gpu_option,
            dump_option},
           {"cncc compile heat2d.cnc -o generated"},
           compile_graph};

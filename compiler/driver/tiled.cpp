@@ -88,6 +88,15 @@ std::string tiled_definitions(CheckedGraph& checked, const std::string& namespac
   });
 }
 
+std::string gpu_definitions(CheckedGraph& checked, const BuildRequest& request, const std::string& namespace_name) {
+  const Nvcc nvcc(request);
+  return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
+    passes::DeviceGraph device = passes::tile_for_device(model, schedule);
+    const std::string image = nvcc.image(checked, device);
+    return emit::gpu_definitions(model, device, image, namespace_name);
+  });
+}
+
 fs::path build_tiled(const BuildRequest& request) {
   const BuiltProgram program =
       build_program(request, request.gpu ? gpu_generator(Nvcc(request)) : Generator{"tiled", tiled_cpp});

@@ -20,6 +20,9 @@ void check_schedule(CheckedGraph& checked);
 // C++ with no `main`, which defines `NAMESPACE::program`.
 std::string tiled_definitions(CheckedGraph& checked, const std::string& namespace_name);
 
+// The same with the graph's GPU kernels, as `NAMESPACE::gpu_code`.
+std::string gpu_definitions(CheckedGraph& checked, const BuildRequest& request, const std::string& namespace_name);
+
 // Builds the tiled program, or finds it in the cache, and prints any warnings about the graph.
 fs::path build_tiled(const BuildRequest& request);
 

@@ -35,6 +35,8 @@ class CudaStageWriter {
     if (sweep.folds > 0) {
       out_.line(".folds = {}, .folded = {}, .element_sizes = {{sizeof({})}},", sweep.folds,
                 braced(std::span(sweep.folded).first(sweep.folds)), fmt::join(folded_types(), "), sizeof("));
+      out_.line(".planes = {}, .in_place = {}, .folds_all = {},", braced(std::span(sweep.planes).first(sweep.folds)),
+                braced(std::span(sweep.in_place).first(sweep.folds)), sweep.folds_all);
       out_.line(".reach = {}, .halo = {}, .creep = {}, .lag = {},", sweep.reach,
                 braced(std::span(sweep.halo).first(scope_.stage.axes.size())), plane(sweep.creep), plane(sweep.lag));
     }
@@ -139,10 +141,12 @@ std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& devi
   return out.text();
 }
 
-std::string gpu_program(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image) {
+std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image,
+                            const std::string& namespace_name) {
   CodeWriter out(model.graph().name + ".cpp");
   out.blank();
-  out.open("namespace cnc_gpu");
+  out.open("namespace {}", namespace_name);
+  out.open("namespace");
   std::vector<std::string> stages;
   for (int stage = 0; stage < std::ssize(device.kernels); ++stage) {
     const std::string& obstacle = device.kernels[stage].obstacle;
@@ -158,14 +162,22 @@ std::string gpu_program(const poly::Model& model, const passes::DeviceGraph& dev
   out.open("void write_parameters(const cnc::Arguments& arguments, void* into)");
   out.line("new (into) cnc_Parameters(cnc_Parameters::of(arguments));");
   out.close();
-  out.line("const cnc::gpu::Code code{{&driver, image, stages, sizeof(cnc_Parameters), write_parameters}};");
   out.close();
-  out.blank();
-  out.open("int main(int count, char** words)");
-  out.line("return cnc::run_main(cnc_main::program, &cnc_gpu::code, count, words);");
+  const auto [loaded, scratch, stored, updated] = device.copies;
+  out.line("constexpr cnc::gpu::Copies copies{{.loaded = {}, .scratch = {}, .stored = {}, .updated = {}}};", loaded,
+           scratch, stored, updated);
+  out.line(
+      "extern const cnc::gpu::Code gpu_code{{&driver, image, stages, copies, sizeof(cnc_Parameters), "
+      "write_parameters}};");
   out.close();
   return "#define CNC_GPU\n#include <cnc/gpu_cuda.hpp>\n#line 1\n" +
-         tiled_definitions(model, *device.tiled, "cnc_main") + out.text();
+         tiled_definitions(model, *device.tiled, namespace_name) + out.text();
+}
+
+std::string gpu_program(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image) {
+  return gpu_definitions(model, device, image, "cnc_main") +
+         "\nint main(int count, char** words) { return cnc::run_main(cnc_main::program, &cnc_main::gpu_code, count, "
+         "words); }\n";
 }
 
 }  // namespace cncc::emit

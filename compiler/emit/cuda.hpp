@@ -11,7 +11,12 @@ namespace cncc::emit {
 // For nvcc: a kernel for each stage that has no obstacle, and nothing for the host.
 std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& device);
 
-// For the C++ compiler: the CPU's program, the coarse steps `on gpu`, and the `image` that nvcc made.
+// For the C++ compiler: the CPU's program, the coarse steps `on gpu`, and the `image` that nvcc made. It defines
+// `NAMESPACE::program` and `NAMESPACE::gpu_code`.
+std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image,
+                            const std::string& namespace_name);
+
+// The same with a `main`.
 std::string gpu_program(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image);
 
 }  // namespace cncc::emit

@@ -11,6 +11,8 @@
 #include "passes/device_code.hpp"
 #include "poly/export.hpp"
 #include "poly/lattice.hpp"
+#include "poly/pipeline_folding.hpp"
+#include "poly/plane_folding.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -32,7 +34,7 @@ class DeviceKernelBuilder {
     kernel_.obstacle = find_obstacle();
     if (!kernel_.obstacle.empty()) return kernel_;
     plan_folds();
-    const std::optional<isl::set> core = sweep_.folds > 0 ? find_core() : std::nullopt;
+    const std::optional<isl::set> core = sweep_.folds_all ? find_core() : std::nullopt;
     if (core) kernel_.core = condition(*core, everywhere_);
     for (const PlacedStatement& placed : placed_.statements) {
       kernel_.statements.push_back(statement(placed, everywhere_));
@@ -44,6 +46,10 @@ class DeviceKernelBuilder {
 
  private:
   [[nodiscard]] int statement_of(int site) const { return placed_.sites[site].statement; }
+
+  [[nodiscard]] bool is_folded(int buffer) const {
+    return std::count(sweep_.folded.begin(), sweep_.folded.begin() + sweep_.folds, buffer) > 0;
+  }
 
   std::string find_obstacle() {
     const int tiled = placed_.count(cnc::AxisPlan::Kind::tiled);
@@ -104,28 +110,52 @@ class DeviceKernelBuilder {
     return static_cast<int>(waves);
   }
 
+  // Launches follow each other, and the threads of one are not ordered.
+  void fold_in_device_memory(int fold) {
+    poly::PlaneProblem problem{.plane_dimensions = sweep_.rank, .load_after_compute = true};
+    int reach = 0;
+    for (const int index : buffers_.buffers[sweep_.folded[fold]].sites) {
+      const Site& site = placed_.sites[index];
+      if (site.writes) {
+        problem.writers.push_back(site.statement);
+        continue;
+      }
+      const std::vector<Index> distance = distance_behind(site).value();
+      const int waves = waves_behind(distance);
+      problem.reads.push_back({site.statement, {waves}});
+      for (int axis = 0; axis < sweep_.rank; ++axis)
+        problem.reads.back().distance.push_back(distance[sweep_.axes[axis]]);
+      problem.load_after_compute = problem.load_after_compute && waves > 0;
+      reach = std::max(reach, waves);
+    }
+    const poly::PlaneFold found = poly::fold_planes(placed_.space.ctx(), problem);
+    sweep_.planes[fold] = reach + 1;
+    sweep_.in_place[fold] = found.planes == reach && std::ranges::count(found.shift, 0) == std::ssize(found.shift);
+    sweep_.reach = std::max(sweep_.reach, reach);
+  }
+
   // Blocks can ignore each other only if all that a tile reads back lies a short, constant way behind.
   void plan_folds() {
     kernel_.lags.resize(placed_.statements.size());
-    std::vector<int> folded;
+    if (sweep_.follower < 0) return;
+    sweep_.folds_all = !buffers_.flows.empty();
     for (const InnerFlow& flow : buffers_.flows) {
       const int buffer = buffers_.buffer_of[flow.read];
       const BufferShape& shape = buffers_.buffers[buffer];
-      if (!shape.feeders.empty() || obstacle_to_streaming(placed_, shape)) return;
-      if (std::ranges::count(folded, buffer) == 0) folded.push_back(buffer);
-    }
-    if (sweep_.follower < 0 || std::ssize(folded) > cnc::gpu::max_folds) return;
-
-    for (const int buffer : folded) {
-      sweep_.folded[sweep_.folds++] = buffer;
-      for (const int site : buffers_.buffers[buffer].sites) {
+      if (is_folded(buffer)) continue;
+      if (!shape.feeders.empty() || obstacle_to_streaming(placed_, shape) || sweep_.folds == cnc::gpu::max_folds) {
+        sweep_.folds_all = false;
+        continue;
+      }
+      sweep_.folded[sweep_.folds] = buffer;
+      fold_in_device_memory(sweep_.folds++);
+      for (const int site : shape.sites) {
         const std::vector<Index> distance = distance_behind(placed_.sites[site]).value();
-        sweep_.reach = std::max(sweep_.reach, waves_behind(distance));
         for (int axis = 0; axis < placed_.axes(); ++axis)
           sweep_.halo[axis] = std::max(sweep_.halo[axis], static_cast<int>(distance[axis]));
       }
     }
-    for (int axis = 0; axis < sweep_.rank; ++axis) plan_overlap(axis);
+    for (int axis = 0; sweep_.folds_all && axis < sweep_.rank; ++axis) plan_overlap(axis);
   }
 
   // In wave k of a pass, a statement starts at position k * creep + lag. No read may fall before its writer's start.
@@ -181,7 +211,7 @@ class DeviceKernelBuilder {
   }
 
   [[nodiscard]] CellAccess access(const Site& site, int buffer) const {
-    const bool folded = std::count(sweep_.folded.begin(), sweep_.folded.begin() + sweep_.folds, buffer) > 0;
+    const bool folded = is_folded(buffer);
     const std::vector<Index> distance = folded ? distance_behind(site).value() : std::vector<Index>{};
     CellAccess access{.buffer = buffer};
     for (int axis = 0; axis < static_cast<int>(site.cell->size()); ++axis) {
@@ -257,7 +287,12 @@ cnc::Region counted_instances(const ir::Graph& graph, const Dataflow& flow, cons
 }  // namespace
 
 DeviceGraph tile_for_device(const poly::Model& model, const Schedule& schedule) {
-  DeviceGraph device;
+  using enum poly::Phase;
+  const isl::ctx context = model.context().ctx();
+  DeviceGraph device{.copies = {.loaded = poly::fold_pipeline(context, load, compute),
+                                .scratch = poly::fold_pipeline(context, compute, compute),
+                                .stored = poly::fold_pipeline(context, compute, store),
+                                .updated = poly::fold_pipeline(context, load, store)}};
   device.tiled = tile(model, schedule, [&](const PlacedStage& placed, const StageBuffers& buffers, TiledGraph& tiled) {
     cnc::CoarseStagePlan& coarse = tiled.plan.stages.back().coarse;
     if (!coarse.steps.empty()) {

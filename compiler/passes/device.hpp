@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cnc/gpu.hpp"
+#include "cnc/gpu_program.hpp"
 #include "passes/tiled_graph.hpp"
 
 namespace cncc::passes {
@@ -30,6 +30,7 @@ struct DeviceKernel {
 struct DeviceGraph {
   std::shared_ptr<const TiledGraph> tiled;
   std::vector<DeviceKernel> kernels;  // For each stage.
+  cnc::gpu::Copies copies;
 };
 
 // As `tile`, with a kernel for each stage that can have one. Throws ScheduleError.

@@ -3,12 +3,12 @@ cmake_policy(VERSION 3.25)
 
 set(CNC_ARCHITECTURE native CACHE STRING "The -march that graphs are compiled for; empty for the compiler's default")
 
-# cnc_add_graph(<target> <file.cnc> [NAME <name>] [INCLUDE_DIRECTORIES <dir>...] [FAST_MATH])
+# cnc_add_graph(<target> <file.cnc> [NAME <name>] [INCLUDE_DIRECTORIES <dir>...] [FAST_MATH] [GPU])
 #
 # Compiles the graph into the target, whose sources can then include "<name>.hpp". A file that is not in the current
 # source directory is looked for in the include directories and the standard library.
 function(cnc_add_graph target file)
-  cmake_parse_arguments(PARSE_ARGV 2 graph FAST_MATH NAME INCLUDE_DIRECTORIES)
+  cmake_parse_arguments(PARSE_ARGV 2 graph "FAST_MATH;GPU" NAME INCLUDE_DIRECTORIES)
   if(graph_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "cnc_add_graph: unexpected arguments: ${graph_UNPARSED_ARGUMENTS}")
   endif()
@@ -28,11 +28,21 @@ function(cnc_add_graph target file)
     list(APPEND include_options "-I${directory}")
   endforeach()
 
+  set(compiler $<TARGET_FILE:CnC::cncc>)
+  set(gpu_option "")
+  if(graph_GPU)
+    find_package(CUDAToolkit 12.8 REQUIRED)
+    list(PREPEND compiler "${CMAKE_COMMAND}" -E env "NVCC=${CUDAToolkit_NVCC_EXECUTABLE}")
+    set(gpu_option --gpu)
+    target_link_libraries(${target} PUBLIC CUDA::cudart_static)
+  endif()
+
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/cnc/${target}")
   set(output "${folder}/${graph_NAME}")
   add_custom_command(
     OUTPUT "${output}.cpp" "${output}.hpp"
-    COMMAND CnC::cncc compile "${file}" -o "${folder}" --name ${graph_NAME} --depfile "${output}.d" ${include_options}
+    COMMAND ${compiler} compile "${file}" -o "${folder}" --name ${graph_NAME} --depfile "${output}.d" ${include_options}
+            ${gpu_option}
     DEPENDS CnC::cncc
     DEPFILE "${output}.d"
     COMMENT "Compiling the graph ${graph_NAME}"

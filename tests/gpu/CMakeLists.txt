@@ -12,5 +12,6 @@ foreach(library IN ITEMS test_cudart test_cublas)
 endforeach()
 
 cncc_add_tests(test_gpu_runs . cncc_driver)
-target_compile_definitions(test_gpu_runs PRIVATE TEST_NVCC="${toolkit}/nvcc")
+target_compile_definitions(test_gpu_runs PRIVATE TEST_NVCC="${toolkit}/nvcc"
+                                                 TEST_MPI_INCLUDES="-I$<JOIN:${MPI_CXX_INCLUDE_DIRS}, -I>")
 add_dependencies(test_gpu_runs cncc test_cudart test_cublas)

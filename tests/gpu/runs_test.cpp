@@ -6,6 +6,7 @@
 
 #include "cli/command_test.hpp"
 #include "driver/nvcc.hpp"
+#include "driver/toolchain.hpp"
 #include "model/errors.hpp"
 #include "passes/tiling.hpp"
 
@@ -22,6 +23,8 @@ struct Job {
 const Job heat{{heat_graph, "N=150", "T=20", "--in=initial=random"}, {"result"}};
 const Job stages{{CNCC_SOURCE_DIR "/tests/gpu/graphs/stages.cnc", "N=140", "--in=seed=random", "--in=first=random"},
                  {"field", "history", "picked", "highest", "last"}};
+const Job waves{{CNCC_SOURCE_DIR "/tests/gpu/graphs/waves.cnc", "N=60", "--in=start=random", "--in=stripe=random"},
+                {"pivots", "result"}};
 const Job algebra{{CNCC_SOURCE_DIR "/tests/gpu/graphs/algebra.cnc", "N=45", "--in=A=random"}, {"L"}};
 constexpr int heat_bytes = 150 * 150 * 8;
 
@@ -134,6 +137,36 @@ TEST_P(AnyDevice, StagesOfEveryKindMixWithTheCpusAndWithRanks) {
   EXPECT_THAT(explanation, HasSubstr("bytes of shared memory"));
 }
 
+TEST_P(AnyDevice, AStageThatRunsByWavesKeepsOnlyAFewPlanes) {
+  for (const json& run : expect_same_bits(waves, {"", "--tile 5x23x31 --threads 2", "--tile 60 --device-memory 1200K"}))
+    EXPECT_EQ(run["gpu_steps"], run["steps"]);  // Unfolded, one tile of 60 would take 1.7 MB.
+  const std::string explanation = output_of(command("explain", waves, "--device gpu"));
+  EXPECT_THAT(explanation, HasSubstr("[a] folded to one plane"));
+  EXPECT_THAT(explanation, HasSubstr("[wide] folded to a few planes"));
+}
+
+TEST_P(AnyDevice, AGraphThatIsCalledFromCppRunsThereToo) {
+  output_of({"compile", "--gpu", heat_graph, "-o", "."});
+  const std::string caller = R"(#include "heat2d.cpp"
+#include "heat2d.hpp"
+int main() {
+  std::vector<double> initial(30 * 30, 1), on_cpu(initial.size()), on_gpu(initial.size());
+  heat2d::run({initial.data(), {30, 30}}, {on_cpu.data(), {30, 30}}, {.T = 9}, {.arguments = {"--device=cpu"}});
+  for (int call = 0; call < 2; ++call) {
+    heat2d::run({initial.data(), {30, 30}}, {on_gpu.data(), {30, 30}}, {.T = 9},
+                {.arguments = {"--device=gpu", "--stats=stats.json"}});
+  }
+  return on_gpu == on_cpu && on_gpu != initial ? 0 : 1;
+})";
+  Words options = driver::Nvcc({}).host_options({});
+  driver::append(options, driver::split_words(TEST_MPI_INCLUDES, "MPI's folders"));
+  const driver::CacheEntry built =
+      driver::Toolchain(false).build({"caller", caller, {folder.path()}, {}, {}, options}, driver::Cache());
+  const ProcessResult ran = run({built.program});
+  ASSERT_EQ(ran.status, 0) << ran.errors;
+  EXPECT_EQ(json::parse(folder.read("stats.json"))["gpu_steps"], 9 * 30 * 30);
+}
+
 TEST_P(AnyDevice, AnIndexOutsideItsRangeIsReportedAsOnTheCpu) {
   const ProcessResult on_gpu = cncc(command("run", stages, "stray=1000 --device gpu"));
   EXPECT_EQ(on_gpu.status, 1);
@@ -188,7 +221,7 @@ TEST_P(TestDevice, AFailedCallIsReportedByName) {
 
 TEST(RealNvcc, CompilesTheKernelsOfEveryExample) {
   if (!has_nvcc()) GTEST_SKIP() << "this needs nvcc";
-  std::vector<std::filesystem::path> graphs{stages.words[0]};
+  std::vector<std::filesystem::path> graphs{stages.words[0], waves.words[0]};
   for (const auto& file : std::filesystem::directory_iterator(CNCC_SOURCE_DIR "/examples")) {
     if (file.path().extension() == ".cnc") graphs.push_back(file);
   }

@@ -33,6 +33,14 @@ cmake -S sample -B sample/build -DCMAKE_PREFIX_PATH="$prefix"
 cmake --build sample/build
 [[ $(sample/build/heat) == "$(documented text)" ]]
 
+# With a GPU or without, the same call gives the same result.
+if command -v nvcc >/dev/null; then
+  sed -i 's/heat2d.cnc)/heat2d.cnc GPU)/' sample/CMakeLists.txt
+  cmake --build sample/build
+  grep -q gpu_code sample/build/cnc/heat/heat2d.hpp
+  [[ $(sample/build/heat) == "$(documented text)" ]]
+fi
+
 read -ra options < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs cnc)
 "$prefix/bin/cncc" compile sample/heat2d.cnc -o generated
 "$CXX" -Igenerated sample/main.cpp generated/heat2d.cpp -o by_hand "${options[@]}"

@@ -80,4 +80,11 @@ struct CallArguments {
 // On a failure every rank throws a std::runtime_error with the same text, and the outputs are unspecified.
 Report call(const Program& program, const CallArguments& arguments, const Options& options);
 
+namespace gpu {
+struct Code;
+}
+
+// The same for a graph that was compiled with `--gpu`.
+Report call(const Program& program, const gpu::Code* gpu, const CallArguments& arguments, const Options& options);
+
 }  // namespace cnc

@@ -2,9 +2,10 @@
 //
 // A tile runs as a sequence of *waves*. The points of one wave make a plane, and those of one statement in it do not
 // depend on each other. A stage runs in one of two ways:
-//   unfolded  Every value has a cell in device memory, and each statement of each wave is one launch.
-//   folded    Values that the tile reads back live in a few planes of shared memory, and one launch is a *pass* of
-//             several waves. Blocks overlap and repeat some of each other's steps, so that none waits for another.
+//   by waves   Each statement of each wave is one launch, and values live in device memory. Unless the wave is skewed,
+//              those that are read a short way behind are folded to a few planes there.
+//   by passes  All values that the tile reads back live in a few planes of shared memory, and one launch is a *pass* of
+//              several waves. Blocks overlap and repeat some of each other's steps, so that none waits for another.
 #pragma once
 
 #include <array>
@@ -32,10 +33,13 @@ struct Sweep {
   int folds = 0;
   std::array<int, max_folds> folded{};  // Buffers.
   std::array<int, max_folds> element_sizes{};
-  int reach = 0;                     // How many waves back they are read,
-  std::array<int, max_axes> halo{};  // and how far back along each of the stage's axes.
-  Plane<int> creep{};                // The cells that a block loses with each wave, for want of its neighbours' values.
-  Plane<int> lag{};                  // The most that it loses between the statements of one wave.
+  std::array<int, max_folds> planes{};     // In device memory, if a plane is loaded before it is computed.
+  std::array<bool, max_folds> in_place{};  // One fewer will do if it is loaded afterwards.
+  bool folds_all = false;                  // The tile reads back nothing else.
+  int reach = 0;                           // How many waves back they are read,
+  std::array<int, max_axes> halo{};        // and how far back along each of the stage's axes.
+  Plane<int> creep{};  // The cells that a block loses with each wave, for want of its neighbours' values.
+  Plane<int> lag{};    // The most that it loses between the statements of one wave.
 
   // Of one fold, in each direction: a face for each tiled axis, the rest of the tile, and the planes between passes.
   [[nodiscard]] constexpr int ports() const { return rank + 3; }
@@ -47,7 +51,7 @@ struct BlockShape {
   Plane<int> extent{};   // Of the points that a block covers.
   Plane<int> overlap{};  // How many of the first of those belong to other blocks.
 
-  bool folded = false;
+  bool by_passes = false;
   int depth = 1;  // Waves in a pass.
   Plane<int> halo{};
   int planes = 0;
@@ -56,7 +60,7 @@ struct BlockShape {
 };
 
 // A warp lies along the last axis, so that its accesses coalesce.
-constexpr BlockShape unfolded_shape(const Sweep& sweep, int run) {
+constexpr BlockShape wave_shape(const Sweep& sweep, int run) {
   BlockShape shape{.threads = {1, 1, 1, 1}, .run = sweep.rank > 1 ? run : 1};
   const int lanes = sweep.rank == 1 ? block_threads : sweep.rank == 2 ? 64 : 32;
   shape.threads[sweep.rank - 1] = lanes;
@@ -66,9 +70,9 @@ constexpr BlockShape unfolded_shape(const Sweep& sweep, int run) {
   return shape;
 }
 
-constexpr BlockShape folded_shape(const Sweep& sweep, int run, int depth) {
-  BlockShape shape = unfolded_shape(sweep, run);
-  shape.folded = true;
+constexpr BlockShape pass_shape(const Sweep& sweep, int run, int depth) {
+  BlockShape shape = wave_shape(sweep, run);
+  shape.by_passes = true;
   shape.depth = depth;
   shape.planes = sweep.reach > 0 ? sweep.reach + 1 : 2;  // One plane is stored while the next is loaded.
   Index cells = 1;
@@ -86,19 +90,19 @@ constexpr BlockShape folded_shape(const Sweep& sweep, int run, int depth) {
   return shape;
 }
 
-// Folds if that fits and does not repeat too much, with the pass that costs least for each step that counts.
+// By passes if they fit and do not repeat too much, with the pass that costs least for each step that counts.
 constexpr BlockShape block_shape(const Sweep& sweep) {
   constexpr double per_moved_cell = 2;  // In steps.
   constexpr double per_block = 1024;
   constexpr int longest_run = 16;
   constexpr int deepest = 256;
 
-  BlockShape best = unfolded_shape(sweep, 4);
+  BlockShape best = wave_shape(sweep, 4);
   double least = 24;
-  for (int run = 1; run <= longest_run && sweep.folds > 0; ++run) {
+  for (int run = 1; run <= longest_run && sweep.folds_all; ++run) {
     for (int depth = 1; depth <= deepest; depth += 1 + depth / 8) {
-      const BlockShape shape = folded_shape(sweep, run, depth);
-      double owned = shape.folded ? 1 : 0;
+      const BlockShape shape = pass_shape(sweep, run, depth);
+      double owned = shape.by_passes ? 1 : 0;
       double computed = depth;
       for (int axis = 0; axis < sweep.rank; ++axis) {
         owned *= shape.extent[axis] > shape.overlap[axis] ? shape.extent[axis] - shape.overlap[axis] : 0;
@@ -112,6 +116,11 @@ constexpr BlockShape block_shape(const Sweep& sweep) {
     }
   }
   return best;
+}
+
+// How many of the sweep's folds are made, in either kind of memory.
+constexpr int count_folds(const Sweep& sweep, const BlockShape& shape) {
+  return shape.by_passes || sweep.skew == Plane<int>{} ? sweep.folds : 0;
 }
 
 // Cells in device memory that the blocks copy into a fold's planes, or out of them. The cell at x of a wave is element
@@ -152,7 +161,7 @@ struct Launch {
   Plane<unsigned> blocks{};
   Index first_wave = 0;
   Index last_wave = 0;
-  int statement = 0;  // If the stage is unfolded.
+  int statement = 0;  // If the stage runs by waves.
   Fault* fault = nullptr;
 };
 

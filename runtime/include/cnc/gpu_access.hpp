@@ -40,14 +40,26 @@ struct Cells {
   }
 };
 
-// Where the planes of a folded stage lie in shared memory.
+// A buffer that is folded to planes in device memory. Its box has one turn of them, which holds the current wave.
+template <class T, int Follower>
+struct WrappedCells {
+  const Buffer& buffer;
+
+  __device__ __forceinline__ T& operator()(auto... cell) const {
+    const Index first = buffer.box.lo[Follower];
+    const Index turn = (buffer.box.hi[Follower] - first + 1) * buffer.stride[Follower];
+    return (&Cells<T>{buffer}(cell...))[Point{cell...}[Follower] < first ? turn : 0];
+  }
+};
+
+// Where the planes of a stage that runs by passes lie in shared memory.
 template <class Stage>
 struct SharedPlanes {
   static constexpr int rank = Stage::sweep.rank;
 
   // The fold that a buffer is, or -1.
   static constexpr int fold_of(int buffer) {
-    for (int fold = 0; Stage::shape.folded && fold < Stage::sweep.folds; ++fold) {
+    for (int fold = 0; fold < count_folds(Stage::sweep, Stage::shape); ++fold) {
       if (Stage::sweep.folded[fold] == buffer) return fold;
     }
     return -1;
@@ -105,6 +117,8 @@ struct Site {
     constexpr int fold = SharedPlanes<Stage>::fold_of(Number);
     if constexpr (fold < 0) {
       return Cells<T>{buffers[Number]};
+    } else if constexpr (!Stage::shape.by_passes) {
+      return WrappedCells<T, Stage::sweep.follower>{buffers[Number]};
     } else {
       return [this](auto... cell) -> T& { return folded_cell<fold, T>(Point{cell...}); };
     }

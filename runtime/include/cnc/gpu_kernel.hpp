@@ -57,7 +57,7 @@ class ThreadBlock {
   }
 
   __device__ __forceinline__ void run() const {
-    if constexpr (Stage::shape.folded) {
+    if constexpr (Stage::shape.by_passes) {
       run_pass();
     } else {
       for_each_constant<statements>([&](auto statement) {

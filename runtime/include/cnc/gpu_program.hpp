@@ -50,10 +50,19 @@ struct StreamFrame : CoarseFrame {
   void* stream = nullptr;
 };
 
+// How many tiles hold a block of each kind at once, while one loads, one computes and one stores.
+struct Copies {
+  int loaded = 0;   // From the load until the tile is computed.
+  int scratch = 0;  // While it is computed.
+  int stored = 0;   // From then until it is stored.
+  int updated = 0;  // All along.
+};
+
 struct Code {
   const Driver* driver = nullptr;
   const void* image = nullptr;  // The kernels, as nvcc wrote them.
   std::span<const StageKernel> stages;
+  Copies copies;
   std::size_t parameter_bytes = 0;
   void (*write_parameters)(const Arguments&, void* into) = nullptr;
 };

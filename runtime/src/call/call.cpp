@@ -11,6 +11,7 @@
 #include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
 #include "cli/typed_value.hpp"
+#include "gpu/offload.hpp"
 #include "io/array.hpp"
 #include "io/npy.hpp"
 #include "io/reports.hpp"
@@ -35,8 +36,9 @@ bool share_memory(const CallerArray& a, const CallerArray& b) {
 
 class GraphCall {
  public:
-  GraphCall(const Program& program, CallArguments arguments, const Communicator* world)
+  GraphCall(const Program& program, const gpu::Code* gpu, CallArguments arguments, const Communicator* world)
       : program_(program),
+        gpu_(gpu),
         signature_(parse_signature(program.signature)),
         arguments_(std::move(arguments)),
         world_(world),
@@ -47,6 +49,7 @@ class GraphCall {
     agree_on_arguments(words);
     together(world_, [&] {
       options_ = parse_call_options(words);
+      options_.device.code = gpu_;
       inputs_ = checked_arrays("input", signature_.inputs, arguments_.inputs);
       outputs_ = checked_arrays("output", signature_.outputs, arguments_.outputs);
       settle_parameters();
@@ -163,13 +166,15 @@ class GraphCall {
   }
 
   Statistics execute() {
+    const std::unique_ptr<Offload> offload =
+        gpu::open_offload(options_.device, options_.tuning, /*only_explains=*/false, world_);
     std::optional<Execution> execution;
     std::vector<std::vector<ElementRun>> needed;
     std::vector<std::vector<ElementRun>> stored;
     std::vector<void*> inputs;
     std::vector<void*> outputs;
     together(world_, [&] {
-      execution.emplace(program_, sizes_, options_.tuning, rank_, ranks_);
+      execution.emplace(program_, sizes_, options_.tuning, rank_, ranks_, offload.get());
       for (const CallerArray& input : inputs_) {
         needed.push_back(execution->needed(static_cast<int>(needed.size())));
         inputs.push_back(dense_array(input, needed.back()));
@@ -195,6 +200,7 @@ class GraphCall {
   }
 
   const Program& program_;
+  const gpu::Code* gpu_;
   Signature signature_;
   CallArguments arguments_;
   const Communicator* world_;
@@ -212,6 +218,10 @@ class GraphCall {
 }  // namespace
 
 Report call(const Program& program, const CallArguments& arguments, const Options& options) {
+  return call(program, nullptr, arguments, options);
+}
+
+Report call(const Program& program, const gpu::Code* gpu, const CallArguments& arguments, const Options& options) {
   std::optional<Communicator> world;
   if (options.communicator != MPI_COMM_NULL) {
     int started = 0;
@@ -222,7 +232,7 @@ Report call(const Program& program, const CallArguments& arguments, const Option
       throw UsageError("a communicator can be used only between MPI_Init and MPI_Finalize");
     world.emplace(options.communicator);
   }
-  return GraphCall(program, arguments, world && world->size() > 1 ? &*world : nullptr).run(options.arguments);
+  return GraphCall(program, gpu, arguments, world && world->size() > 1 ? &*world : nullptr).run(options.arguments);
 }
 
 }  // namespace cnc

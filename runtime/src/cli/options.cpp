@@ -242,8 +242,10 @@ RunOptions parse_call_options(std::span<const std::string> words) {
   if (!line.operands.empty() || line.has("--in") || line.has("--out") || line.has("--progress")) {
     throw UsageError("a call takes parameters and arrays as C++ arguments, and shows no progress");
   }
-  if (gpu::read_settings(line).device == gpu::Settings::Device::gpu) throw UsageError("a call runs only on the CPU");
-  return {.tuning = read_tuning(line), .stats_path = line.last("--stats"), .trace_path = line.last("--trace")};
+  RunOptions options{
+      .tuning = read_tuning(line), .stats_path = line.last("--stats"), .trace_path = line.last("--trace")};
+  options.device = gpu::read_settings(line);
+  return options;
 }
 
 std::string program_help(const std::string& command, const Signature& signature) {

@@ -14,15 +14,15 @@ std::optional<std::size_t> DeviceMemory::find_gap(std::size_t bytes, std::size_t
 }
 
 void DeviceMemory::reclaim_oldest() {
-  const std::size_t offset = returning_.front()->offset;
-  pipeline_.wait(returning_.front()->usage);
-  returning_.pop_front();
+  const std::size_t offset = returning_.begin()->second->offset;
+  pipeline_.wait(returning_.begin()->second->usage);
+  returning_.erase(returning_.begin());
   pieces_.erase(offset);
 }
 
 std::shared_ptr<Allocation> DeviceMemory::allocate(std::size_t bytes) {
   bytes = std::max<std::size_t>((bytes + alignment - 1) / alignment, 1) * alignment;
-  while (!returning_.empty() && pipeline_.is_idle(returning_.front()->usage)) reclaim_oldest();
+  while (!returning_.empty() && pipeline_.is_idle(returning_.begin()->second->usage)) reclaim_oldest();
   std::optional<std::size_t> gap = find_gap(bytes, cursor_);
   while (!gap && !(gap = find_gap(bytes, 0))) {
     if (returning_.empty()) return nullptr;
@@ -32,7 +32,7 @@ std::shared_ptr<Allocation> DeviceMemory::allocate(std::size_t bytes) {
   held_ += bytes;
   return {&(pieces_[*gap] = {*gap, bytes, {}}), [this](const Allocation* piece) {
             held_ -= piece->bytes;
-            returning_.push_back(piece);
+            returning_.emplace(piece->usage.beat, piece);
           }};
 }
 

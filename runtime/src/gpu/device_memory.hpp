@@ -3,7 +3,6 @@
 // A piece that is let go returns only once the work queued on it has finished, so a new piece is never in use.
 #pragma once
 
-#include <deque>
 #include <map>
 #include <optional>
 
@@ -42,9 +41,9 @@ class DeviceMemory {
   Pipeline& pipeline_;
   std::size_t capacity_;
   Handle memory_;
-  std::map<std::size_t, Allocation> pieces_;  // By offset.
-  std::deque<const Allocation*> returning_;
-  std::size_t cursor_ = 0;  // The search goes round, as old values are evicted first.
+  std::map<std::size_t, Allocation> pieces_;           // By offset.
+  std::multimap<Index, const Allocation*> returning_;  // By their last beat, so that no wait is for a later phase.
+  std::size_t cursor_ = 0;                             // The search goes round, as old values are evicted first.
   std::size_t held_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include <climits>
 
+#include "gpu/device_planes.hpp"
 #include "gpu/device_tile.hpp"
 #include "model/errors.hpp"
 
@@ -15,7 +16,7 @@ class KernelTile {
         tile_(ports.host().tile.box),
         sweep_(code.stages[ports.host().tile.stage].sweep),
         shape_(code.stages[ports.host().tile.stage].shape),
-        folds_(shape_.folded ? sweep_.folds : 0),
+        folds_(count_folds(sweep_, shape_)),
         blocks_(stage_.buffers.size()),
         buffers_(stage_.buffers.size() + 1),
         parameters_(ceil_div(static_cast<Index>(code.parameter_bytes), sizeof(std::max_align_t))) {
@@ -36,11 +37,10 @@ class KernelTile {
     for (int buffer = 0; buffer < std::ssize(blocks_); ++buffer) {
       if (Fold* fold = fold_of(buffer)) open_stores(*fold, buffer);
     }
+    for (int fold = 0; fold < std::ssize(folds_); ++fold) open_scratch(fold);
 
     ports_.pipeline().begin_compute();
-    const Index last = wave_of(tile_.hi);
-    for (Index wave = wave_of(tile_.lo); wave <= last; wave += shape_.depth)
-      queue_pass(wave, std::min(wave + shape_.depth - 1, last));
+    shape_.by_passes ? queue_passes() : queue_waves();
 
     for (int buffer = 0; buffer < std::ssize(blocks_); ++buffer) {
       if (const Fold* fold = fold_of(buffer)) {
@@ -56,6 +56,8 @@ class KernelTile {
     std::vector<DeviceBlock> loads;
     std::vector<DeviceBlock> stores;
     std::array<DeviceBlock, 2> carried;  // The last planes of the pass before, and of this one.
+    std::optional<DevicePlanes> planes;  // If the tile runs by waves.
+    bool loads_afterwards = false;
   };
 
   [[nodiscard]] std::size_t element_size(int buffer) const { return stage_.buffers[buffer].element_size; }
@@ -71,6 +73,12 @@ class KernelTile {
     Index wave = sweep_.follower < 0 ? 0 : point[sweep_.follower];
     for (int axis = 0; axis < sweep_.rank; ++axis) wave += sweep_.skew[axis] * point[sweep_.axes[axis]];
     return wave;
+  }
+
+  [[nodiscard]] Box with_halo() const {
+    Box cells = tile_;
+    for (int axis = 0; axis < cells.rank; ++axis) cells.lo[axis] -= sweep_.halo[axis];
+    return cells;
   }
 
   void open_whole(int buffer, const DevicePorts::Sources& sources) {
@@ -100,8 +108,7 @@ class KernelTile {
       }
       if (hull.any) fold.loads.push_back(ports_.borrow(sources, hull.box, size));
     };
-    Box rest = tile_;
-    for (int axis = 0; axis < rest.rank; ++axis) rest.lo[axis] -= sweep_.halo[axis];
+    Box rest = with_halo();
     for (int axis = stage_.sequential; axis < rest.rank; ++axis) {
       Box face = rest;
       face.hi[axis] = tile_.lo[axis] - 1;
@@ -123,7 +130,20 @@ class KernelTile {
     for (const Hull& hull : hulls) {
       if (hull.any) fold.stores.push_back(residency_.allocate(hull.box, element_size(buffer)));
     }
+  }
 
+  void open_scratch(int index) {
+    Fold& fold = folds_[index];
+    const int buffer = sweep_.folded[index];
+    if (!shape_.by_passes) {
+      // A block inside the tile may hold anything where the tile makes the cell itself, and so must be loaded first.
+      fold.loads_afterwards = sweep_.in_place[index] && std::ranges::none_of(fold.loads, [&](const DeviceBlock& block) {
+                                return overlap(block.box, tile_);
+                              });
+      fold.planes.emplace(residency_, ports_.pipeline(), with_halo(), sweep_.follower,
+                          sweep_.planes[index] - (fold.loads_afterwards ? 1 : 0), element_size(buffer));
+      return;
+    }
     if (sweep_.reach == 0 || wave_of(tile_.hi) - wave_of(tile_.lo) < shape_.depth) return;
     Box planes = uniform_box(sweep_.rank + 1, 1, sweep_.reach);
     for (int axis = 0; axis < sweep_.rank; ++axis) planes.hi[axis + 1] = extent(tile_, sweep_.axes[axis]);
@@ -167,7 +187,7 @@ class KernelTile {
   }
 
   std::vector<Port> ports_of_pass(Index first, Index last) {
-    std::vector<Port> ports(2 * sweep_.ports() * sweep_.folds + 1);
+    std::vector<Port> ports(2 * sweep_.ports() * sweep_.folds);
     auto start = ports.begin();
     for (Fold& fold : folds_) {
       auto next = std::exchange(start, start + sweep_.ports());
@@ -200,16 +220,40 @@ class KernelTile {
     return static_cast<unsigned>(blocks);
   }
 
-  void queue_pass(Index first, Index last) {
+  void launch(Index first, Index last, std::vector<Port> ports) {
     Launch launch{.tile = tile_, .first_wave = first, .last_wave = last, .fault = &ports_.pipeline().fault()};
-    const unsigned blocks = lay_out_blocks(launch, shape_.folded ? first - sweep_.reach : first, last);
-    for (std::size_t buffer = 0; buffer < blocks_.size(); ++buffer) {
-      if (blocks_[buffer].memory) static_cast<View&>(buffers_[buffer]) = residency_.use(blocks_[buffer]);
+    const unsigned blocks = lay_out_blocks(launch, shape_.by_passes ? first - sweep_.reach : first, last);
+    for (int buffer = 0; buffer < std::ssize(blocks_); ++buffer) {
+      View& view = buffers_[buffer];
+      if (blocks_[buffer].memory) view = residency_.use(blocks_[buffer]);
+      if (const Fold* fold = fold_of(buffer); fold != nullptr && fold->planes) view = fold->planes->around(first);
     }
-    std::vector<Port> ports = ports_of_pass(first, last);
+    ports.resize(2 * sweep_.ports() * sweep_.folds + 1);
     std::array<void*, 4> arguments{&launch, buffers_.data(), ports.data(), parameters_.data()};
-    for (; launch.statement < (shape_.folded ? 1 : sweep_.statements); ++launch.statement)
+    for (; launch.statement < (shape_.by_passes ? 1 : sweep_.statements); ++launch.statement)
       ports_.pipeline().launch(ports_.host().tile.stage, blocks, arguments.data());
+  }
+
+  void queue_passes() {
+    const Index end = wave_of(tile_.hi);
+    for (Index first = wave_of(tile_.lo); first <= end; first += shape_.depth) {
+      const Index last = std::min(first + shape_.depth - 1, end);
+      launch(first, last, ports_of_pass(first, last));
+    }
+  }
+
+  void queue_waves() {
+    const Index first = wave_of(tile_.lo);
+    for (Index wave = first - sweep_.reach; wave <= wave_of(tile_.hi); ++wave) {
+      for (const Fold& fold : folds_) {
+        if (!fold.loads_afterwards) fold.planes.value().load(fold.loads, wave);
+      }
+      if (wave >= first) launch(wave, wave, {});
+      for (const Fold& fold : folds_) {
+        if (fold.loads_afterwards) fold.planes.value().load(fold.loads, wave);
+        fold.planes.value().store(fold.stores, wave);
+      }
+    }
   }
 
   DevicePorts& ports_;

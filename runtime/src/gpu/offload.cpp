@@ -104,7 +104,7 @@ class GpuOffload final : public Offload {
         queue_kernel_tile(device_ports, code_);
       }
       pipeline_->end_tile();
-      residency_->end_tile();
+      residency_->end_tile(static_cast<std::size_t>(std::min(reserved_, grant_.memory)));
       lock.unlock();
       device_ports.wait_for_exports();
     });
@@ -139,12 +139,25 @@ class GpuOffload final : public Offload {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::string describe_kernel(int stage) const {
+  [[nodiscard]] std::string describe_planes(const Problem& problem, int stage) const {
+    const StageKernel& kernel = code_.stages[stage];
+    std::string text;
+    for (int fold = 0; fold < count_folds(kernel.sweep, kernel.shape); ++fold) {
+      const int item = problem.plan.stages[stage].buffers[kernel.sweep.folded[fold]].item;
+      text += fmt::format(", [{}] folded to {}", problem.plan.items[item].name,
+                          kernel.sweep.in_place[fold] && kernel.sweep.planes[fold] == 2 ? "one plane" : "a few planes");
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string describe_kernel(const Problem& problem, int stage) const {
     if (!has_kernel(stage)) return "its coarse steps `on gpu` run on the GPU";
     const BlockShape& shape = code_.stages[stage].shape;
     const std::string extents =
         fmt::to_string(fmt::join(std::span(shape.extent).first(code_.stages[stage].sweep.rank), " x "));
-    if (!shape.folded) return fmt::format("runs on the GPU, in blocks of {} points", extents);
+    if (!shape.by_passes) {
+      return fmt::format("runs on the GPU, in blocks of {} points{}", extents, describe_planes(problem, stage));
+    }
     return fmt::format("runs on the GPU, in blocks of {} points that keep up to {} waves in {} bytes of shared memory",
                        extents, shape.depth, shape.shared_bytes);
   }
@@ -152,7 +165,7 @@ class GpuOffload final : public Offload {
   // Returns its note.
   std::string choose_stage(const Problem& problem, int stage, const Machine& machine, const TileSizes& sizes) {
     if (const auto obstacle = find_obstacle(problem, stage)) return "stays on the CPU: " + *obstacle;
-    const StageCost cost(problem, stage, code_.stages[stage], machine, grant_.memory);
+    const StageCost cost(problem, stage, code_, machine, grant_.memory);
     const bool given = has_given_sizes(problem.stages[stage], tuning_);
     TileSizes own = sizes;
     if (!given) own.sizes = cost.choose(tuning_.volume ? std::optional(sizes.sizes) : std::nullopt);
@@ -163,7 +176,8 @@ class GpuOffload final : public Offload {
     const std::string times = fmt::format("predicted {:.2g} s on the GPU and {:.2g} s on the CPU", on_gpu, on_cpu);
     if (!forced_ && on_cpu <= on_gpu) return "stays on the CPU: " + times;
 
-    const double bytes = cost.tile_bytes(own.sizes);
+    const StageCost::Footprint footprint = cost.footprint(own.sizes);
+    const double bytes = footprint.held;
     if (bytes > grant_.memory) {
       const std::string problem_text =
           fmt::format("a {} tile of ({}) needs {:.0f} bytes of device memory, and may use {:.0f}",
@@ -173,7 +187,9 @@ class GpuOffload final : public Offload {
           fmt::format("{}; give {}more --device-memory", problem_text, given ? "a smaller --tile or " : ""));
     }
     chosen_[stage] = own;
-    return fmt::format("{}, with {:.2f} MiB for a tile; {}", describe_kernel(stage), bytes / (1 << 20), times);
+    reserved_ = std::max(reserved_, footprint.pipelined - footprint.handed_on);
+    return fmt::format("{}, with {:.2f} MiB for a tile and {:.2f} MiB for the pipeline; {}",
+                       describe_kernel(problem, stage), bytes / (1 << 20), footprint.pipelined / (1 << 20), times);
   }
 
   // A step that fails stops the device, which CUDA reports from whichever call comes next.
@@ -198,6 +214,7 @@ class GpuOffload final : public Offload {
   Tuning tuning_;
   Grant grant_;
   FixedSizes chosen_;
+  double reserved_ = 0;  // Bytes that the pipeline needs, beside what the last tile left.
   std::atomic<Index> gpu_steps_ = 0;
 
   std::mutex mutex_;  // For all that follows.

@@ -89,6 +89,7 @@ void Pipeline::begin_tile(const TraceEvent& name) {
   if (in_flight_.size() == most_tiles_in_flight) retire_oldest_tile();
   for (; !downloads_.empty() && !is_pending(downloads_.front()); downloads_.pop_front()) downloads_.front().get();
   tile_.name = name;
+  ++beat_;
 }
 
 void Pipeline::begin_compute() {
@@ -132,6 +133,7 @@ void Pipeline::launch(int stage, unsigned blocks, void** arguments) {
 Stored Pipeline::download(const View& from, Usage& usage, std::size_t element_size, std::vector<Piece> pieces,
                           Memory kept) {
   if (usage.computed == next_event_) record_next_event();
+  usage.beat = beat_ + 1;
   const auto outcome = std::make_shared<std::promise<void>>();
   usage.stored = downloads_.emplace_back(outcome->get_future());
   store_jobs_.push([=, this, computed = usage.computed, name = tile_.name, pieces = std::move(pieces)]() mutable {

@@ -24,6 +24,7 @@ bool is_pending(const Stored& stored);
 struct Usage {
   Handle computed;  // An event of the compute stream, which follows any load too.
   Stored stored;
+  Index beat = 0;  // When that ends if all phases take equally long: a tile is stored while the next computes.
 };
 
 class Pipeline {
@@ -54,7 +55,10 @@ class Pipeline {
   Stored download(const View& from, Usage& usage, std::size_t element_size, std::vector<Piece> pieces, Memory kept);
 
   // Notes that the work about to be queued on the compute stream uses the memory.
-  void use(Usage& usage) const { usage.computed = next_event_; }
+  void use(Usage& usage) const {
+    usage.computed = next_event_;
+    usage.beat = std::max(usage.beat, beat_);
+  }
   [[nodiscard]] bool is_idle(const Usage& usage) const;
   void wait(const Usage& usage);
 
@@ -90,6 +94,7 @@ class Pipeline {
   Handle loaded_;
   Handle next_event_;  // Recorded only when something must wait for it, or a tile ends.
   TileInFlight tile_;
+  Index beat_ = 0;  // In which it computes.
   std::deque<TileInFlight> in_flight_;
   std::deque<Stored> downloads_;  // Whose outcome has not been looked at.
 

@@ -110,9 +110,9 @@ void Residency::release(std::vector<Delivery>& deliveries) {
   if (sweeps) next_sweep_ = 2 * values_.size() + 8;
 }
 
-void Residency::end_tile() {
+void Residency::end_tile(std::size_t reserved) {
   largest_tile_ = std::max(largest_tile_, std::exchange(tile_bytes_, 0));
-  const std::size_t headroom = std::min(2 * largest_tile_, memory_.capacity() / 3 * 2);
+  const std::size_t headroom = std::min(2 * largest_tile_, reserved);
   while (!residents_.empty() && memory_.held_bytes() + headroom > memory_.capacity()) evict(residents_.begin());
 }
 

@@ -51,8 +51,9 @@ class Residency {
   // Empties the deliveries, and drops the values that no other tile wants.
   void release(std::vector<Delivery>& deliveries);
 
-  // Evicts until there is room to load the next tile, while this one computes and the one before is stored.
-  void end_tile();
+  // Evicts until there is room to load the next tile, while this one computes and the one before is stored. That takes
+  // at most `reserved` bytes.
+  void end_tile(std::size_t reserved);
 
  private:
   struct Resident {

@@ -19,21 +19,26 @@ constexpr double per_bus_byte = 3e-11;
 constexpr double per_gpu_library_step = 4e-14;
 constexpr double per_cpu_library_step = 1e-11;  // For each point in the box of a tile that is left to the CPU.
 
-constexpr double tiles_at_once = 3;  // One loads, one computes and one stores.
-
 }  // namespace
 
-void StageCost::Footprint::add(double bytes, int held_times, int moved_times) {
-  held += held_times * (bytes + DeviceMemory::alignment);
-  moved += moved_times * bytes;
-  largest = std::max(largest, bytes + DeviceMemory::alignment);
+void StageCost::Footprint::hold(double bytes, int copies) {
+  bytes += DeviceMemory::alignment;
+  held += bytes;
+  pipelined += copies * bytes;
+  largest = std::max(largest, bytes);
 }
 
-StageCost::StageCost(const Problem& problem, int stage, const StageKernel& kernel, const Machine& machine,
-                     double memory)
+void StageCost::add_block(Footprint& footprint, double bytes, bool loaded, bool stored) const {
+  footprint.hold(bytes, loaded && stored ? copies_.updated : loaded ? copies_.loaded : copies_.stored);
+  footprint.moved += (loaded ? bytes : 0) + (stored ? bytes : 0);
+  footprint.handed_on += stored ? bytes : 0;
+}
+
+StageCost::StageCost(const Problem& problem, int stage, const Code& code, const Machine& machine, double memory)
     : problem_(problem),
       stage_(problem.stages[stage]),
-      kernel_(kernel),
+      kernel_(code.stages[stage]),
+      copies_(code.copies),
       typical_(stage_, machine),
       ranks_(machine.ranks),
       memory_(memory),
@@ -58,18 +63,19 @@ StageCost::Footprint StageCost::coarse_footprint(const Box& tile) const {
     Footprint footprint;
     for (const CoarsePlan::Block& block : step.blocks) {
       const CoarsePlan::Cells& cells = block.source.item < 0 ? block.target : block.source;
-      footprint.add(
-          volume(block_cells(cells, problem_.sizes, bounds)) * static_cast<double>(problem_.element_sizes[cells.item]),
-          1, (block.source.item < 0 ? 0 : 1) + (block.target.item < 0 ? 0 : 1));
+      const double count = volume(block_cells(cells, problem_.sizes, bounds));
+      add_block(footprint, count * static_cast<double>(problem_.element_sizes[cells.item]), block.source.item >= 0,
+                block.target.item >= 0);
     }
     if (step.on_gpu && footprint.held > most.held) most = footprint;
   }
   return most;
 }
 
-// Its faces in both directions, the planes between passes, and what arrays and other buffers exchange with its inside.
-void StageCost::add_fold(int buffer, const Box& tile, Footprint& footprint) const {
+// Its faces in both directions, what arrays and other buffers exchange with its inside, and its planes.
+void StageCost::add_fold(int fold, const Box& tile, Footprint& footprint) const {
   const Sweep& sweep = kernel_.sweep;
+  const int buffer = sweep.folded[fold];
   const BufferSpace& space = stage_.buffers[buffer];
   const auto size = static_cast<double>(space.element_size);
   const auto length = [&](int axis) { return static_cast<double>(extent(tile, axis)); };
@@ -77,10 +83,12 @@ void StageCost::add_fold(int buffer, const Box& tile, Footprint& footprint) cons
   for (int axis = 0; axis < tile.rank; ++axis) padded *= length(axis) + sweep.halo[axis];
   for (int axis = stage_.sequential; axis < tile.rank; ++axis) {
     const bool cut = extent(tile, axis) < extent(stage_.bounds, axis) || axis == sweep.follower;
-    footprint.add(padded / (length(axis) + sweep.halo[axis]) * sweep.halo[axis], 2, cut ? 2 : 0);
+    const double face = padded / (length(axis) + sweep.halo[axis]) * sweep.halo[axis];
+    for (const bool entering : {true, false}) add_block(footprint, face, entering, !entering);
+    if (!cut) footprint.moved -= 2 * face;
   }
-  footprint.add(volume(tile) / length(sweep.follower) * sweep.reach * size, 2, 0);
 
+  bool in_place = sweep.in_place[fold];
   for (const bool entering : {true, false}) {
     Hull inside;
     const auto add = [&](const std::vector<Relation>& relations) {
@@ -102,22 +110,33 @@ void StageCost::add_fold(int buffer, const Box& tile, Footprint& footprint) cons
     double bytes = size;
     for (int axis = 0; inside.any && axis < tile.rank; ++axis)
       bytes *= std::min(length(axis), static_cast<double>(extent(inside.box, axis)));
-    if (inside.any) footprint.add(bytes, 1, 1);
+    if (inside.any) add_block(footprint, bytes, entering, !entering);
+    in_place = in_place && !(entering && inside.any);
+  }
+
+  if (kernel_.shape.by_passes) {
+    for (int pass = 0; pass < 2; ++pass)
+      footprint.hold(volume(tile) / length(sweep.follower) * sweep.reach * size, copies_.scratch);
+  } else {
+    const double plane = padded / (length(sweep.follower) + sweep.halo[sweep.follower]);
+    footprint.hold(plane * (sweep.planes[fold] - (in_place ? 1 : 0)), copies_.scratch);
   }
 }
 
 StageCost::Footprint StageCost::kernel_footprint(const Box& tile) const {
-  const auto folded = std::span(kernel_.sweep.folded).first(kernel_.shape.folded ? kernel_.sweep.folds : 0);
+  const auto folded = std::span(kernel_.sweep.folded).first(count_folds(kernel_.sweep, kernel_.shape));
   Footprint footprint;
   for (int buffer = 0; buffer < std::ssize(stage_.buffers); ++buffer) {
-    if (std::ranges::count(folded, buffer) > 0) {
-      add_fold(buffer, tile, footprint);
+    if (const auto fold = std::ranges::find(folded, buffer); fold != folded.end()) {
+      add_fold(static_cast<int>(fold - folded.begin()), tile, footprint);
       continue;
     }
     const BufferSpace& space = stage_.buffers[buffer];
     Hull cells = space.plan->aligned ? Hull{tile, true} : written_cells(space.writes, tile);
     if (const Hull read = read_cells(space.reads, tile); read.any) cells.add(read.box);
-    if (cells.any) footprint.add(volume(cells.box) * static_cast<double>(space.element_size), 1, 1);
+    // A buffer that is written too is filled on the device, from blocks that are loaded beside it.
+    const bool written = !space.writes.empty();
+    if (cells.any) add_block(footprint, volume(cells.box) * static_cast<double>(space.element_size), !written, written);
   }
   return footprint;
 }
@@ -138,7 +157,7 @@ StageCost::Footprint StageCost::footprint(const Sizes& sizes) const {
     const Footprint footprint = kernel_.name == nullptr ? coarse_footprint(tile) : kernel_footprint(tile);
     if (footprint.held > most.held) most = footprint;
   }
-  most.held += most.largest;  // A block is gathered, or handed on, by way of one more.
+  most.hold(most.largest, copies_.loaded);  // A block is gathered, or handed on, by way of one more.
   return most;
 }
 
@@ -157,11 +176,11 @@ double StageCost::computing_seconds(const TileEstimate& estimate, double moved) 
   double waves = sweep.follower < 0 ? 1 : static_cast<double>(extent(tile, sweep.follower));
   for (int axis = 0; axis < sweep.rank; ++axis)
     waves += static_cast<double>(sweep.skew[axis] * (extent(tile, sweep.axes[axis]) - 1));
-  const double launches = kernel_.shape.folded ? std::ceil(waves / kernel_.shape.depth) : waves * sweep.statements;
+  const double launches = kernel_.shape.by_passes ? std::ceil(waves / kernel_.shape.depth) : waves * sweep.statements;
   double step_bytes = 0;
   for (const BufferSpace& buffer : stage_.buffers) step_bytes += static_cast<double>(buffer.element_size);
   return overheads + estimate.tiles * (launches * per_launch + waves * per_wave) +
-         estimate.steps * step_bytes * (kernel_.shape.folded ? per_folded_byte : per_device_byte);
+         estimate.steps * step_bytes * (kernel_.shape.by_passes ? per_folded_byte : per_device_byte);
 }
 
 double StageCost::seconds(const Sizes& sizes) const {
@@ -179,7 +198,7 @@ double StageCost::seconds(const Sizes& sizes) const {
 StageCost::Sizes StageCost::choose(const std::optional<Sizes>& start) const {
   const std::vector<int>& leaders = stage_.plan->coarse.size_leaders;
   const auto leader = [&](int axis) { return leaders.empty() ? axis : leaders[axis]; };
-  const auto excess = [&](const Sizes& sizes) { return std::max(tile_bytes(sizes) * tiles_at_once / memory_, 1.0); };
+  const auto excess = [&](const Sizes& sizes) { return std::max(footprint(sizes).pipelined / memory_, 1.0); };
 
   std::optional<std::pair<double, Sizes>> best;
   for (Sizes sizes = start.value_or(whole_stage());;) {

@@ -13,34 +13,38 @@ class StageCost {
   using Sizes = std::vector<Index>;
 
   // The stage has points, and either a kernel or coarse steps `on gpu`. It may use `memory` bytes on each rank.
-  StageCost(const Problem& problem, int stage, const StageKernel& kernel, const Machine& machine, double memory);
+  StageCost(const Problem& problem, int stage, const Code& code, const Machine& machine, double memory);
 
-  // The most that one tile holds at once, judged from tiles at the centre and the corners of the stage.
-  [[nodiscard]] double tile_bytes(const Sizes& sizes) const { return footprint(sizes).held; }
+  // Bytes of device memory.
+  struct Footprint {
+    double held = 0;       // By one tile.
+    double pipelined = 0;  // By all the tiles whose phases overlap.
+    double handed_on = 0;  // What a tile leaves behind.
+    double moved = 0;      // Into the tile and out of it.
+    double largest = 0;    // Of its blocks.
+
+    void hold(double bytes, int copies);
+  };
+
+  // Judged from tiles at the centre and the corners of the stage.
+  [[nodiscard]] Footprint footprint(const Sizes& sizes) const;
   [[nodiscard]] double seconds(const Sizes& sizes) const;
 
-  // Sizes at which three tiles fit, or failing that the smallest. With a `start`, the first on the way down from it.
+  // Sizes at which the pipeline fits, or failing that the smallest. With a `start`, the first on the way down from it.
   [[nodiscard]] Sizes choose(const std::optional<Sizes>& start) const;
 
  private:
-  struct Footprint {
-    double held = 0;
-    double moved = 0;  // Into the tile and out of it.
-    double largest = 0;
-
-    void add(double bytes, int held_times, int moved_times);
-  };
-
-  [[nodiscard]] Footprint footprint(const Sizes& sizes) const;
+  void add_block(Footprint& footprint, double bytes, bool loaded, bool stored) const;
   [[nodiscard]] Footprint coarse_footprint(const Box& tile) const;
   [[nodiscard]] Footprint kernel_footprint(const Box& tile) const;
-  void add_fold(int buffer, const Box& tile, Footprint& footprint) const;
+  void add_fold(int fold, const Box& tile, Footprint& footprint) const;
   [[nodiscard]] double computing_seconds(const TileEstimate& estimate, double moved) const;
   [[nodiscard]] Sizes whole_stage() const;
 
   const Problem& problem_;
   const StageSpace& stage_;
   const StageKernel& kernel_;
+  Copies copies_;
   TileCost typical_;
   int ranks_;
   double memory_;

@@ -13,6 +13,7 @@ constexpr auto campaign_options = std::to_array<cnc::Option>({
     {"--failures", "DIR", "Where to save each failing graph, as seed_N.cnc (default: here)"},
     {"--ranks", "P", "The most ranks to run on (default: 4)"},
     {"--shrink", "BUILDS", "Spend this many builds on making each failing graph smaller"},
+    {"--gpu", "", "Run on a GPU, or on the test device if NVCC names its compiler"},
     {"--print", "", "Print the graphs, and run nothing"},
 });
 
@@ -34,6 +35,7 @@ int campaign(const cnc::CommandLine& line) {
   int failures = 0;
   for (int seed = first; seed <= last; ++seed) {
     test::RandomGraph random = test::random_graph(seed);
+    random.is_for_gpu = line.has("--gpu");
     if (line.has("--print")) {
       fmt::print("// Seed {}\n{}\n", seed, test::source_text(random));
       continue;

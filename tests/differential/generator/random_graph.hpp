@@ -22,6 +22,7 @@ struct RandomGraph {
   std::vector<Secret> secrets;  // One for each step.
   ir::Index largest_size = 0;   // At which the reference is still quick.
   bool is_optimised = false;    // Slower to build, but only vector code shows a loop that was wrongly called parallel.
+  bool is_for_gpu = false;
 };
 
 // Every fourth is a stencil.

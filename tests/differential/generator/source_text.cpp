@@ -9,7 +9,7 @@ namespace cncc::test {
 namespace {
 
 constexpr const char* mix_source = R"(
-inline uint64_t mix(uint64_t hash, uint64_t value) {
+constexpr uint64_t mix(uint64_t hash, uint64_t value) {
   hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
   return hash ^ hash >> 29U;
 }

@@ -51,8 +51,10 @@ class Trial {
         fmt::format("CXXFLAGS=-{} -include '{}' {}", level, (tests / level / "kernel.hpp").string(),
                     driver::environment_variable("CXXFLAGS"));
     driver::write_file(file("random.cnc"), source_text(random_));
-    return failure_of({"env", "CNCC_CACHE=" + file("cache"), flags, tests / "../bin/cncc", "build", file("random.cnc"),
-                       "-o", file("program")});
+    Words command{"env", "CNCC_CACHE=" + file("cache"), flags, tests / "../bin/cncc", "build", file("random.cnc")};
+    append(command, {"-o", file("program")});
+    if (random_.is_for_gpu) command.emplace_back("--gpu");
+    return failure_of(command);
   }
 
   std::optional<Fault> run(const Setting& setting) {
@@ -91,6 +93,7 @@ class Trial {
       words.push_back(fmt::format("--tile={}", fmt::join(std::span(setting.tile).first(axes), "x")));
     }
     append(words, setting.options);
+    if (random_.is_for_gpu) words.emplace_back("--device=gpu");
     return words;
   }
 
