@@ -5,17 +5,7 @@
 namespace cnc {
 namespace {
 
-constexpr Index line = cache_line;
 constexpr Index long_row = 16;  // Cells. From here on, being contiguous matters more than being long.
-
-// Rows or planes a multiple of this apart would compete for the same cache sets.
-constexpr Index conflict_bytes = 1024;
-
-Index padded(Index cells, Index size) {
-  if (line % size != 0) return cells;
-  const Index bytes = ceil_div(cells * size, line) * line;
-  return (bytes % conflict_bytes == 0 ? bytes + line : bytes) / size;
-}
 
 }  // namespace
 
@@ -32,41 +22,10 @@ Index PlaneStreams::wave_of(const Point& cell) const {
 }
 
 void PlaneStreams::open(int buffer, const Box& tile, Pool& pool, Buffer& view) {
-  const BufferPlan& folded = *stage_->buffers[buffer].plan;
-  const std::vector<int>& loops = stage_->plan->loops;
-  const auto size = static_cast<Index>(stage_->buffers[buffer].element_size);
-  const auto length = [&](int axis) { return extent(tile, axis) + folded.halo[axis]; };
-  // A plane and the one that it replaces must lie side by side without one's row or slab running into the other's next.
-  const auto room = [&](int axis) {
-    if (axis == loops.back()) return length(axis) + Index{folded.planes} * folded.drift;
-    return length(axis) + (folded.turns() ? std::abs(folded.shift[axis]) : 0);
-  };
-
-  // Room for the planes to drift into, in whole cache lines.
-  Index drift = 0;
-  for (const int axis : loops) drift += stage_->plan->wave[axis] * length(axis) * folded.drift;
-  drift = ceil_div(drift, line) * line;
-  double cells = folded.planes;
-  for (auto axis = loops.begin() + 1; axis != loops.end(); ++axis) cells *= static_cast<double>(room(*axis));
-  cells += static_cast<double>(drift);
-  if (cells > static_cast<double>(largest_coordinate)) pool.allocate(cells);  // Throws, before a stride can overflow.
-
+  const BufferSpace& space = stage_->buffers[buffer];
   StreamPlan& plan = lanes_[buffer].own;
-  plan.stride = {};
-  Index count = 1;
-  Index turn = 0;
-  for (auto axis = loops.rbegin(); axis + 1 != loops.rend(); ++axis) {
-    plan.stride[*axis] = count;
-    if (folded.turns()) turn -= folded.shift[*axis] * count;
-    // A ring must hold whole rows.
-    count = folded.turns() && axis != loops.rbegin() ? count * room(*axis) : padded(count * room(*axis), size);
-  }
-  plan.ring = folded.turns() ? Ring{count, floor_mod(turn, count)} : Ring{};
-  if (drift > 0) count = padded(count + Index{folded.planes} * folded.drift, size);
-  plan.stride[loops.front()] = count;
-  // The tile's own first cell of each row starts a cache line.
-  plan.lead = drift * size + (line % size == 0 ? floor_mod(-folded.halo[loops.back()] * size, line) : 0);
-  plan.bytes = static_cast<double>(plan.lead + count * size * folded.planes);
+  static_cast<PlaneLayout&>(plan) =
+      lay_out_planes(*stage_->plan, *space.plan, tile, static_cast<Index>(space.element_size));
   for (StreamPlan::Strips* strips : {&plan.loads, &plan.stores}) {
     strips->all.clear();
     strips->first_wave = unbounded;

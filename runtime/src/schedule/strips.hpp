@@ -5,6 +5,7 @@
 
 #include "geometry/problem.hpp"
 #include "schedule/block.hpp"
+#include "schedule/plane_layout.hpp"
 
 namespace cnc {
 
@@ -29,16 +30,12 @@ struct Strip {
 };
 
 // How one buffer streams through a tile. Nothing in it depends on where the tile lies.
-struct StreamPlan {
+struct StreamPlan : PlaneLayout {
   struct Strips {
     std::vector<Strip> all;
     Index first_wave = unbounded;
   };
 
-  Point stride{};  // That of the streamed axis is the distance between planes.
-  Ring ring;
-  Index lead = 0;  // Bytes of scratch before the first cell.
-  double bytes = 0;
   Strips loads;
   Strips stores;
 };
