@@ -32,6 +32,10 @@ TEST(TileSizes, ScratchStaysInCacheEvenOnOneThread) {
   }
 }
 
+TEST(TileSizes, OneThreadStillCutsALargeProduct) {
+  EXPECT_LT(chosen_tile(substitution, 4000, 4000, 1).scratch, 32 * cnc::Machine().second_cache);
+}
+
 TEST(TileSizes, AWavefrontHasTilesForEveryThread) {
   for (const int threads : {2, 16, 64}) {
     const cnc::TileEstimate tile = chosen_tile(wavefront, 100'000, 100'000, threads);

@@ -66,8 +66,11 @@ double TileCost::step_nanoseconds(double scratch) const {
   double widest = 1;
   for (const BufferSpace& buffer : stage_.buffers) widest = std::max(widest, static_cast<double>(buffer.element_size));
   const double beyond_second = overflow(scratch, machine_.second_cache);
-  if (stage_.plan->register_blocked)
-    return per_register_byte * widest * (1 + 0.05 * overflow(scratch, 2 * machine_.second_cache));
+  if (stage_.plan->register_blocked) {
+    return per_register_byte * widest *
+           (1 + 0.05 * overflow(scratch, 2 * machine_.second_cache) +
+            0.3 * overflow(scratch, 32 * machine_.second_cache));
+  }
   const double in_cache = per_vector_byte * widest * static_cast<double>(stage_.plan->steps.size());
   // The last cache is shared, and its size as reported may be the whole host's. Its two terms assume a usual share.
   const double stalls =
