@@ -111,9 +111,15 @@ const std::string bordered =
 const std::string summed =
     jacobi + "(add : t, i) where 0 <= t < T, 0 <= 2*i < N <- [u : t, 2*i] -> [total : t] { total = u; }";
 
+// Under the skew, the readers of a weight lie on a diagonal.
+const std::string weighted =
+    "(weigh : i) where 0 <= i < N -> [w @ x : 0, i] { w = i; }"
+    "(s : t, i) where 0 <= t < T, 0 <= i < N <- [r @ u : t-1, i-1..i+1] else 0, [x : 0, i] -> [w @ u : t, i] { w = x; "
+    "}";
+
 INSTANTIATE_TEST_SUITE_P(Shapes, TileGraphs,
                          testing::Values(jacobi, wavefront, triangle, floyd, every_third, substitution, bordered,
-                                         summed),
+                                         summed, weighted),
                          [](const auto& shape) { return std::to_string(shape.index); });
 
 TEST(LocalGraph, TheInsideOfAStageIsOnePattern) {

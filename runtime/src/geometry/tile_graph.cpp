@@ -21,6 +21,28 @@ void add_candidates(const Tiling& tiling, Box points, std::vector<Index>& number
   }
 }
 
+// The tiles within `others` that may be the other end of a flow. They may be a thin diagonal of their box, so a large
+// box is halved. Each half is whole tiles and is narrowed afresh, so no tile is lost that `carried` would accept.
+void add_other_ends(const Tiling& tiling, const Relation& flow, const Box& own, const Box& others, bool outgoing,
+                    std::vector<Index>& numbers) {
+  constexpr double fewest_halved = 8;
+  Ends ends{flow.bounds().cells, outgoing ? own : others, outgoing ? others : own};
+  if (!flow.narrow(ends.cells, ends.writer, ends.reader)) return;
+  Box& points = outgoing ? ends.reader : ends.writer;
+  if (!intersect(points, tiling.space().bounds)) return;
+  Box lower = tiling.indices_of(points);
+  if (volume(lower) <= fewest_halved) {
+    add_candidates(tiling, points, numbers);
+    return;
+  }
+  int axis = 0;
+  while (extent(lower, axis) == 1) ++axis;
+  Box upper = lower;
+  upper.lo[axis] += extent(lower, axis) / 2;
+  lower.hi[axis] = upper.lo[axis] - 1;
+  for (const Box& half : {lower, upper}) add_other_ends(tiling, flow, own, tiling.points_of(half), outgoing, numbers);
+}
+
 }  // namespace
 
 std::optional<Tile> TileGraph::tile(int stage, const Point& index) const {
@@ -73,11 +95,7 @@ void TileGraph::for_each_edge(const Tile& tile, bool outgoing, const Visit& visi
     }
     for (const Relation& flow : std::span(channel.flows).first(channel.general)) {
       if (!overlap(tile.box, outgoing ? flow.bounds().writer : flow.bounds().reader)) continue;
-      Ends ends = flow.bounds();
-      (outgoing ? ends.writer : ends.reader) = tile.box;
-      if (flow.narrow(ends.cells, ends.writer, ends.reader)) {
-        add_candidates(tiling, outgoing ? ends.reader : ends.writer, numbers);
-      }
+      add_other_ends(tiling, flow, tile.box, outgoing ? flow.bounds().reader : flow.bounds().writer, outgoing, numbers);
     }
     std::ranges::sort(numbers);
     numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
