@@ -80,7 +80,10 @@ class InstanceWriter {
   }
 
   [[nodiscard]] std::string cell_value(const passes::CellRead& cell, int read) const {
-    if (form_.interior && cell.usual) return scope_.cell(cell.choices[*cell.usual].access);
+    if (form_.interior && cell.usual) {
+      const CellAccess* const access = cell.usual_access();
+      return access != nullptr ? scope_.cell(*access) : fallback(read);
+    }
     const int item = action_.step < 0 ? action_.partials : step().reads[read].choices[0].reference.item;
     std::string text;
     for (const passes::CellRead::Choice& choice : cell.choices) {

@@ -82,8 +82,7 @@ class BlockWriter {
   }
 
   [[nodiscard]] const passes::CellAccess& access(int read) const {
-    const passes::CellRead& cell = statement_.reads[read].cells[0];
-    return cell.choices[cell.usual.value()].access;
+    return *statement_.reads[read].cells[0].usual_access();
   }
 
   [[nodiscard]] bool packed(int read) const {

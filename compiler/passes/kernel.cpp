@@ -3,24 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "passes/nests.hpp"
+#include "passes/interior.hpp"
 #include "poly/export.hpp"
 
 namespace cncc::passes {
 namespace {
-
-// How many directions hold the set within a constant width. A border is thinner than what it borders.
-int thinness(const isl::basic_set& points) {
-  const cnc::Polytope polytope =
-      poly::to_polytope(poly::call(isl_basic_set_remove_redundancies, points.detect_equalities()));
-  int thin = 4 * static_cast<int>(polytope.equalities.size());
-  for (const poly::AffineRow& row : polytope.inequalities) {
-    thin += static_cast<int>(std::ranges::count_if(polytope.inequalities, [&](const poly::AffineRow& other) {
-      return std::equal(row.begin(), row.end() - 1, other.begin(), [](Index a, Index b) { return a == -b; });
-    }));
-  }
-  return thin;
-}
 
 // A step is pure by contract, but people count and print while they debug. Such a body runs once for each tag.
 bool plainly_pure(const ir::Graph& graph, const ir::Step& step) {
@@ -44,11 +31,13 @@ class KernelBuilder {
   Kernel run() {
     Kernel kernel{.shared_loops = order_.shared, .rows_descend = storage_.rows_descend, .streams = storage_.streams};
     for (const int index : order_.statements) {
-      const KernelStatement& built = kernel.statements.emplace_back(statement(index));
+      InteriorSearch search(nests_, placed_.statements[index].points);
+      const KernelStatement& built = kernel.statements.emplace_back(statement(index, search));
       if (index != placed_.stage->dominant) continue;
       kernel.dominant = static_cast<int>(kernel.statements.size()) - 1;
-      if (const std::optional<int> accumulated = accumulated_read(built)) {
-        kernel.register_block = RegisterBlock{kernel.dominant, *accumulated, nests_.holds_plane(interior_),
+      const std::optional<isl::basic_set> interior = search.convex_interior();
+      if (const std::optional<int> accumulated = accumulated_read(built); accumulated && interior) {
+        kernel.register_block = RegisterBlock{kernel.dominant, *accumulated, nests_.holds_plane(*interior),
                                               can_cut(order_.loops.end()[-2]), can_cut(order_.loops.back())};
       }
     }
@@ -81,23 +70,21 @@ class KernelBuilder {
     return fed;
   }
 
-  // Narrows the interior to the points of one choice, if that leaves it as thick as it was.
-  std::optional<int> usual_choice(const std::vector<int>& sites, const isl::set& points) {
+  [[nodiscard]] std::optional<int> usual_choice(const std::vector<int>& sites, bool falls_back, const isl::set& points,
+                                                InteriorSearch& search) const {
     if (sites.size() == 1 && points.is_subset(placed_.sites[sites[0]].where)) return 0;
     if (!has_own_loop()) return std::nullopt;
-    for (int choice = 0; choice < std::ssize(sites); ++choice) {
-      for (const isl::basic_set& piece : poly::convex_pieces(placed_.sites[sites[choice]].where.gist(points))) {
-        const isl::basic_set narrower = interior_.intersect(piece);
-        if (poly::has_quotients(piece) || narrower.is_empty() || thinness(narrower) > thinness(interior_)) continue;
-        interior_ = narrower;
-        narrowed_ = true;
-        return choice;
-      }
-    }
-    return std::nullopt;
+    std::vector<isl::set> choices;
+    choices.reserve(sites.size());
+    for (const int site : sites) choices.push_back(placed_.sites[site].where);
+    if (const std::optional<int> choice = search.settle(choices); choice || !falls_back) return choice;
+
+    isl::set absent = points;
+    for (const isl::set& choice : choices) absent = absent.subtract(choice);
+    return search.settle({absent.coalesce()}) ? std::optional(static_cast<int>(sites.size())) : std::nullopt;
   }
 
-  KernelRead read(const SiteGroup& group, const isl::set& points) {
+  KernelRead read(const SiteGroup& group, const isl::set& points, InteriorSearch& search) const {
     KernelRead read{.extents = group.extents, .present = group.present};
     if (group.range) read.buffer = buffers_.buffer_of[*group.range];
 
@@ -106,7 +93,7 @@ class KernelBuilder {
       for (const int site : sites) {
         cell.choices.push_back({condition(placed_.sites[site]), access(placed_.sites[site], buffers_.buffer_of[site])});
       }
-      cell.usual = usual_choice(sites, points);
+      cell.usual = usual_choice(sites, group.falls_back, points, search);
     }
     return read;
   }
@@ -159,7 +146,7 @@ class KernelBuilder {
     return stored.planes > 0 || (stored.unit_dimension >= 0 && stored.unit_stride > 0);
   }
 
-  KernelStatement statement(int index) {
+  KernelStatement statement(int index, InteriorSearch& search) const {
     const PlacedStatement& placed = placed_.statements[index];
     KernelStatement built{.action = placed.action,
                           .nests = nests_.nests(placed.points, order_.ordered[index] || storage_.rows_descend),
@@ -167,13 +154,10 @@ class KernelBuilder {
     for (int variable = 0; variable < static_cast<int>(placed.tag.size()); ++variable) {
       built.tag.push_back(poly::to_expr(placed.tag.at(variable)));
     }
-    const isl::basic_set hull = poly::call(isl_set_simple_hull, poly::call(isl_set_remove_divs, placed.points));
-    interior_ = hull;
-    narrowed_ = false;
-    for (const SiteGroup& group : placed.reads) built.reads.push_back(read(group, placed.points));
+    for (const SiteGroup& group : placed.reads) built.reads.push_back(read(group, placed.points, search));
     for (const SiteGroup& group : placed.writes) built.writes.push_back(write(group, built.vectorised));
     built.repeatable = built.vectorised && repeatable(index, built);
-    if (narrowed_) built.interior = nests_.interior(interior_.gist(hull));
+    built.interior = search.interior();
     return built;
   }
 
@@ -206,8 +190,8 @@ class KernelBuilder {
     std::optional<int> accumulated;
     for (int index = 0; index < std::ssize(statement.reads); ++index) {
       const std::vector<CellRead>& cells = statement.reads[index].cells;
-      if (cells.size() != 1 || !cells[0].usual) return std::nullopt;
-      const CellAccess& operand = cells[0].choices[cells[0].usual.value()].access;
+      if (cells.size() != 1 || cells[0].usual_access() == nullptr) return std::nullopt;
+      const CellAccess& operand = *cells[0].usual_access();
       if (operand.buffer == result.home.buffer && operand.distance == order_.wave && !accumulated) {
         accumulated = index;
       } else if (streamed(operand.buffer) || buffers_.buffers[operand.buffer].written ||
@@ -225,8 +209,6 @@ class KernelBuilder {
   const Storage& storage_;
   const Dataflow& flow_;
   NestBuilder nests_;
-  isl::basic_set interior_;  // Of the statement being built.
-  bool narrowed_ = false;
 };
 
 bool mentions(const Expr& expr, int variable) {

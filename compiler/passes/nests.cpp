@@ -171,6 +171,14 @@ Interior NestBuilder::interior(const isl::basic_set& points) const {
   return {all_hold(all), inner};
 }
 
+isl::basic_set NestBuilder::rows_through(const isl::basic_set& points) const {
+  return poly::shadow(over_loops(points), static_cast<int>(variable_of_.size()) - 1, 1);
+}
+
+Expr NestBuilder::row_meets(const isl::basic_set& points, const isl::basic_set& known) const {
+  return all_hold(rows(rows_through(points).gist(rows_through(known))));
+}
+
 Expr NestBuilder::holds_plane(const isl::basic_set& points) const {
   std::vector<AffineRow> all = rows(over_loops(points));
   for (AffineRow& row : all) {

@@ -17,6 +17,12 @@ class NestBuilder {
 
   [[nodiscard]] Interior interior(const isl::basic_set& points) const;
 
+  // The rows that meet the points, or more, as a set over loops.
+  [[nodiscard]] isl::basic_set rows_through(const isl::basic_set& points) const;
+
+  // Whether the current row is one of those, given that it meets `known`.
+  [[nodiscard]] Expr row_meets(const isl::basic_set& points, const isl::basic_set& known) const;
+
   // Whether `points` hold all of the tile's box that is on the current wave, which must be one axis.
   [[nodiscard]] Expr holds_plane(const isl::basic_set& points) const;
 

@@ -41,7 +41,11 @@ struct CellRead {
 
   std::vector<Choice> choices;
   bool falls_back = false;   // If not, the last choice needs no test.
-  std::optional<int> usual;  // The choice that the statement's whole interior takes.
+  std::optional<int> usual;  // The choice that the statement's whole interior takes. One past the last is the fallback.
+
+  [[nodiscard]] const CellAccess* usual_access() const {
+    return usual && *usual < std::ssize(choices) ? &choices[*usual].access : nullptr;
+  }
 };
 
 struct CellWrite {

@@ -68,6 +68,18 @@ TEST(Kernel, StepsRunInTheOrderThatAllowsRegisterBlocks) {
   EXPECT_TRUE(source.stage().register_blocked);
 }
 
+TEST(Kernel, APointSourceCostsOnlyItsOwnRowATest) {
+  const TiledSource source(
+      "env -> [u : 0..<T, 0];"
+      "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N"
+      " <- [p @ u : t, 0] if i == 7 and j == 9 else 0, [q @ a : t-1, i, j] else 0 -> [w @ a : t, i, j] { w = p + q; }");
+  const passes::CellRead& pulse = source.main_statement().reads[0].cells[0];
+  EXPECT_TRUE(pulse.usual.has_value());
+  EXPECT_EQ(pulse.usual_access(), nullptr);
+  const passes::LoopBounds& row = source.main_statement().interior.value().innermost;
+  EXPECT_TRUE(row.lower.empty() && row.upper.empty());
+}
+
 TEST(Kernel, AStrideNeedsNoTestInItsLoop) {
   const TiledSource source(every_third);
   EXPECT_EQ(source.main_statement().nests.at(0).stride, 3);
