@@ -67,6 +67,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND CNC_GRAPH_OPTIONS -mprefer-vector-width=512)
 endif()
 list(APPEND CNC_GRAPH_OPTIONS ${sanitizer_options})
+# GCC vectorises a row only if it first unrolls the body's loops over its ranges, with a bounds test for each cell.
+set(CNC_GCC_OPTIONS --param=max-completely-peeled-insns=1000 --param=max-peel-branches=256)
 get_target_property(tbb_library TBB::tbb LOCATION)
 get_target_property(fmt_library fmt::fmt LOCATION)
 set(CNC_LINK_OPTIONS -Wl,--gc-sections -pthread)

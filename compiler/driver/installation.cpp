@@ -32,6 +32,7 @@ std::string mpirun() { return configuration::mpirun; }
 std::string pkg_config() { return configuration::pkg_config; }
 
 Words graph_options() { return list_entries(configuration::graph_options); }
+Words gcc_options() { return list_entries(configuration::gcc_options); }
 Words link_options() { return list_entries(configuration::link_options); }
 
 }  // namespace cncc::driver::installation

@@ -20,6 +20,7 @@ std::string mpirun();
 std::string pkg_config();
 
 Words graph_options();  // What generated code is compiled with.
+Words gcc_options();    // Which other compilers warn of.
 Words link_options();   // The libraries that the runtime needs.
 
 }  // namespace cncc::driver::installation

@@ -50,6 +50,12 @@ Words ask_pkg_config(const std::string& question, const std::string& package) {
   return split_words(answer.output, "pkg-config's answer");
 }
 
+bool accepts(Words compiler, const Words& options) {
+  append(compiler, options);
+  append(compiler, {"-Werror", "-fsyntax-only", "-x", "c++", "/dev/null"});
+  return run_process(compiler, Capture::output_and_errors).status == 0;
+}
+
 }  // namespace
 
 LibraryOptions find_libraries(const std::vector<std::string>& links) {
@@ -104,6 +110,7 @@ Words Toolchain::identity() const {
     may_name_relative_paths |= !words.back().empty();
   }
   if (may_name_relative_paths) words.push_back(fs::current_path());
+  append(words, installation::gcc_options());
   return words;
 }
 
@@ -131,6 +138,7 @@ CacheEntry Toolchain::build(const CppProgram& source, const Cache& cache) const 
   write_file(text, source.text);
 
   Words command = compiler_;
+  if (accepts(compiler_, installation::gcc_options())) append(command, installation::gcc_options());
   append(command, {"-pipe", use_colour() ? "-fdiagnostics-color=always" : "-fdiagnostics-color=never", text});
   append(command, {"-o", entry.program, "-MD", "-MP", "-MF", compiled_from, installation::runtime_archive()});
   append(command, {"-Xlinker", "--dependency-file=" + linked_from.string()});

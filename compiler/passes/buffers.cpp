@@ -1,5 +1,7 @@
 #include "passes/buffers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "poly/export.hpp"
@@ -151,8 +153,10 @@ StageBuffers assign_buffers(const PlacedStage& placed, int stage, const Dataflow
 }
 
 std::optional<std::string> obstacle_to_streaming(const PlacedStage& placed, const BufferShape& buffer) {
-  if (!buffer.aligned) return "its indices do not follow the tile's axes one to one";
-  if (placed.count(Kind::whole) > 0) return "the tile has loops inside its axes";
+  if (!buffer.aligned)
+    return "its indices do not follow the tile's axes one to one; let each step write one cell of it, and give each "
+           "component an item of its own";
+  if (placed.count(Kind::whole) > 0) return "the tile has loops inside its axes; a `tile` line may name more axes";
   if (placed.count(Kind::tiled) < 2) return "the tile has only one axis";
   const auto close_behind = [&](int site) {
     const auto distance = distance_behind(placed.sites[site]);
@@ -161,8 +165,10 @@ std::optional<std::string> obstacle_to_streaming(const PlacedStage& placed, cons
     return distance && near(*distance) && all_zero({distance->begin(), tiled}) &&
            std::ranges::all_of(*distance, [](Index part) { return part >= 0; });
   };
-  if (!std::ranges::all_of(buffer.sites, close_behind)) return "a read is not a short way behind its step";
-  if (!std::ranges::all_of(buffer.feeders, close_behind)) return "another step writes it at other positions";
+  if (!std::ranges::all_of(buffer.sites, close_behind))
+    return fmt::format("a read is not a constant distance behind its step, of at most {}", widest_gap);
+  if (!std::ranges::all_of(buffer.feeders, close_behind))
+    return "another step writes it at other positions; give that step an item of its own";
   return std::nullopt;
 }
 

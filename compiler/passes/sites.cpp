@@ -8,8 +8,6 @@
 namespace cncc::passes {
 namespace {
 
-constexpr Index most_cells_apart = 32;
-
 isl::pw_multi_aff tuple_of(const isl::space& domain, const std::vector<isl::pw_aff>& forms) {
   isl::pw_multi_aff tuple = isl::multi_aff::zero(domain.add_unnamed_tuple(0));
   for (const isl::pw_aff& form : forms) tuple = tuple.flat_range_product(form);

@@ -8,6 +8,9 @@
 
 namespace cncc::passes {
 
+// A range of a fixed size up to this is taken cell by cell.
+constexpr Index most_cells_apart = 32;
+
 // One affine piece of a read or a write, or a whole range that is too large to take cell by cell.
 struct Site {
   int statement = 0;

@@ -167,12 +167,23 @@ int count_planes(const std::vector<FoldedBuffer>& folded) {
 
 std::vector<bool> streamable_buffers(const PlacedStage& placed, const StageBuffers& buffers, const Dataflow& flow,
                                      std::vector<std::string>& notes) {
+  const auto note = [&](int item, const std::string& obstacle) {
+    const std::string text = fmt::format("[{}] is not folded: {}", flow.items[item].name, obstacle);
+    if (std::ranges::count(notes, text) == 0) notes.push_back(text);
+  };
+  for (const InnerFlow& inner : buffers.flows) {
+    if (const Site& read = placed.sites[inner.read]; !read.cell) {
+      note(read.item, fmt::format("a step reads a range of it that may have more than {} cells; if its size is fixed, "
+                                  "split it into smaller ones",
+                                  most_cells_apart));
+    }
+  }
   std::vector<bool> streamable;
   for (const BufferShape& buffer : buffers.buffers) {
     const bool read_back =
         buffer.written && std::ranges::any_of(buffer.sites, [&](int site) { return !placed.sites[site].writes; });
     const auto obstacle = read_back ? obstacle_to_streaming(placed, buffer) : std::nullopt;
-    if (obstacle) notes.push_back(fmt::format("[{}] is not folded: {}", flow.items[buffer.item].name, *obstacle));
+    if (obstacle) note(buffer.item, *obstacle);
     streamable.push_back(read_back && !obstacle);
   }
   return streamable;

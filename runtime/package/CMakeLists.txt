@@ -1,5 +1,6 @@
 # Installation: a tree that can be moved, its CMake and pkg-config files, and a .deb.
 set_property(GLOBAL PROPERTY CNC_GRAPH_OPTIONS ${CNC_GRAPH_OPTIONS})
+set_property(GLOBAL PROPERTY CNC_GCC_OPTIONS ${CNC_GCC_OPTIONS})
 include(CnCGraph.cmake)
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()

@@ -50,6 +50,10 @@ function(cnc_add_graph target file)
 
   get_property(options GLOBAL PROPERTY CNC_GRAPH_OPTIONS)
   list(FILTER options EXCLUDE REGEX "^-std=") # The target's own standard applies, and is at least C++20.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    get_property(gcc_options GLOBAL PROPERTY CNC_GCC_OPTIONS)
+    list(APPEND options ${gcc_options})
+  endif()
   if(CNC_ARCHITECTURE)
     list(APPEND options -march=${CNC_ARCHITECTURE})
   endif()

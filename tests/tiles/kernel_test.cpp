@@ -98,6 +98,10 @@ TEST(Kernel, ADeclinedFoldHasItsReason) {
   const TiledSource source("(s : t) where 0 <= t < T <- [p @ u : t-1, 0] else 0 -> [w @ u : t, 0] { w = p; }");
   EXPECT_EQ(source.stage().buffers[0].planes, 0);
   EXPECT_THAT(source.stage().notes, ElementsAre(HasSubstr("[u] is not folded")));
+
+  const TiledSource wide(
+      "(s : t, i) where 0 <= t < T, 0 <= i < N <- [r @ u : t-1, i-20..i+20] else 0 -> [w @ u : t, i] { w = r(i); }");
+  EXPECT_THAT(wide.stage().notes, ElementsAre(HasSubstr("split it into smaller ones")));
 }
 
 TEST(Plan, SurvivesItsJson) {
