@@ -29,11 +29,11 @@ TEST(Kernel, PlanesDriftSoThatMostReadsAreAlignedWithTheWrite) {
 
 TEST(Kernel, AStencilRunsInOnePlaneWhoseRowsAreARingIfItReadsItsOwn) {
   const auto stencil = [](const std::string& domain, const std::string& read) {
-    return TiledSource("(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N" + domain +
-                       " <- [p @ a : t-1, i-1, j-1..j+1] else 0, " + read +
-                       " else 0 -> [w @ a : t, i, j] { w = p(j); }")
-        .stage()
-        .buffers[0];
+    const TiledSource source("(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N" + domain +
+                             " <- [p @ a : t-1, i-1, j-1..j+1] else 0, " + read +
+                             " else 0 -> [w @ a : t, i, j] { w = p(j); }");
+    EXPECT_EQ(source.kernel().rows_descend, domain.empty());
+    return source.stage().buffers[0];
   };
   const cnc::BufferPlan in_place = stencil("", "[q @ a : t-1, i-2, j]");
   EXPECT_EQ(in_place.planes, 1);

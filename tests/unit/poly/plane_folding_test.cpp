@@ -189,10 +189,19 @@ TEST_F(PlaneFolding, TwentySevenPointsShiftByARowAndNotByASlab) {
   EXPECT_EQ(folded(one_statement(distances, {.ordered_rows = true, .repeats = true})), "1 (0, 1)");
 }
 
+TEST_F(PlaneFolding, TwentySevenPointsFitInASmallBudget) {
+  std::vector<Cell> distances = cube_cells(3, 0, 2);
+  for (Cell& distance : distances) distance.insert(distance.begin(), 1);
+  const PlaneFold fold = fold_planes(context.get(), one_statement(distances, {.ordered_rows = true}), 800'000);
+  EXPECT_EQ(fold.reason, "");
+  EXPECT_EQ(fold.planes, 1);
+  EXPECT_EQ(fold.shift, (Cell{3, 0}));
+}
+
 TEST_F(PlaneFolding, ASpentBudgetFallsBackAndSaysSo) {
   const PlaneProblem problem = one_statement(five_points, {.ordered_rows = true});
   unsigned long budget = 1;
-  for (; fold_planes(context.get(), problem, budget).planes != 1; budget += 1 + budget / 4) {
+  for (; fold_planes(context.get(), problem, budget).planes != 1; budget += 1 + budget / 16) {
     const PlaneFold fold = fold_planes(context.get(), problem, budget);
     ASSERT_EQ(fold.planes, 2);
     ASSERT_EQ(fold.shift, Cell{0});
