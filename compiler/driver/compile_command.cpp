@@ -59,7 +59,7 @@ int compile_graph(const cnc::CommandLine& line) {
   CheckedGraph checked(source);
   const std::string inner = definitions_namespace(name);
   const std::string definitions =
-      request.gpu ? gpu_definitions(checked, request, inner) : tiled_definitions(checked, inner);
+      request.gpu ? gpu_definitions(checked, Nvcc(request), inner) : tiled_definitions(checked, inner);
   std::fputs(checked.messages().c_str(), stderr);
 
   std::error_code reported_on_writing;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "driver/ast_dump.hpp"
-#include "driver/nvcc.hpp"
 #include "driver/terminal.hpp"
 #include "emit/cuda.hpp"
 #include "emit/program.hpp"
@@ -37,11 +36,7 @@ std::string tiled_cpp(CheckedGraph& checked) {
 
 Generator gpu_generator(const Nvcc& nvcc) {
   const auto generate = [=](CheckedGraph& checked) {
-    return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
-      passes::DeviceGraph device = passes::tile_for_device(model, schedule);
-      const std::string image = nvcc.image(checked, device);
-      return emit::gpu_program(model, device, image);
-    });
+    return gpu_definitions(checked, nvcc, "cnc_main") + emit::gpu_main("cnc_main");
   };
   return {"gpu " + nvcc.identity(), generate, [=](const ir::Graph& graph) { return nvcc.host_options(graph); }};
 }
@@ -88,8 +83,7 @@ std::string tiled_definitions(CheckedGraph& checked, const std::string& namespac
   });
 }
 
-std::string gpu_definitions(CheckedGraph& checked, const BuildRequest& request, const std::string& namespace_name) {
-  const Nvcc nvcc(request);
+std::string gpu_definitions(CheckedGraph& checked, const Nvcc& nvcc, const std::string& namespace_name) {
   return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
     passes::DeviceGraph device = passes::tile_for_device(model, schedule);
     const std::string image = nvcc.image(checked, device);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "driver/command.hpp"
+#include "driver/nvcc.hpp"
 
 namespace cncc::driver {
 
@@ -21,7 +22,7 @@ void check_schedule(CheckedGraph& checked);
 std::string tiled_definitions(CheckedGraph& checked, const std::string& namespace_name);
 
 // The same with the graph's GPU kernels, as `NAMESPACE::gpu_code`.
-std::string gpu_definitions(CheckedGraph& checked, const BuildRequest& request, const std::string& namespace_name);
+std::string gpu_definitions(CheckedGraph& checked, const Nvcc& nvcc, const std::string& namespace_name);
 
 // Builds the tiled program, or finds it in the cache, and prints any warnings about the graph.
 fs::path build_tiled(const BuildRequest& request);

@@ -174,10 +174,10 @@ std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph&
          tiled_definitions(model, *device.tiled, namespace_name) + out.text();
 }
 
-std::string gpu_program(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image) {
-  return gpu_definitions(model, device, image, "cnc_main") +
-         "\nint main(int count, char** words) { return cnc::run_main(cnc_main::program, &cnc_main::gpu_code, count, "
-         "words); }\n";
+std::string gpu_main(const std::string& namespace_name) {
+  return fmt::format(
+      "\nint main(int count, char** words) {{ return cnc::run_main({0}::program, &{0}::gpu_code, count, words); }}\n",
+      namespace_name);
 }
 
 }  // namespace cncc::emit

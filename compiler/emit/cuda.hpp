@@ -16,7 +16,7 @@ std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& devi
 std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image,
                             const std::string& namespace_name);
 
-// The same with a `main`.
-std::string gpu_program(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image);
+// The `main` that makes a program of them.
+std::string gpu_main(const std::string& namespace_name);
 
 }  // namespace cncc::emit

@@ -14,10 +14,6 @@ using Kind = cnc::AxisPlan::Kind;
 // Accesses further apart would make their buffer much larger than a tile.
 constexpr Index widest_gap = 128;
 
-bool all_zero(const std::vector<Index>& offset) {
-  return std::ranges::all_of(offset, [](Index part) { return part == 0; });
-}
-
 bool near(const std::vector<Index>& offset) {
   return std::ranges::all_of(offset, [](Index part) { return std::abs(part) <= widest_gap; });
 }
@@ -128,6 +124,10 @@ class BufferSorter {
 };
 
 }  // namespace
+
+bool all_zero(const std::vector<Index>& offset) {
+  return std::ranges::all_of(offset, [](Index part) { return part == 0; });
+}
 
 std::optional<std::vector<Index>> constant_offset(const Site& site, const isl::multi_aff& form) {
   if (!site.cell || site.cell->size() != form.size()) return std::nullopt;

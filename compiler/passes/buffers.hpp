@@ -33,6 +33,8 @@ struct StageBuffers {
 StageBuffers assign_buffers(const PlacedStage& placed, int stage, const Dataflow& flow,
                             const std::vector<Layout>& layouts);
 
+bool all_zero(const std::vector<Index>& offset);
+
 // The site's cell minus `form`, if that is the same at all its points.
 std::optional<std::vector<Index>> constant_offset(const Site& site, const isl::multi_aff& form);
 

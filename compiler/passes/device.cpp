@@ -9,10 +9,10 @@
 #include "ir/expressions.hpp"
 #include "passes/channels.hpp"
 #include "passes/device_code.hpp"
+#include "passes/plane_accesses.hpp"
 #include "poly/export.hpp"
 #include "poly/lattice.hpp"
 #include "poly/pipeline_folding.hpp"
-#include "poly/plane_folding.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -110,28 +110,35 @@ class DeviceKernelBuilder {
     return static_cast<int>(waves);
   }
 
-  // Launches follow each other, and the threads of one are not ordered.
-  void fold_in_device_memory(int fold) {
-    poly::PlaneProblem problem{.plane_dimensions = sweep_.rank, .load_after_compute = true};
-    int reach = 0;
-    for (const int index : buffers_.buffers[sweep_.folded[fold]].sites) {
-      const Site& site = placed_.sites[index];
-      if (site.writes) {
-        problem.writers.push_back(site.statement);
-        continue;
-      }
-      const std::vector<Index> distance = distance_behind(site).value();
-      const int waves = waves_behind(distance);
-      problem.reads.push_back({site.statement, {waves}});
-      for (int axis = 0; axis < sweep_.rank; ++axis)
-        problem.reads.back().distance.push_back(distance[sweep_.axes[axis]]);
-      problem.load_after_compute = problem.load_after_compute && waves > 0;
-      reach = std::max(reach, waves);
+  // The sweep as loops: a launch for each statement of each wave, whose threads are not ordered.
+  [[nodiscard]] LoopOrder launch_order() const {
+    LoopOrder order{.loops = {sweep_.follower},
+                    .wave = std::vector<Index>(placed_.axes()),
+                    .statements = std::vector<int>(placed_.statements.size())};
+    std::iota(order.statements.begin(), order.statements.end(), 0);
+    order.wave[sweep_.follower] = 1;
+    for (int axis = 0; axis < sweep_.rank; ++axis) {
+      order.loops.push_back(sweep_.axes[axis]);
+      order.wave[sweep_.axes[axis]] = sweep_.skew[axis];
     }
+    return order;
+  }
+
+  void add_fold(int buffer) {
+    const BufferShape& shape = buffers_.buffers[buffer];
+    const poly::PlaneProblem problem = plane_problem(placed_, shape, launch_order(), /*rows_descend=*/false);
     const poly::PlaneFold found = poly::fold_planes(placed_.space.ctx(), problem);
+    int reach = 0;
+    for (const poly::PlaneRead& read : problem.reads) reach = std::max(reach, static_cast<int>(read.distance.front()));
+
+    const int fold = sweep_.folds++;
+    sweep_.folded[fold] = buffer;
     sweep_.planes[fold] = reach + 1;
-    sweep_.in_place[fold] = found.planes == reach && std::ranges::count(found.shift, 0) == std::ssize(found.shift);
+    sweep_.in_place[fold] = found.planes == reach && all_zero(found.shift);
     sweep_.reach = std::max(sweep_.reach, reach);
+    const std::vector<Index> halo = halo_of(placed_, shape);
+    for (int axis = 0; axis < placed_.axes(); ++axis)
+      sweep_.halo[axis] = std::max(sweep_.halo[axis], static_cast<int>(halo[axis]));
   }
 
   // Blocks can ignore each other only if all that a tile reads back lies a short, constant way behind.
@@ -145,14 +152,8 @@ class DeviceKernelBuilder {
       if (is_folded(buffer)) continue;
       if (!shape.feeders.empty() || obstacle_to_streaming(placed_, shape) || sweep_.folds == cnc::gpu::max_folds) {
         sweep_.folds_all = false;
-        continue;
-      }
-      sweep_.folded[sweep_.folds] = buffer;
-      fold_in_device_memory(sweep_.folds++);
-      for (const int site : shape.sites) {
-        const std::vector<Index> distance = distance_behind(placed_.sites[site]).value();
-        for (int axis = 0; axis < placed_.axes(); ++axis)
-          sweep_.halo[axis] = std::max(sweep_.halo[axis], static_cast<int>(distance[axis]));
+      } else {
+        add_fold(buffer);
       }
     }
     for (int axis = 0; sweep_.folds_all && axis < sweep_.rank; ++axis) plan_overlap(axis);

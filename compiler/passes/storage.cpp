@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "passes/plane_accesses.hpp"
 #include "poly/export.hpp"
-#include "poly/plane_folding.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -24,40 +23,11 @@ int best_drift(const std::vector<poly::PlaneRead>& reads, int statement) {
   return best;
 }
 
-bool is_zero(std::span<const Index> distance) {
-  return std::ranges::all_of(distance, [](Index part) { return part == 0; });
-}
-
 struct FoldedBuffer {
   Stream stream;
   cnc::BufferPlan plan;
   std::string reason;  // Why the search for fewer planes was given up.
 };
-
-// The buffer's accesses, in the coordinates of the kernel's loops.
-poly::PlaneProblem plane_problem(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
-                                 bool rows_descend) {
-  const int dimensions = static_cast<int>(order.loops.size()) - 1;
-  poly::PlaneProblem problem{
-      .plane_dimensions = dimensions, .load_after_compute = buffer.feeders.empty(), .ordered_rows = rows_descend};
-  for (const std::vector<int>* sites : {&buffer.sites, &buffer.feeders}) {
-    for (const int index : *sites) {
-      const Site& site = placed.sites[index];
-      const std::vector<Index> distance = distance_behind(site).value();
-      std::vector<Index> on_loops{std::inner_product(distance.begin(), distance.end(), order.wave.begin(), Index{0})};
-      for (int loop = 1; loop <= dimensions; ++loop)
-        on_loops.push_back((rows_descend && loop < dimensions ? -1 : 1) * distance[order.loops[loop]]);
-      const int turn = order.turn_of(site.statement);
-      if (site.writes && sites == &buffer.sites) {
-        problem.writers.push_back(turn);
-      } else {  // A feeder reaches back as a read does.
-        problem.reads.push_back({turn, on_loops});
-        problem.load_after_compute = problem.load_after_compute && on_loops[0] > 0;
-      }
-    }
-  }
-  return problem;
-}
 
 // Whether its writers read only older values of their own place. They are best updated there, and then cannot run
 // twice.
@@ -65,7 +35,7 @@ bool accumulates(const poly::PlaneProblem& problem) {
   bool any = false;
   for (const poly::PlaneRead& read : problem.reads) {
     if (std::ranges::count(problem.writers, read.statement) == 0) continue;
-    if (!is_zero(std::span(read.distance).subspan(1))) return false;
+    if (!all_zero({read.distance.begin() + 1, read.distance.end()})) return false;
     any = true;
   }
   return any;
@@ -76,13 +46,7 @@ FoldedBuffer fold_to_planes(const PlacedStage& placed, const BufferShape& buffer
   poly::PlaneProblem problem = plane_problem(placed, buffer, order, rows_descend);
   FoldedBuffer folded{.stream = {.loads_afterwards = problem.load_after_compute}};
   cnc::BufferPlan& plan = folded.plan;
-  plan.halo.assign(placed.axes(), 0);
-  for (const std::vector<int>* sites : {&buffer.sites, &buffer.feeders}) {
-    for (const int site : *sites) {
-      std::ranges::transform(plan.halo, distance_behind(placed.sites[site]).value(), plan.halo.begin(),
-                             std::ranges::max);
-    }
-  }
+  plan.halo = halo_of(placed, buffer);
 
   problem.repeats = !accumulates(problem);
   if (problem.repeats) plan.drift = best_drift(problem.reads, order.turn_of(placed.stage->dominant));

@@ -96,7 +96,7 @@ class FoldedCells {
     slot_ = floor_mod(wave - first_wave_, Count);
     drifted_ = (wave - first_wave_) * Drift;
     if constexpr (Turns) {
-      turned_ = floor_mod(floor_div(wave - first_wave_, Count) * ring_.turn, ring_.length);
+      turned_ = ring_.start(floor_div(wave - first_wave_, Count));
       turned_before_ = turned_ - ring_.turn + (turned_ < ring_.turn ? ring_.length : 0);
     }
   }

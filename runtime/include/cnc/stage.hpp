@@ -30,6 +30,9 @@ struct View {
 struct Ring {
   Index length = 0;
   Index turn = 0;  // How much further on each plane starts than the one that it is written over. Less than `length`.
+
+  // Where a plane starts that has been written over so many times.
+  [[nodiscard]] constexpr Index start(Index times) const { return floor_mod(times * turn, length); }
 };
 
 struct Buffer : View {

@@ -19,6 +19,7 @@ class KernelTile {
         folds_(count_folds(sweep_, shape_)),
         blocks_(stage_.buffers.size()),
         buffers_(stage_.buffers.size() + 1),
+        pass_ports_(2 * sweep_.ports() * sweep_.folds + 1),
         parameters_(ceil_div(static_cast<Index>(code.parameter_bytes), sizeof(std::max_align_t))) {
     code.write_parameters(ports.host().run.arguments, parameters_.data());
   }
@@ -186,9 +187,8 @@ class KernelTile {
     return port;
   }
 
-  std::vector<Port> ports_of_pass(Index first, Index last) {
-    std::vector<Port> ports(2 * sweep_.ports() * sweep_.folds);
-    auto start = ports.begin();
+  void aim_ports(Index first, Index last) {
+    auto start = pass_ports_.begin();
     for (Fold& fold : folds_) {
       auto next = std::exchange(start, start + sweep_.ports());
       *next++ = carried_port(fold.carried[0], first);
@@ -199,7 +199,6 @@ class KernelTile {
       for (const DeviceBlock& block : fold.stores) *next++ = block_port(block, first, last);
       std::swap(fold.carried[0], fold.carried[1]);
     }
-    return ports;
   }
 
   // Blocks cover those positions at which the tile has a cell on one of the waves.
@@ -220,7 +219,7 @@ class KernelTile {
     return static_cast<unsigned>(blocks);
   }
 
-  void launch(Index first, Index last, std::vector<Port> ports) {
+  void launch(Index first, Index last) {
     Launch launch{.tile = tile_, .first_wave = first, .last_wave = last, .fault = &ports_.pipeline().fault()};
     const unsigned blocks = lay_out_blocks(launch, shape_.by_passes ? first - sweep_.reach : first, last);
     for (int buffer = 0; buffer < std::ssize(blocks_); ++buffer) {
@@ -228,8 +227,7 @@ class KernelTile {
       if (blocks_[buffer].memory) view = residency_.use(blocks_[buffer]);
       if (const Fold* fold = fold_of(buffer); fold != nullptr && fold->planes) view = fold->planes->around(first);
     }
-    ports.resize(2 * sweep_.ports() * sweep_.folds + 1);
-    std::array<void*, 4> arguments{&launch, buffers_.data(), ports.data(), parameters_.data()};
+    std::array<void*, 4> arguments{&launch, buffers_.data(), pass_ports_.data(), parameters_.data()};
     for (; launch.statement < (shape_.by_passes ? 1 : sweep_.statements); ++launch.statement)
       ports_.pipeline().launch(ports_.host().tile.stage, blocks, arguments.data());
   }
@@ -238,7 +236,8 @@ class KernelTile {
     const Index end = wave_of(tile_.hi);
     for (Index first = wave_of(tile_.lo); first <= end; first += shape_.depth) {
       const Index last = std::min(first + shape_.depth - 1, end);
-      launch(first, last, ports_of_pass(first, last));
+      aim_ports(first, last);
+      launch(first, last);
     }
   }
 
@@ -248,7 +247,7 @@ class KernelTile {
       for (const Fold& fold : folds_) {
         if (!fold.loads_afterwards) fold.planes.value().load(fold.loads, wave);
       }
-      if (wave >= first) launch(wave, wave, {});
+      if (wave >= first) launch(wave, wave);
       for (const Fold& fold : folds_) {
         if (fold.loads_afterwards) fold.planes.value().load(fold.loads, wave);
         fold.planes.value().store(fold.stores, wave);
@@ -265,6 +264,7 @@ class KernelTile {
   std::vector<Fold> folds_;
   std::vector<DeviceBlock> blocks_;  // Of the buffers that are not folded.
   std::vector<Buffer> buffers_;      // The same, as the kernel sees them.
+  std::vector<Port> pass_ports_;
   std::vector<std::max_align_t> parameters_;
 };
 

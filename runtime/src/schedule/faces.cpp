@@ -9,8 +9,7 @@ void separate_faces(std::vector<Box>& requests) {
     return std::ranges::none_of(
         requests, [&](const Box& face) { return contains(face, corner) && 8 * volume(corner) <= volume(face); });
   });
-  // Corners that lie far apart would merge into a box as large as the faces.
-  constexpr std::size_t most_corners = 16;
+  constexpr std::size_t most_corners = 16;  // Each is one more block to fill, plane by plane.
   if (corners.size() > most_corners) return;
   std::ranges::stable_sort(corners, std::greater(), [](const Box& corner) { return volume(corner); });
   requests.insert(requests.end(), corners.begin(), corners.end());

@@ -138,7 +138,7 @@ void PlaneStreams::move(Lane& lane, const StreamPlan::Strips& strips, Cursor& cu
   const Ring& ring = lane.plan->ring;
   const auto size = static_cast<Index>(lane.element_size);
   const Index ring_bytes = ring.length * size;
-  const Index turned = ring.length > 0 ? wave / lane.planes * ring.turn % ring.length * size : 0;
+  const Index turned = ring.length > 0 ? ring.start(wave / lane.planes) * size : 0;
   // A run that crosses rows may pass the end of the ring, once and in either direction.
   const auto copy = [&](std::byte* scratch, std::byte* outside, const Strip::Step& step, Index count) {
     if (turned == 0) return copy_straight(scratch, outside, step, count);
