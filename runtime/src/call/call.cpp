@@ -16,6 +16,7 @@
 #include "io/npy.hpp"
 #include "io/reports.hpp"
 #include "model/errors.hpp"
+#include "mpi/check.hpp"
 
 namespace cnc {
 namespace {
@@ -142,7 +143,7 @@ class GraphCall {
   // Any worker may call MPI, one at a time.
   void choose_threads() {
     int level = MPI_THREAD_SERIALIZED;
-    if (world_ != nullptr) MPI_Query_thread(&level);
+    if (world_ != nullptr) check_mpi(MPI_Query_thread(&level));
     int& threads = options_.tuning.threads;
     together(world_, [&] {
       if (threads > 1 && level < MPI_THREAD_SERIALIZED) {
@@ -226,8 +227,8 @@ Report call(const Program& program, const gpu::Code* gpu, const CallArguments& a
   if (options.communicator != MPI_COMM_NULL) {
     int started = 0;
     int ended = 0;
-    MPI_Initialized(&started);
-    MPI_Finalized(&ended);
+    check_mpi(MPI_Initialized(&started));
+    check_mpi(MPI_Finalized(&ended));
     if (started == 0 || ended != 0)
       throw UsageError("a communicator can be used only between MPI_Init and MPI_Finalize");
     world.emplace(options.communicator);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "mpi/check.hpp"
+
 namespace cnc {
 namespace {
 
@@ -14,20 +16,20 @@ std::vector<T> pass_along(const std::vector<T>& sent, int to, int from, const Co
   constexpr std::size_t most_bytes = std::size_t{1} << 30;  // MPI counts in `int`.
   const std::uint64_t sent_count = sent.size();
   std::uint64_t count = 0;
-  MPI_Sendrecv(&sent_count, 1, MPI_UINT64_T, to, 0, &count, 1, MPI_UINT64_T, from, 0, world.handle(),
-               MPI_STATUS_IGNORE);
+  check_mpi(MPI_Sendrecv(&sent_count, 1, MPI_UINT64_T, to, 0, &count, 1, MPI_UINT64_T, from, 0, world.handle(),
+                         MPI_STATUS_IGNORE));
 
   std::vector<T> received(count);
   std::vector<MPI_Request> requests;
   const auto post = [&](auto start, auto bytes, int peer) {
     for (std::size_t done = 0; done < bytes.size(); done += most_bytes) {
-      start(&bytes[done], static_cast<int>(std::min(most_bytes, bytes.size() - done)), MPI_BYTE, peer, 0,
-            world.handle(), &requests.emplace_back());
+      check_mpi(start(&bytes[done], static_cast<int>(std::min(most_bytes, bytes.size() - done)), MPI_BYTE, peer, 0,
+                      world.handle(), &requests.emplace_back()));
     }
   };
   post(MPI_Irecv, std::as_writable_bytes(std::span(received)), from);
   post(MPI_Isend, std::as_bytes(std::span(sent)), to);
-  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  check_mpi(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
   return received;
 }
 

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "model/errors.hpp"
+#include "mpi/check.hpp"
 
 namespace cnc {
 namespace {
@@ -28,7 +29,8 @@ bool MpiSession::launched() {
 
 MpiSession::MpiSession() {
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  if (MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided) != MPI_SUCCESS)
+    throw RunError("MPI could not be initialised");
   if (provided < MPI_THREAD_SERIALIZED) {
     MPI_Finalize();
     throw RunError("this MPI library does not offer MPI_THREAD_SERIALIZED");
@@ -38,46 +40,48 @@ MpiSession::MpiSession() {
 MpiSession::~MpiSession() { MPI_Finalize(); }
 
 Communicator::Communicator(MPI_Comm parent) {
-  MPI_Comm_dup(parent, &handle_);
-  MPI_Comm_rank(handle_, &rank_);
-  MPI_Comm_size(handle_, &size_);
+  if (const int code = MPI_Comm_dup(parent, &handle_); code != MPI_SUCCESS)
+    throw RunError("MPI cannot duplicate the communicator: " + mpi_error_text(code));
+  check_mpi(MPI_Comm_rank(handle_, &rank_));
+  check_mpi(MPI_Comm_size(handle_, &size_));
 }
 
-Communicator::~Communicator() { MPI_Comm_free(&handle_); }
+Communicator::~Communicator() { check_mpi(MPI_Comm_free(&handle_)); }
 
 std::optional<std::string> Communicator::agree(const std::optional<std::string>& failure) const {
   int lowest = failure ? rank_ : size_;
-  MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, handle_);
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, handle_));
   if (lowest == size_) return std::nullopt;
   return broadcast(failure.value_or(""), lowest);
 }
 
 std::string Communicator::broadcast(std::string bytes, int root) const {
   std::uint64_t size = bytes.size();
-  MPI_Bcast(&size, 1, MPI_UINT64_T, root, handle_);
+  check_mpi(MPI_Bcast(&size, 1, MPI_UINT64_T, root, handle_));
   bytes.resize(size);
   in_countable_pieces(bytes.data(), size,
-                      [&](char* piece, int count) { MPI_Bcast(piece, count, MPI_BYTE, root, handle_); });
+                      [&](char* piece, int count) { check_mpi(MPI_Bcast(piece, count, MPI_BYTE, root, handle_)); });
   return bytes;
 }
 
 std::vector<std::string> Communicator::gather(const std::string& bytes) const {
   const std::uint64_t size = bytes.size();
   std::vector<std::uint64_t> sizes(size_);
-  MPI_Gather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, handle_);
+  check_mpi(MPI_Gather(&size, 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, 0, handle_));
 
   // A communicator of its own keeps these messages from a receiver that listens for any tag on this one.
   const Communicator channel(handle_);
   if (rank_ != 0) {
-    in_countable_pieces(bytes.data(), size,
-                        [&](const char* piece, int count) { MPI_Send(piece, count, MPI_BYTE, 0, 0, channel.handle_); });
+    in_countable_pieces(bytes.data(), size, [&](const char* piece, int count) {
+      check_mpi(MPI_Send(piece, count, MPI_BYTE, 0, 0, channel.handle_));
+    });
     return {};
   }
   std::vector<std::string> all{bytes};
   for (int source = 1; source < size_; ++source) {
     all.emplace_back(sizes[source], '\0');
     in_countable_pieces(all.back().data(), sizes[source], [&](char* piece, int count) {
-      MPI_Recv(piece, count, MPI_BYTE, source, 0, channel.handle_, MPI_STATUS_IGNORE);
+      check_mpi(MPI_Recv(piece, count, MPI_BYTE, source, 0, channel.handle_, MPI_STATUS_IGNORE));
     });
   }
   return all;

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "model/calibration.hpp"
+#include "mpi/check.hpp"
 
 namespace cnc {
 namespace {
@@ -19,11 +20,11 @@ constexpr int row_bytes = 512;
 double best_seconds(const Communicator& world, const std::function<void()>& work) {
   double best = 1e9;
   for (int repeat = 0; repeat < repeats; ++repeat) {
-    MPI_Barrier(world.handle());
+    check_mpi(MPI_Barrier(world.handle()));
     const double start = MPI_Wtime();
     work();
     double seconds = MPI_Wtime() - start;
-    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, world.handle());
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, world.handle()));
     best = std::min(best, seconds);
   }
   return best;
@@ -37,10 +38,10 @@ double exchange_seconds(const Communicator& world, int bytes, int times) {
   return best_seconds(world,
                       [&] {
                         for (int time = 0; time < times; ++time) {
-                          MPI_Sendrecv(out.data(), bytes, MPI_BYTE, (world.rank() + distance) % world.size(), 0,
-                                       in.data(), bytes, MPI_BYTE,
-                                       (world.rank() + world.size() - distance) % world.size(), 0, world.handle(),
-                                       MPI_STATUS_IGNORE);
+                          check_mpi(MPI_Sendrecv(out.data(), bytes, MPI_BYTE, (world.rank() + distance) % world.size(),
+                                                 0, in.data(), bytes, MPI_BYTE,
+                                                 (world.rank() + world.size() - distance) % world.size(), 0,
+                                                 world.handle(), MPI_STATUS_IGNORE));
                           out.swap(in);
                         }
                       }) /
@@ -54,7 +55,7 @@ double all_to_all_seconds(const Communicator& world) {
   return best_seconds(world,
                       [&] {
                         for (int time = 0; time < times; ++time)
-                          MPI_Alltoall(out.data(), 1, MPI_DOUBLE, in.data(), 1, MPI_DOUBLE, world.handle());
+                          check_mpi(MPI_Alltoall(out.data(), 1, MPI_DOUBLE, in.data(), 1, MPI_DOUBLE, world.handle()));
                       }) /
          times;
 }
@@ -94,7 +95,7 @@ MachineCosts agreed_costs(const Communicator* world) {
     static const MachineCosts saved = saved_costs();  // A caller may redistribute thousands of times.
     costs = saved;
   });
-  if (world != nullptr) MPI_Bcast(&costs, sizeof costs, MPI_BYTE, 0, world->handle());
+  if (world != nullptr) check_mpi(MPI_Bcast(&costs, sizeof costs, MPI_BYTE, 0, world->handle()));
   return costs;
 }
 

@@ -7,6 +7,8 @@
 #include <limits>
 #include <thread>
 
+#include "mpi/check.hpp"
+
 namespace cnc {
 namespace {
 
@@ -21,7 +23,7 @@ constexpr int ranks_tested = 16;          // In one poll.
 
 int byte_count(const MPI_Status& status) {
   int bytes = 0;
-  MPI_Get_count(&status, MPI_BYTE, &bytes);
+  check_mpi(MPI_Get_count(&status, MPI_BYTE, &bytes));
   return bytes;
 }
 
@@ -29,7 +31,7 @@ int byte_count(const MPI_Status& status) {
 
 bool Transport::Transfer::finished() {
   int done = 0;
-  MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+  check_mpi(MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE));
   return done != 0;
 }
 
@@ -69,10 +71,10 @@ void Transport::start_send(Message message, int tag) {
   const Index bytes = std::ssize(envelope) * word_bytes;
   Transfer& transfer =
       sends_[rank].emplace_back(Transfer{std::move(message), std::move(envelope), {}, bytes + bookkeeping_bytes});
-  MPI_Issend(transfer.envelope.data(), static_cast<int>(bytes), MPI_BYTE, rank, tag, world_.handle(),
-             &transfer.requests.emplace_back());
+  check_mpi(MPI_Issend(transfer.envelope.data(), static_cast<int>(bytes), MPI_BYTE, rank, tag, world_.handle(),
+                       &transfer.requests.emplace_back()));
   for_each_chunk(transfer, [&](std::byte* chunk, int count, MPI_Request* request) {
-    MPI_Issend(chunk, count, MPI_BYTE, rank, values_tag, chunks_.handle(), request);
+    check_mpi(MPI_Issend(chunk, count, MPI_BYTE, rank, values_tag, chunks_.handle(), request));
   });
   untaken_bytes_ += transfer.bytes;
 }
@@ -99,10 +101,10 @@ void Transport::accept(int tag) {
   int arrived = 0;
   MPI_Message handle = MPI_MESSAGE_NULL;
   MPI_Status status;
-  MPI_Improbe(MPI_ANY_SOURCE, tag, world_.handle(), &arrived, &handle, &status);
+  check_mpi(MPI_Improbe(MPI_ANY_SOURCE, tag, world_.handle(), &arrived, &handle, &status));
   if (arrived == 0) return;
   envelope_.resize(byte_count(status) / word_bytes);
-  MPI_Mrecv(envelope_.data(), byte_count(status), MPI_BYTE, &handle, MPI_STATUS_IGNORE);
+  check_mpi(MPI_Mrecv(envelope_.data(), byte_count(status), MPI_BYTE, &handle, MPI_STATUS_IGNORE));
   if (status.MPI_TAG == abort_tag) {
     aborted_ = true;
     return;
@@ -114,10 +116,10 @@ void Transport::accept(int tag) {
   message.words.assign(envelope_.begin() + 2 + std::ssize(sizes), envelope_.end());
   message.words.resize(envelope_[0]);
   for (const Index size : sizes) message.attachments.push_back(allocate_(size));
-  for_each_chunk(receives_.emplace_back(Transfer{std::move(message)}),
-                 [&](std::byte* chunk, int count, MPI_Request* request) {
-                   MPI_Irecv(chunk, count, MPI_BYTE, status.MPI_SOURCE, values_tag, chunks_.handle(), request);
-                 });
+  for_each_chunk(
+      receives_.emplace_back(Transfer{std::move(message)}), [&](std::byte* chunk, int count, MPI_Request* request) {
+        check_mpi(MPI_Irecv(chunk, count, MPI_BYTE, status.MPI_SOURCE, values_tag, chunks_.handle(), request));
+      });
   out_of_step_ = false;
 }
 
@@ -137,11 +139,12 @@ bool Transport::discard(const Communicator& channel) {
   int arrived = 0;
   MPI_Message handle = MPI_MESSAGE_NULL;
   MPI_Status status;
-  MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, channel.handle(), &arrived, &handle, &status);
+  check_mpi(MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, channel.handle(), &arrived, &handle, &status));
   if (arrived == 0) return false;
   Transfer& transfer = receives_.emplace_back();
   transfer.envelope.resize(ceil_div(byte_count(status), word_bytes));
-  MPI_Imrecv(transfer.envelope.data(), byte_count(status), MPI_BYTE, &handle, &transfer.requests.emplace_back());
+  check_mpi(
+      MPI_Imrecv(transfer.envelope.data(), byte_count(status), MPI_BYTE, &handle, &transfer.requests.emplace_back()));
   return true;
 }
 
@@ -161,7 +164,7 @@ void Transport::close(bool failed) {
   };
   wait_until([&] { return sends_.empty(); });
   Transfer barrier;
-  MPI_Ibarrier(world_.handle(), &barrier.requests.emplace_back());
+  check_mpi(MPI_Ibarrier(world_.handle(), &barrier.requests.emplace_back()));
   wait_until([&] { return barrier.finished() && receives_.empty(); });
 }
 

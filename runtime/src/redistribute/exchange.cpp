@@ -5,6 +5,8 @@
 #include <map>
 #include <numeric>
 
+#include "mpi/check.hpp"
+
 namespace cnc::redistribution {
 namespace {
 
@@ -34,17 +36,17 @@ class ChunksInFlight {
     received_ = round.received;
     if (arriving_.size() > 0) {
       const int bytes = make_room(in_, arriving_);
-      MPI_Irecv(in_.data(), bytes, MPI_BYTE, received_->peer, 0, world_, &requests_.front());
+      check_mpi(MPI_Irecv(in_.data(), bytes, MPI_BYTE, received_->peer, 0, world_, &requests_.front()));
     }
     if (const Stretch leaving = stretch_of(round.sent, chunk); leaving.size() > 0) {
       const int bytes = make_room(out_, leaving);
       arrays_.pack(*round.sent, leaving, out_.data());
-      MPI_Isend(out_.data(), bytes, MPI_BYTE, round.sent->peer, 0, world_, &requests_.back());
+      check_mpi(MPI_Isend(out_.data(), bytes, MPI_BYTE, round.sent->peer, 0, world_, &requests_.back()));
     }
   }
 
   void finish() {
-    MPI_Waitall(2, requests_.data(), MPI_STATUSES_IGNORE);
+    check_mpi(MPI_Waitall(2, requests_.data(), MPI_STATUSES_IGNORE));
     if (arriving_.size() > 0) arrays_.unpack(*received_, arriving_, in_.data());
   }
 
@@ -129,8 +131,8 @@ void exchange_collectively(const Messages& messages, const LocalArrays& arrays, 
     CollectiveBuffer in(messages.received, pass, passes, arrays.element_size(), world.size());
     for (const Message& message : messages.sent) arrays.pack(message, part(message), out.part_of(message));
     if (messages.kept) arrays.keep(*messages.kept, part(*messages.kept));
-    MPI_Alltoallv(out.bytes.data(), out.counts.data(), out.offsets.data(), MPI_BYTE, in.bytes.data(), in.counts.data(),
-                  in.offsets.data(), MPI_BYTE, world.handle());
+    check_mpi(MPI_Alltoallv(out.bytes.data(), out.counts.data(), out.offsets.data(), MPI_BYTE, in.bytes.data(),
+                            in.counts.data(), in.offsets.data(), MPI_BYTE, world.handle()));
     for (const Message& message : messages.received) arrays.unpack(message, part(message), in.part_of(message));
   }
 }
