@@ -6,6 +6,7 @@
 #include "gpu/device_tile.hpp"
 #include "gpu/stage_cost.hpp"
 #include "model/errors.hpp"
+#include "mpi/check.hpp"
 #include "schedule/step_errors.hpp"
 #include "schedule/tile_runner.hpp"
 
@@ -29,10 +30,10 @@ Grant find_device(const Settings& settings, const Communicator* world) {
   int neighbours = 1;
   if (world != nullptr) {
     MPI_Comm node = MPI_COMM_NULL;
-    MPI_Comm_split_type(world->handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_rank(node, &position);
-    MPI_Comm_size(node, &neighbours);
-    MPI_Comm_free(&node);
+    check_mpi(MPI_Comm_split_type(world->handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+    check_mpi(MPI_Comm_rank(node, &position));
+    check_mpi(MPI_Comm_size(node, &neighbours));
+    check_mpi(MPI_Comm_free(&node));
   }
   Grant grant;
   try {
@@ -47,7 +48,7 @@ Grant find_device(const Settings& settings, const Communicator* world) {
   }
   if (world == nullptr) return grant;
   grant.absent = world->agree(grant.absent);
-  MPI_Allreduce(MPI_IN_PLACE, &grant.memory, 1, MPI_DOUBLE, MPI_MIN, world->handle());
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &grant.memory, 1, MPI_DOUBLE, MPI_MIN, world->handle()));
   return grant;
 }
 

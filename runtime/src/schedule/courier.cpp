@@ -2,6 +2,7 @@
 #include "schedule/courier.hpp"
 
 #include "geometry/exchange.hpp"
+#include "mpi/check.hpp"
 
 namespace cnc {
 namespace {
@@ -33,7 +34,7 @@ Courier::Courier(const RunContext& run, const CourierSettings& settings, const C
                    return Attachment{memory, {memory.data(), bytes}};
                  }),
       random_(settings.jitter.value_or(0) % (Index{1} << 30) * ranks_ + run.rank + 1) {
-  MPI_Barrier(world.handle());
+  check_mpi(MPI_Barrier(world.handle()));
 }
 
 void Courier::send(std::vector<Shipment>& shipments) {

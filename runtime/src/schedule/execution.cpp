@@ -7,6 +7,7 @@
 #include "geometry/explain.hpp"
 #include "geometry/tile_picture.hpp"
 #include "model/errors.hpp"
+#include "mpi/check.hpp"
 #include "mpi/measure.hpp"
 #include "schedule/engine.hpp"
 #include "schedule/offload.hpp"
@@ -53,7 +54,7 @@ void gather_outcomes(const RankOutcome& own, const Communicator& world, Statisti
 Machine agreed_machine(const Tuning& tuning, const Communicator* world) {
   Machine machine = Machine::measured(threads_of(tuning));
   machine.costs = agreed_costs(world);
-  if (world != nullptr) MPI_Bcast(&machine, sizeof machine, MPI_BYTE, 0, world->handle());
+  if (world != nullptr) check_mpi(MPI_Bcast(&machine, sizeof machine, MPI_BYTE, 0, world->handle()));
   return machine;
 }
 
