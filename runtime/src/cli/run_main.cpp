@@ -9,6 +9,7 @@
 #include "cnc/gpu_program.hpp"
 #include "io/file.hpp"
 #include "model/errors.hpp"
+#include "mpi/launcher.hpp"
 
 namespace cnc {
 
@@ -34,6 +35,7 @@ int run_main(const Program& program, const gpu::Code* gpu, int argc, char** argv
       if (communicator.emplace(MPI_COMM_WORLD).size() > 1) world = &*communicator;
       speaks = communicator->rank() == 0;
     }
+    if (world == nullptr) check_started_alone();
     report_crashes(prefix);
 
     RunOptions options;
