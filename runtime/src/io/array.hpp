@@ -1,13 +1,14 @@
-// A dense row-major array that is whole in address space, but takes memory only where this rank uses it.
+// A dense row-major array that is addressed as a whole, but has memory only for the part that this rank uses.
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "cnc/types.hpp"
+#include "io/mapping.hpp"
+#include "model/resources.hpp"
 #include "schedule/execution.hpp"
 
 namespace cnc {
@@ -23,8 +24,8 @@ class HostArray {
   [[nodiscard]] bool holds(Index element) const;
   [[nodiscard]] std::size_t part_bytes() const;
 
-  [[nodiscard]] std::byte* data() const { return data_; }
-  [[nodiscard]] std::byte* at(Index element) const { return data_ + element * type_.size; }
+  [[nodiscard]] std::byte* data() const { return mapping_.data(); }
+  [[nodiscard]] std::byte* at(Index element) const { return data() + element * type_.size; }
   [[nodiscard]] std::span<std::byte> bytes(ElementRun run) const { return {at(run.first), run.count * type_.size}; }
 
   // The part, joined across gaps that are too short to save a page.
@@ -37,19 +38,12 @@ class HostArray {
   [[nodiscard]] std::string position(Index element) const;
 
  private:
-  struct Unmap {
-    std::size_t length;
-    void operator()(void* mapping) const;
-  };
+  [[nodiscard]] std::vector<ByteRange> pages() const;
 
   ElementType type_;
   std::vector<Index> shape_;
   std::vector<ElementRun> part_;
-  std::unique_ptr<void, Unmap> mapping_;
-  std::byte* data_ = nullptr;
+  Mapping mapping_;
 };
-
-// The most memory that this process could ever have.
-std::size_t memory_limit();
 
 }  // namespace cnc
