@@ -1,15 +1,13 @@
 #include "schedule/memory.hpp"
 
-#include <fmt/format.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
 #include <memory>
 #include <new>
 
-#include "model/errors.hpp"
+#include "model/resources.hpp"
 
 namespace cnc {
 namespace {
@@ -18,6 +16,8 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t first_slab = std::size_t{1} << 20;  // A small run never pays for zeroing a huge page.
 constexpr std::size_t least_later_slab = std::size_t{32} << 20;
 constexpr std::size_t most_later_slab = std::size_t{512} << 20;
+constexpr double most_countable_bytes = 0x1p60;
+constexpr double usable_share = 0.97;  // The rest is for page tables, code and the lists of waiting tiles.
 
 thread_local Pool::ThreadCache* thread_cache = nullptr;
 
@@ -31,16 +31,6 @@ int class_of(std::size_t lines) {
 std::size_t bytes_of(int size_class) {
   const std::size_t lines = size_class <= 8 ? size_class : std::size_t{4U + size_class % 4} << (size_class / 4 - 1);
   return (lines + 1) * cache_line;
-}
-
-double physical_memory() {
-  static const double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  return bytes;
-}
-
-[[noreturn]] void out_of_memory(double bytes) {
-  throw RunError(
-      fmt::format("out of memory: the tiles need {:.3g} GiB; try a smaller --tile or --volume", bytes / (1 << 30)));
 }
 
 }  // namespace
@@ -67,14 +57,38 @@ Pool::~Pool() {
   for (const auto& [start, bytes] : slabs_) munmap(start, bytes);
 }
 
-void* Pool::carve(std::size_t bytes) {
-  if (static_cast<double>(carved_ + bytes) > physical_memory()) out_of_memory(static_cast<double>(carved_ + bytes));
-  if (bytes > spare_bytes_) {
-    const bool small = slabs_.empty() && bytes <= first_slab;
-    const std::size_t usual = std::clamp(4 * (carved_ + bytes), least_later_slab, most_later_slab);
+Shortage Pool::shortage_of(double wanted) const {
+  Shortage shortage{.total = static_cast<double>(live_bytes()) + wanted};
+  for (const Memory::Header* piece = newest_; piece != nullptr; piece = piece->older) {
+    if (const std::string* item = piece->item.load(std::memory_order_relaxed))
+      shortage.by_item[*item] += static_cast<double>(piece->bytes);
+  }
+  return shortage;
+}
+
+Shortage Pool::shortage() {
+  const tbb::spin_mutex::scoped_lock lock(mutex_);
+  Shortage shortage = shortage_of(0);
+  shortage.beyond_pool = true;
+  return shortage;
+}
+
+void Pool::add_slab(std::size_t bytes) {
+  const bool small = slabs_.empty() && bytes <= first_slab;
+  // The kernel ends a process that passes its limit without a word, so the pool stops short of that.
+  if (!small) {
+    const double unused = usable_share * static_cast<double>(memory_limit()) - static_cast<double>(resident_bytes());
+    room_ = std::min(room_, static_cast<double>(carved_) + unused);
+  }
+
+  // Under `ulimit -v`, a shorter slab may still fit.
+  for (std::size_t usual = std::clamp(4 * (carved_ + bytes), least_later_slab, most_later_slab);; usual /= 2) {
     const std::size_t wanted = small ? first_slab : std::max(bytes, usual) + huge_page;
     void* start = mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) out_of_memory(static_cast<double>(carved_ + bytes));
+    if (start == MAP_FAILED) {
+      if (usual <= std::max(bytes, huge_page)) throw OutOfMemory(shortage_of(static_cast<double>(bytes)));
+      continue;
+    }
     slabs_.emplace_back(start, wanted);
     spare_bytes_ = wanted;
     if (!small) {
@@ -82,7 +96,13 @@ void* Pool::carve(std::size_t bytes) {
       std::align(huge_page, bytes, start, spare_bytes_);
     }
     spare_ = static_cast<std::byte*>(start);
+    return;
   }
+}
+
+void* Pool::carve(std::size_t bytes) {
+  if (bytes > spare_bytes_) add_slab(bytes);
+  if (static_cast<double>(carved_ + bytes) > room_) throw OutOfMemory(shortage_of(static_cast<double>(bytes)));
   carved_ += bytes;
   spare_bytes_ -= bytes;
   return std::exchange(spare_, spare_ + bytes);
@@ -102,21 +122,27 @@ void* Pool::take(int size_class, std::size_t bytes) {
 }
 
 Memory Pool::allocate(double bytes) {
-  if (bytes > physical_memory()) out_of_memory(bytes);
+  if (bytes > most_countable_bytes) {
+    const tbb::spin_mutex::scoped_lock lock(mutex_);
+    throw OutOfMemory(shortage_of(bytes));
+  }
   const std::size_t lines = (static_cast<std::size_t>(bytes) + cache_line - 1) / cache_line;
   const int size_class = class_of(lines);
   const std::size_t taken = size_class < size_classes ? bytes_of(size_class) : (lines + 1) * cache_line;
-  void* piece = nullptr;
   if (ThreadCache* cache = cache_for(size_class); cache != nullptr && cache->count_[size_class] > 0) {
     --cache->count_[size_class];
-    piece = std::exchange(cache->free_[size_class], cache->free_[size_class]->next_free);
-  } else {
-    const tbb::spin_mutex::scoped_lock lock(mutex_);
-    piece = take(size_class, taken);
-    live_.store(live_bytes() + static_cast<Index>(taken), std::memory_order_relaxed);
-    peak_ = std::max(peak_, live_bytes());
+    Memory::Header* const piece = std::exchange(cache->free_[size_class], cache->free_[size_class]->next_free);
+    piece->references.store(1, std::memory_order_relaxed);
+    return Memory(piece);
   }
-  return Memory(new (piece) Memory::Header{1, size_class, taken, this, nullptr});
+  const tbb::spin_mutex::scoped_lock lock(mutex_);
+  auto* const piece =
+      new (take(size_class, taken)) Memory::Header{1, size_class, taken, this, nullptr, nullptr, newest_};
+  if (newest_ != nullptr) newest_->newer = piece;
+  newest_ = piece;
+  live_.store(live_bytes() + static_cast<Index>(taken), std::memory_order_relaxed);
+  peak_ = std::max(peak_, live_bytes());
+  return Memory(piece);
 }
 
 void Pool::give_back(Memory::Header* header) {
@@ -125,6 +151,7 @@ void Pool::give_back(Memory::Header* header) {
     give_back_to_all(header);
     return;
   }
+  header->item.store(nullptr, std::memory_order_relaxed);
   ++cache->count_[header->size_class];
   header->next_free = std::exchange(cache->free_[header->size_class], header);
 }
@@ -132,6 +159,8 @@ void Pool::give_back(Memory::Header* header) {
 void Pool::give_back_to_all(Memory::Header* header) {
   const tbb::spin_mutex::scoped_lock lock(mutex_);
   live_.store(live_bytes() - static_cast<Index>(header->bytes), std::memory_order_relaxed);
+  if (header->older != nullptr) header->older->newer = header->newer;
+  (header == newest_ ? newest_ : header->newer->older) = header->older;
   if (header->size_class < size_classes) {
     header->next_free = std::exchange(free_[header->size_class], header);
   } else {

@@ -6,11 +6,14 @@
 #include <array>
 #include <atomic>
 #include <cstddef>
+#include <limits>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "cnc/types.hpp"
 #include "schedule/free_ranges.hpp"
+#include "schedule/shortage.hpp"
 
 namespace cnc {
 
@@ -42,6 +45,11 @@ class Memory {
     return header_ != nullptr && header_->references.load(std::memory_order_acquire) == 1;
   }
 
+  // Names the item whose values it keeps for later steps, in case memory runs out. The name must outlive the piece.
+  void label(const std::string& item) const {
+    if (header_ != nullptr) header_->item.store(&item, std::memory_order_relaxed);
+  }
+
  private:
   friend class Pool;
   struct alignas(cache_line) Header {
@@ -50,6 +58,9 @@ class Memory {
     std::size_t bytes;  // With the header.
     Pool* pool;
     Header* next_free;
+    std::atomic<const std::string*> item;
+    Header* older;  // These two link the pieces that count as live.
+    Header* newer;
   };
 
   explicit Memory(Header* header) : header_(header) {}
@@ -85,8 +96,11 @@ class Pool {
     std::array<int, size_classes> count_{};
   };
 
-  // Throws RunError if there is not that much.
+  // Throws OutOfMemory if there is not that much.
   Memory allocate(double bytes);
+
+  // Who holds the pool, for when memory has run out elsewhere.
+  [[nodiscard]] Shortage shortage();
 
   [[nodiscard]] Index live_bytes() const { return live_.load(std::memory_order_relaxed); }
   [[nodiscard]] Index peak_bytes() const { return peak_; }
@@ -101,14 +115,18 @@ class Pool {
   void give_back_to_all(Memory::Header* header);
   void* take(int size_class, std::size_t bytes);
   void* carve(std::size_t bytes);
+  void add_slab(std::size_t bytes);
+  [[nodiscard]] Shortage shortage_of(double wanted) const;
 
   tbb::spin_mutex mutex_;
   std::array<Memory::Header*, size_classes> free_{};
   FreeRanges large_;
+  Memory::Header* newest_ = nullptr;
   std::vector<std::pair<void*, std::size_t>> slabs_;
   std::byte* spare_ = nullptr;  // What is left of the last slab.
   std::size_t spare_bytes_ = 0;
   std::size_t carved_ = 0;
+  double room_ = std::numeric_limits<double>::infinity();  // For all slabs. Known from the first large one on.
   std::atomic<Index> live_ = 0;
   Index peak_ = 0;
 };
