@@ -94,7 +94,7 @@ class Engine {
     try {
       work();
     } catch (const std::bad_alloc&) {
-      fail("out of memory");
+      fail(pool_.shortage().text());
     } catch (const std::exception& error) {
       fail(error.what());
     } catch (...) {

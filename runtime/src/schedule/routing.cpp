@@ -166,7 +166,9 @@ class LetterReader {
     }
     contents.runs.resize(word());
     for (Contents::Run& run : contents.runs) run = {word(), word()};
-    return {contents.parcel.buffer, values(contents, buffer)};
+    Block block = values(contents, buffer);
+    block.memory.label(problem_.plan.items[buffer.plan->item].name);
+    return {contents.parcel.buffer, std::move(block)};
   }
 
  private:

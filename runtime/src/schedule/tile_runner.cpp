@@ -4,6 +4,26 @@
 #include "schedule/offload.hpp"
 
 namespace cnc {
+namespace {
+
+// What later tiles want of a tile that found no room would have had to be kept, whatever its size.
+std::string with_requests(Shortage shortage, const TilePorts& ports) {
+  for (std::size_t buffer = 0; buffer < ports.outboxes.size(); ++buffer) {
+    Hull all;
+    double cells = 0;
+    for (const Box& request : ports.outboxes[buffer].requests) {
+      all.add(request);
+      cells += volume(request);
+    }
+    if (!all.any) continue;
+    const BufferSpace& space = ports.stage.buffers[buffer];
+    shortage.by_item[ports.run.graph.problem().plan.items[space.plan->item].name] +=
+        std::min(cells, volume(all.box)) * static_cast<double>(space.element_size);
+  }
+  return shortage.text();
+}
+
+}  // namespace
 
 int TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
   const int pattern = graph_.successors(tile, local);
@@ -33,6 +53,7 @@ void TileRunner::deliver(const Tile& tile, TileResult& result) {
   for (const Edge& edge : result.signals.edges) {
     const int buffer = problem_.channels[edge.channel].plan->from_buffer;
     const Block& block = export_of(buffer, edge.cells);
+    block.memory.label(problem_.plan.items[problem_.stages[tile.stage].buffers[buffer].plan->item].name);
     // In place: at a few steps to a tile, copies of a view are much of the cost.
     View& view = result.signals.deliveries.emplace_back(block, edge.channel, tile.number).block.view;
     view.data = address(block.view, edge.cells.lo, problem_.stages[tile.stage].buffers[buffer].element_size);
@@ -52,11 +73,15 @@ void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileRe
   const int pattern = route(tile, result.signals.edges);
 
   const TilePorts ports{run_, tile, stage, deliveries, std::span(outboxes_).first(stage.buffers.size()), pattern};
-  if (run_.offload == nullptr || !run_.offload->run(ports, result)) {
-    const auto coarse = stage.plan->coarse.steps.empty() ? std::nullopt : choose_coarse(run_.graph, tile);
-    if (coarse) run_coarse_tile(ports, *coarse, pool_);
-    result.coarse = coarse.has_value();
-    result.steps = coarse ? coarse->replaced : fine_.run(ports);
+  try {
+    if (run_.offload == nullptr || !run_.offload->run(ports, result)) {
+      const auto coarse = stage.plan->coarse.steps.empty() ? std::nullopt : choose_coarse(run_.graph, tile);
+      if (coarse) run_coarse_tile(ports, *coarse, pool_);
+      result.coarse = coarse.has_value();
+      result.steps = coarse ? coarse->replaced : fine_.run(ports);
+    }
+  } catch (const OutOfMemory& error) {
+    throw RunError(with_requests(error.shortage, ports));
   }
 
   deliver(tile, result);
