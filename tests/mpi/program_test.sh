@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# What only whole processes show. Arguments: a case, the program of relay.cnc, and cncc.
+# What only whole processes show. Arguments: a case, its program (mostly that of relay.cnc), and cncc.
 # The case `large` sends 2.2 GB as one message and needs 10 GB of memory, so ctest leaves it out.
 set -euo pipefail
 program=$2
 cncc=$3
+graphs=$(cd "$(dirname "$0")/graphs" && pwd)
 cd "$(mktemp -d)"
 trap 'rm -r "$PWD"' EXIT
 
@@ -44,6 +45,46 @@ calibration() {
 
   truncate --size 100 "$CNCC_CALIBRATION"
   refused "costs.json' is damaged" on_ranks 2 "${sizes[@]}"
+}
+
+launchers() {
+  local run=("$program" --in first=random S=2 N=10 --out last=last.npy)
+  local job=(SLURM_JOB_ID=7 SLURM_NTASKS=4 SLURM_PROCID=0) step=(SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=4)
+  refused 'srun --mpi=pmix' env "${job[@]}" "${step[@]}" "${run[@]}"
+  refused '4 copies' env PMI_SIZE=4 "${run[@]}"
+  [[ -z $(ls -A) ]] || fail "a refused run left $(ls -A)"
+
+  env "${job[@]}" "${run[@]}"                                                 # sbatch
+  env "${job[@]}" SLURM_STEP_ID=4294967290 SLURM_STEP_NUM_TASKS=4 "${run[@]}" # salloc
+  env "${job[@]}" "${step[@]}" SLURM_PTY_PORT=1 "${run[@]}"                   # srun --pty bash
+  env "${job[@]}" SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=1 "${run[@]}"          # srun -n 1
+  SLURM_STEP_NUM_TASKS=4 on_ranks 1 S=2 N=10 --out last=none
+}
+
+mpi_errors() {
+  local launch=(timeout 120 "${MPIRUN:-mpirun}" --oversubscribe --bind-to none -n 2 "$program")
+  for work in redistribute call; do
+    "${launch[@]}" $work nothing
+    for function in Bcast Isend Waitall; do refused 'an MPI call failed' "${launch[@]}" $work $function; done
+  done
+  refused 'an MPI call failed' "${launch[@]}" call Testall
+}
+
+# Takes MiB, and a command.
+within() { (ulimit -v $(($1 << 10)) && "${@:2}"); }
+
+# The two arrays take 960 MB. Runs of tiles leave a rank's part of them spread over their whole length.
+address_space() {
+  local run=(S=1 N=60000000 --tile 1x100000 --place '*,cyclic')
+  refused 'do not fit in memory' within 800 "$program" --in first=random "${run[@]}"
+  [[ $(within 800 on_ranks 4 "${run[@]}") == "$(on_ranks 1 "${run[@]}")" ]] || fail "another result under ulimit -v"
+}
+
+history() {
+  "$cncc" build "$graphs/history.cnc" -o history
+  local run=(./history --in first=random --threads 1 --out last=none)
+  refused 'GiB of [trail]' within 300 "${run[@]}" T=100000 N=10000
+  for size in 8 500 100000; do refused 'GiB of [trail]' within 300 "${run[@]}" T=100000 N=10000 --tile $size; done
 }
 
 large() {
