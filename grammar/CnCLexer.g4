@@ -34,7 +34,9 @@ BLOCK  : 'block';
 CYCLIC : 'cyclic';
 NAME   : [a-zA-Z_] [a-zA-Z_0-9]*;
 
-NUMBER     : '.'? [0-9] ([a-zA-Z_0-9.'] | [eEpP] [+\-])*;  // Cut short at '..'.
+fragment DIGIT_LIKE : [a-zA-Z_0-9'] | [eEpP] [+\-];
+
+NUMBER     : '.'? [0-9] ('.'? DIGIT_LIKE)* '.'? '.'?;      // Cut short at '..'.
 CODE       : '{';                                          // Extended to the matching brace.
 LEFT_ARROW : '<-';                                         // Cut to '<' unless '[' follows.
 STRING     : '"' ~["\n]* '"';
