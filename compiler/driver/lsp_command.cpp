@@ -22,7 +22,9 @@ Command lsp_command() {
           "[options]",
           "Serve an editor with errors, hover, completion and renaming",
           "Speaks the Language Server Protocol on standard input and output. The editor plugins start it.",
-          {include_option},
+          {include_option,
+           {"--stdio", "", "Use standard input and output, as is always done; many editors pass this"},
+           {"--clientProcessId", "PID", "Ignored, since the server ends when the editor closes its input"}},
           {"cncc lsp", "cncc lsp -I graphs"},
           serve_editor};
 }

@@ -22,6 +22,7 @@ enum class ErrorCode {
   invalid_request = -32600,
   method_not_found = -32601,
   invalid_params = -32602,
+  server_not_initialized = -32002,
   request_failed = -32803,
 };
 
@@ -229,8 +230,13 @@ class Server {
     const auto reply = [&](Json result) { send({{"id", id}, {"result", std::move(result)}}); };
     if (shut_down_) {
       fail(id, ErrorCode::invalid_request, "the server has shut down");
+    } else if (method == "initialize" && initialized_) {
+      fail(id, ErrorCode::invalid_request, "the server is already initialized");
     } else if (method == "initialize") {
+      initialized_ = true;
       reply(Json::parse(initialize_result));
+    } else if (!initialized_) {
+      fail(id, ErrorCode::server_not_initialized, "the first request must be initialize");
     } else if (method == "shutdown") {
       shut_down_ = true;
       files_.clear();
@@ -244,7 +250,7 @@ class Server {
   }
 
   void take_note(const std::string& method, const Json& params) {
-    if (!method.starts_with("textDocument/")) return;
+    if (!initialized_ || shut_down_ || !method.starts_with("textDocument/")) return;
     const Json& file = params.at("textDocument");
     const std::string uri = file.at("uri");
     if (method == "textDocument/didOpen") {
@@ -284,6 +290,7 @@ class Server {
   Transport transport_;
   const std::vector<std::filesystem::path>& search_paths_;
   std::map<std::string, OpenFile> files_;
+  bool initialized_ = false;
   bool shut_down_ = false;
 };
 

@@ -1,3 +1,5 @@
+add_test(NAME Editors.Stdio COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/stdio_test.sh $<TARGET_FILE:cncc>)
+
 find_package(Python3 3.11 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
   foreach(editor VsCode Vim Neovim Emacs)

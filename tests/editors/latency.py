@@ -19,7 +19,8 @@ def milliseconds(server: subprocess.Popen[bytes], method: str, params: dict[str,
     assert server.stdin and server.stdout
     clock = ctypes.c_int()
     ctypes.CDLL(None).clock_getcpuclockid(server.pid, ctypes.byref(clock))
-    message = {"method": f"textDocument/{method}", "params": params} | ({"id": 1} if method in REQUESTS else {})
+    name = method if method == "initialize" else f"textDocument/{method}"
+    message = {"method": name, "params": params} | ({} if method == "didOpen" else {"id": 1})
     body = json.dumps(message).encode()
     start = time.clock_gettime(clock.value)
     server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
@@ -35,6 +36,7 @@ for path in map(Path, sys.argv[1:]):
     first_size = {"line": text[: text.index("\nparam ") + 1].count("\n"), "character": len("param ")}
     question = file | {"position": first_size, "newName": "renamed", "context": {"includeDeclaration": True}}
     with subprocess.Popen([COMPILER, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        milliseconds(server, "initialize", {})
         edit = statistics.median(milliseconds(server, "didOpen", file) for _ in range(5))
         request = max(milliseconds(server, method, question) for method in REQUESTS)
     print(f"{path.name:20} edit {edit:4.0f}   request {request:4.0f}")

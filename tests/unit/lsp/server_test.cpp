@@ -10,6 +10,8 @@ namespace {
 
 using testing::HasSubstr;
 
+const std::string initialize = R"({"id": 0, "method": "initialize"})";
+
 std::pair<int, std::string> served(const std::vector<std::string>& messages, const std::string& tail = "") {
   std::stringstream input;
   for (const std::string& message : messages) input << "Content-Length: " << message.size() << "\r\n\r\n" << message;
@@ -21,6 +23,7 @@ std::pair<int, std::string> served(const std::vector<std::string>& messages, con
 
 TEST(Server, AnswersFaultyMessagesAndGoesOn) {
   const auto [status, output] = served({
+      initialize,
       "{",
       R"({"id": 1, "method": "textDocument/unheardOf"})",
       R"({"id": 2, "method": "textDocument/hover", "params": 7})",
@@ -37,9 +40,27 @@ TEST(Server, AnswersFaultyMessagesAndGoesOn) {
 
 TEST(Server, TakesTextThatIsNotUtf8) {
   const std::string file = R"("params": {"textDocument": {"uri": "untitled:1", "version": 1, "text": ")";
-  const auto [status, output] = served({R"({"method": "textDocument/didOpen", )" + file + "// \xE9t\xE9\"}}}",
-                                        R"({"id": 1, "method": "textDocument/documentSymbol", )" + file + "\"}}}"});
+  const auto [status, output] =
+      served({initialize, R"({"method": "textDocument/didOpen", )" + file + "// \xE9t\xE9\"}}}",
+              R"({"id": 1, "method": "textDocument/documentSymbol", )" + file + "\"}}}"});
   EXPECT_THAT(output, HasSubstr(R"({"id":1,"jsonrpc":"2.0","result":[]})"));
+}
+
+TEST(Server, DoesNothingBeforeInitialize) {
+  const std::string file = R"("params": {"textDocument": {"uri": "untitled:1", "version": 1, "text": "param N;"}}})";
+  const auto [status, output] = served({
+      R"({"method": "textDocument/didOpen", )" + file,
+      R"({"id": 1, "method": "textDocument/documentSymbol", )" + file,
+      R"({"id": 2, "method": "shutdown"})",
+      initialize,
+      R"({"id": 3, "method": "textDocument/documentSymbol", )" + file,
+      R"({"id": 4, "method": "initialize"})",
+  });
+  EXPECT_EQ(status, 1);
+  for (const char* part : {R"(-32002[^}]*},"id":1)", R"(-32002[^}]*},"id":2)",
+                           R"("id":3,"jsonrpc":"2.0","result":null)", R"(-32600[^}]*},"id":4)"}) {
+    EXPECT_THAT(output, testing::ContainsRegex(part));
+  }
 }
 
 TEST(Server, StopsWhereTheStreamDoes) {
