@@ -20,12 +20,7 @@ int utf16_units(char byte) {
 }  // namespace
 
 Cursor cursor_at(const SourceFile& file, std::size_t offset) {
-  const int line = file.position(offset).line;
-  Cursor cursor{line - 1, 0};
-  const std::string_view text = file.line(line);
-  const std::size_t start = text.data() - file.text().data();
-  for (const char byte : text.substr(0, offset - start)) cursor.character += utf16_units(byte);
-  return cursor;
+  return {file.position(offset).line - 1, file.utf16_units_before(offset)};
 }
 
 std::size_t offset_at(const SourceFile& file, Cursor cursor) {

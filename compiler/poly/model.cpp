@@ -29,16 +29,17 @@ int variable_count(const ir::Step& step) { return static_cast<int>(step.variable
 
 Model::Model(isl::ctx isl, const ir::Graph& graph, unsigned long budget)
     : graph_(graph), context_(natural_sizes(isl, graph)) {
-  for (const ir::Requirement& requirement : graph.requirements) {
-    within_budget(isl, budget, "this requirement", requirement.range,
-                  [&] { context_ = context_.intersect(condition(requirement.condition, 0).params()).coalesce(); });
-  }
+  each_within_budget(isl, budget, "requirement", graph.requirements, &ir::Requirement::range,
+                     [&](const auto& required) {
+                       if (unmet_ != nullptr) return;
+                       context_ = context_.intersect(condition(required.condition, 0).params()).coalesce();
+                       if (context_.is_empty()) unmet_ = &required;
+                     });
   for (const ir::Item& item : graph.items) produced_.push_back(isl::set::empty(space(item.dimensions)));
-  for (const ir::Array& input : graph.inputs) {
+  each_within_budget(isl, budget, "input", graph.inputs, range_of_array, [&](const ir::Array& input) {
     isl::set& produced = produced_[input.reference.item];
-    within_budget(isl, budget, "this input", input.reference.range,
-                  [&] { produced = produced.unite(cells(input)).coalesce(); });
-  }
+    produced = produced.unite(cells(input)).coalesce();
+  });
   for (const ir::Step& step : graph.steps) within_budget(isl, budget, step, [&] { add_step(step); });
 
   // What a read takes depends on all that is produced.

@@ -50,7 +50,8 @@ class Model {
   Model(isl::ctx isl, const ir::Graph& graph, unsigned long budget = step_budget);
 
   [[nodiscard]] const ir::Graph& graph() const { return graph_; }
-  [[nodiscard]] const isl::set& context() const { return context_; }  // Sizes: not negative, and as required.
+  [[nodiscard]] const isl::set& context() const { return context_; }     // Sizes: not negative, and as required.
+  [[nodiscard]] const ir::Requirement* unmet() const { return unmet_; }  // The first that leaves no sizes, if any.
   [[nodiscard]] const StepModel& step(int index) const { return steps_[index]; }
   [[nodiscard]] const isl::set& produced(int item) const { return produced_[item]; }  // By steps or inputs.
   [[nodiscard]] const std::vector<Dependence>& dependences() const { return dependences_; }
@@ -71,6 +72,7 @@ class Model {
 
   const ir::Graph& graph_;
   isl::set context_;
+  const ir::Requirement* unmet_ = nullptr;
   std::vector<StepModel> steps_;
   std::vector<isl::set> produced_;
   std::vector<Dependence> dependences_;

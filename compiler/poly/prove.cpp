@@ -39,11 +39,9 @@ class Prover {
 
   void run() {
     if (!requirements_hold() || !ports_fit()) return;
-    for (const ir::Array& input : graph_.inputs) {
-      guarded("this input", input.reference.range, [&] {
-        add_writer({nullptr, input.name, &input.reference, call(isl_map_from_range, model_.cells(input))});
-      });
-    }
+    guarded_each("input", graph_.inputs, range_of_array, [&](const ir::Array& input) {
+      add_writer({nullptr, input.name, &input.reference, call(isl_map_from_range, model_.cells(input))});
+    });
     std::vector<int> bounded;
     for (int step = 0; step < std::ssize(graph_.steps); ++step) {
       guarded(step, [&] {
@@ -51,57 +49,46 @@ class Prover {
       });
     }
     for (const int step : bounded) guarded(step, [&] { check_reads(step); });
-    for (const ir::Array& output : graph_.outputs) {
-      guarded("this output", output.reference.range, [&] { check_output(output); });
-    }
+    guarded_each("output", graph_.outputs, range_of_array, [&](const ir::Array& output) { check_output(output); });
   }
 
  private:
-  template <class Work>
-  void guarded(const std::string& part, SourceRange range, const Work& work) {
-    if (std::cmp_greater(diagnostics_.error_count(), limits::errors_shown)) return;
-    within_budget(model_.context().ctx(), budget_, part, range, work);
+  [[nodiscard]] bool has_said_enough() const {
+    return std::cmp_greater(diagnostics_.error_count(), limits::errors_shown);
   }
 
   template <class Work>
   void guarded(int step, const Work& work) {
-    guarded("(" + graph_.steps[step].name + ")", graph_.steps[step].range, work);
+    if (!has_said_enough()) within_budget(model_.context().ctx(), budget_, graph_.steps[step], work);
+  }
+
+  template <class Part, class RangeOf, class Work>
+  void guarded_each(const std::string& kind, const std::vector<Part>& parts, RangeOf range_of, const Work& work) {
+    each_within_budget(model_.context().ctx(), budget_, kind, parts, range_of, [&](const Part& part) {
+      if (!has_said_enough()) work(part);
+    });
   }
 
   bool requirements_hold() {
-    isl::set sizes = model_.context().space().universe_set();
-    for (unsigned size = 0; size < graph_.sizes.size(); ++size) {
-      sizes = call(isl_set_lower_bound_si, sizes, isl_dim_param, size, 0);
-    }
-    return std::ranges::all_of(graph_.requirements, [&](const ir::Requirement& requirement) {
-      bool holds = true;
-      guarded("this requirement", requirement.range, [&] {
-        sizes = sizes.intersect(model_.condition(requirement.condition, 0).params());
-        holds = !sizes.is_empty();
-      });
-      if (!holds) {
-        diagnostics_.report(
-            Code::unsatisfiable, requirement.range,
-            fmt::format("no sizes meet '{}'{}", requirement.text,
-                        &requirement == graph_.requirements.data() ? "" : " and the other requirements"));
-      }
-      return holds;
-    });
+    const ir::Requirement* const unmet = model_.unmet();
+    if (unmet == nullptr) return true;
+    diagnostics_.report(Code::unsatisfiable, unmet->range,
+                        fmt::format("no sizes meet '{}'{}", unmet->text,
+                                    unmet == graph_.requirements.data() ? "" : " and the other requirements"));
+    return false;
   }
 
   bool ports_fit() {
     const int earlier_errors = diagnostics_.error_count();
-    for (const ir::PortFit& fit : graph_.port_fits) {
-      guarded("this port", fit.range, [&] {
-        const isl::set faults =
-            model_.value(fit.expected, 0).ne_set(model_.value(fit.given, 0)).intersect_params(model_.context());
-        if (faults.is_empty()) return;
-        diagnostics_.report(Code::port_mismatch, fit.range,
-                            fmt::format("axis {} of the port '{}' has length {}, but this range has {}; they differ{}",
-                                        fit.axis + 1, fit.port, ir::to_string(graph_, fit.expected),
-                                        ir::to_string(graph_, fit.given), when(graph_, smallest(faults).sizes)));
-      });
-    }
+    guarded_each("port", graph_.port_fits, &ir::PortFit::range, [&](const ir::PortFit& fit) {
+      const isl::set faults =
+          model_.value(fit.expected, 0).ne_set(model_.value(fit.given, 0)).intersect_params(model_.context());
+      if (faults.is_empty()) return;
+      diagnostics_.report(Code::port_mismatch, fit.range,
+                          fmt::format("axis {} of the port '{}' has length {}, but this range has {}; they differ{}",
+                                      fit.axis + 1, fit.port, ir::to_string(graph_, fit.expected),
+                                      ir::to_string(graph_, fit.given), when(graph_, smallest(faults).sizes)));
+    });
     return diagnostics_.error_count() == earlier_errors;
   }
 

@@ -1,21 +1,39 @@
 #include "poly/watchdog.hpp"
 
+#include <pthread.h>
+
 #include <condition_variable>
 #include <ctime>
 #include <mutex>
 
 namespace cncc::poly {
+namespace {
 
-// Processor time, and not the clock, so that a busy machine refuses no more graphs than an idle one.
+// Not the time of day, so that a busy machine refuses no more graphs than an idle one. Not the process's time either,
+// since a language server proves many files at once.
+clockid_t clock_of_this_thread() {
+  clockid_t clock{};
+  pthread_getcpuclockid(pthread_self(), &clock);
+  return clock;
+}
+
+std::chrono::duration<double> time_on(clockid_t clock) {
+  timespec time{};
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
 Watchdog::Watchdog(isl::ctx context, std::chrono::duration<double> processor_time)
     : context_(context.get()),
-      thread_([this, end = std::clock() + static_cast<std::clock_t>(processor_time.count() * CLOCKS_PER_SEC)](
-                  const std::stop_token& stop) {
+      thread_([this, clock = clock_of_this_thread(),
+               end = time_on(CLOCK_THREAD_CPUTIME_ID) + processor_time](const std::stop_token& stop) {
         std::mutex mutex;
         std::unique_lock lock(mutex);
         std::condition_variable_any sleeper;
         while (!sleeper.wait_for(lock, stop, std::chrono::milliseconds(50), [&] { return stop.stop_requested(); })) {
-          if (std::clock() >= end) isl_ctx_abort(context_);
+          if (time_on(clock) >= end) isl_ctx_abort(context_);
         }
       }) {}
 

@@ -7,8 +7,8 @@
 
 namespace cncc::poly {
 
-// While it lives, isl throws isl::exception_abort once the process has computed for this long. A Budget alone is not
-// enough: one operation on a wide tableau, or on numbers of many digits, can take any time.
+// While it lives, isl throws isl::exception_abort once the thread that made it has computed for this long. A Budget
+// alone is not enough: one operation on a wide tableau, or on numbers of many digits, can take any time.
 class Watchdog {
  public:
   explicit Watchdog(isl::ctx context, std::chrono::duration<double> processor_time = std::chrono::seconds(5));

@@ -25,6 +25,10 @@ std::size_t sequence_length(std::string_view text) {
   return overlong || not_a_character ? 0 : length;
 }
 
+int count_between(const std::vector<std::size_t>& offsets, std::size_t begin, std::size_t end) {
+  return static_cast<int>(std::ranges::lower_bound(offsets, end) - std::ranges::lower_bound(offsets, begin));
+}
+
 }  // namespace
 
 SourceFile::SourceFile(std::filesystem::path path, std::string_view contents, std::optional<SourceRange> used_at)
@@ -37,20 +41,27 @@ SourceFile::SourceFile(std::filesystem::path path, std::string_view contents, st
     if (contents.substr(i).starts_with("\r\n")) continue;
     text_ += contents[i] == '\r' ? '\n' : contents[i];
     if (text_.back() == '\n') line_starts_.push_back(text_.size());
+    if (is_continuation(text_.back())) continuations_.push_back(text_.size() - 1);
+    if (static_cast<unsigned char>(text_.back()) >= 0xF0) four_byte_characters_.push_back(text_.size() - 1);
   }
 }
 
 Position SourceFile::position(std::size_t offset) const {
   const auto next_line = std::ranges::upper_bound(line_starts_, offset);
   const std::size_t start = *std::prev(next_line);
-  const std::string_view before = std::string_view(text_).substr(start, offset - start);
+  const std::size_t end = std::min(offset, text_.size());
   return {static_cast<int>(next_line - line_starts_.begin()),
-          static_cast<int>(1 + std::ssize(before) - std::ranges::count_if(before, is_continuation))};
+          1 + static_cast<int>(end - start) - count_between(continuations_, start, end)};
+}
+
+int SourceFile::utf16_units_before(std::size_t offset) const {
+  const auto [line, column] = position(offset);
+  return column - 1 + count_between(four_byte_characters_, line_starts_[line - 1], offset);
 }
 
 std::string_view SourceFile::line(int number) const {
-  const std::string_view rest = std::string_view(text_).substr(line_starts_[number - 1]);
-  return rest.substr(0, rest.find('\n'));
+  const std::size_t end = number < std::ssize(line_starts_) ? line_starts_[number] - 1 : text_.size();
+  return std::string_view(text_).substr(line_starts_[number - 1], end - line_starts_[number - 1]);
 }
 
 int Sources::add(const std::filesystem::path& path, std::string_view contents, std::optional<SourceRange> used_at) {

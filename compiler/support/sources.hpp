@@ -28,13 +28,17 @@ class SourceFile {
   [[nodiscard]] const std::optional<SourceRange>& used_at() const { return used_at_; }
 
   [[nodiscard]] Position position(std::size_t offset) const;
-  [[nodiscard]] std::string_view line(int number) const;  // Without its '\n'.
+  [[nodiscard]] int utf16_units_before(std::size_t offset) const;  // On its line.
+  [[nodiscard]] std::string_view line(int number) const;           // Without its '\n'.
 
  private:
   std::filesystem::path path_;
   std::string text_;
   std::optional<SourceRange> used_at_;
   std::vector<std::size_t> line_starts_;
+  // Sorted offsets, so that finding a column needs no walk along its line.
+  std::vector<std::size_t> continuations_;
+  std::vector<std::size_t> four_byte_characters_;
 };
 
 // A file is added once for each `use` of it, so that a range also tells which `use` it came through.

@@ -32,10 +32,13 @@ std::size_t typing_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates) {
+  constexpr std::size_t longest_name = 64;  // A distance takes the product of two lengths.
+  if (name.size() > longest_name) return {};
   std::size_t nearest = name.size() / 3 + 1;
   std::string help;
   for (const std::string& candidate : candidates) {
-    if (candidate == name) continue;
+    const auto [shorter, longer] = std::minmax({name.size(), candidate.size()});
+    if (candidate == name || longer - shorter >= nearest) continue;
     if (const std::size_t distance = typing_distance(name, candidate); distance < nearest) {
       nearest = distance;
       help = fmt::format("did you mean '{}'?", candidate);

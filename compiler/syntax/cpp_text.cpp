@@ -41,6 +41,7 @@ std::size_t skip_blanks(std::string_view text, std::size_t at) {
 
 // A quote that its line does not close, as in `#error don't`, stands alone.
 std::size_t end_of_quoted(std::string_view text, std::size_t open) {
+  if (open > 0 && text[open - 1] == '\\') return open + 1;  // Or each of a row would search the rest of its line.
   for (std::size_t at = open + 1; at < text.size() && text[at] != '\n'; ++at) {
     if (text[at] == text[open]) return at + 1;
     if (text[at] == '\\') ++at;

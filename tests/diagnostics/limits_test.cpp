@@ -45,6 +45,10 @@ TEST(Limits, LongRunsOfSignsNeedNoStack) {
   EXPECT_EQ(check_source("require " + std::string(50'001, '!') + std::string(50'001, '-') + "1 > 0;"), "");
 }
 
+TEST(Limits, ALineOfRangesIsReadOnce) {
+  EXPECT_THAT(check_source("env -> [x : " + repeated("0..", 100'000) + "0];"), HasSubstr("test.cnc:1:17: error"));
+}
+
 TEST(Limits, Terms) {
   EXPECT_EQ(check_source("const K = 1" + repeated("+1", limits::expression_terms - 1) + ";"), "");
   EXPECT_THAT(check_source("const K = 1" + repeated("+1", limits::expression_terms) + ";"),
@@ -85,6 +89,33 @@ TEST(Limits, SlowOperationsAreStoppedInTime) {
     EXPECT_THROW(knapsack.reverse().lexmin(), isl::exception);
   }
   EXPECT_FALSE(knapsack.is_empty());
+}
+
+TEST(Limits, OtherThreadsDoNotUseUpAProofsTime) {
+  const poly::Context isl;
+  const poly::Watchdog watchdog(isl.get(), std::chrono::milliseconds(100));
+  std::jthread([] {
+    for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 3;) continue;
+  }).join();
+  EXPECT_EQ(isl_ctx_aborted(isl.get().get()), 0);
+}
+
+TEST(Limits, ListsOfAnyLengthShareOneBudget) {
+  const auto check = [](const std::string& pattern, std::size_t count) {
+    return check_source("param N; [int x : i]; env -> [x : -9..-1]; env <- [x : -1];" + repeated(pattern, count),
+                        "test.cnc", 20'000);
+  };
+  for (const auto& [kind, pattern] :
+       {std::pair{"requirement", "require N != {0};\n"}, std::pair{"input", "env -> [a{0} @ x : {0}];\n"},
+        std::pair{"output", "env <- [a{0} @ x : -1];\n"}}) {
+    EXPECT_EQ(check(pattern, 3), "") << kind;
+    EXPECT_THAT(check(pattern, 2000), HasSubstr(fmt::format("this {}, with those before it, is too complex", kind)));
+  }
+}
+
+TEST(Limits, ColumnsAreRightAtTheEndOfALongLine) {
+  const std::string line = repeated("cpp {{}} /* é😀 */ ", 40'000);
+  EXPECT_THAT(check_source("// ü\n" + line + "require M > 0;"), HasSubstr("test.cnc:2:640009: error"));
 }
 
 TEST(Limits, EverySpentBudgetIsReported) {
