@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "emit/item_checks.hpp"
 #include "poly/model.hpp"
 #include "syntax/cpp_text.hpp"
 
@@ -52,11 +53,7 @@ class BodyWriter {
     out_.close();
     for (const std::string& alias : aliases_) out_.line("using cnc_types::{};", alias);
     for (int item = 0; item < std::ssize(graph_.items); ++item) {
-      ir::Code check = graph_.items[item].type;
-      check.text = fmt::format("static_assert(std::is_trivially_copyable_v<{0}> && alignof({0}) <= 64, {1});",
-                               item_type(graph_, item),
-                               string_literal("an item must be trivially copyable, and aligned to at most 64 bytes"));
-      out_.user_code(check);
+      write_item_checks(out_, graph_.items[item], item_type(graph_, item), on_device_);
     }
   }
 

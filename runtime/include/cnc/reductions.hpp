@@ -6,6 +6,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "cnc/reducible.hpp"
 #include "cnc/stage.hpp"
 
 namespace cnc {
@@ -29,7 +30,6 @@ template <class T, bool Greatest>
 struct Extreme {
   using Value = T;
   using Limits = std::numeric_limits<T>;
-  static_assert(Limits::is_specialized, "min and max reduce only types that have std::numeric_limits");
 
   static T identity() {
     if constexpr (Limits::has_infinity) {
@@ -49,6 +49,16 @@ struct Extreme {
     }
   }
 };
+
+template <class T>
+  requires(!has_sum<T>)
+struct Sum<T> : MissingOperator<T> {};
+template <class T>
+  requires(!has_product<T>)
+struct Product<T> : MissingOperator<T> {};
+template <class T, bool Greatest>
+  requires(!has_extremes<T>)
+struct Extreme<T, Greatest> : MissingOperator<T> {};
 
 template <class T>
 using Minimum = Extreme<T, false>;
