@@ -66,6 +66,10 @@ void lower_coarse(Unit& unit, const syntax::Coarse& coarse) {
       result.bounds.push_back(bound.text);
     }
   }
+  std::set<std::string> bindings;
+  for (const syntax::Block& read : coarse.reads) bindings.insert(read.reference.name.text);
+  for (const syntax::Coarse::Update& update : coarse.updates) bindings.insert(update.reference.name.text);
+  unit.values.data().set_bindings(std::move(bindings));
   result.condition = unit.values.conditions(coarse.conditions, result.bounds);
   for (const syntax::Block& read : coarse.reads) {
     names.add_binding(read.reference);
@@ -75,6 +79,7 @@ void lower_coarse(Unit& unit, const syntax::Coarse& coarse) {
     names.add_binding(update.reference);
     result.blocks.push_back(lower_update(unit, update, result.bounds));
   }
+  unit.values.data().set_bindings({});
   if (!step) return;
 
   const ir::Step& fine = unit.graph.steps[*step];

@@ -61,15 +61,17 @@ void check_dimensions(Unit& unit, const std::vector<syntax::Text>& names, std::s
 std::optional<ir::Reference> lower_reference(Unit& unit, const syntax::Reference& reference, Variables variables) {
   const std::optional<int> item = unit.items.find(reference.item);
   ir::Reference result{item.value_or(0), {}, reference.range};
+  const auto index = [&](const syntax::Expression& key) {
+    return unit.values.index(key, reference.item.text, variables);
+  };
   for (const syntax::Key& key : reference.keys) {
-    const std::optional<ir::Expr> first = unit.values.integer(key.first, variables);
+    const std::optional<ir::Expr> first = index(key.first);
     std::optional<ir::Expr> last;
     if (key.end && key.half_open) {
       const syntax::Expression one{syntax::Expression::Kind::number, key.end->range, "1"};
-      last = unit.values.integer({syntax::Expression::Kind::arithmetic, key.end->range, {}, {*key.end, one}, {"-"}},
-                                 variables);
+      last = index({syntax::Expression::Kind::arithmetic, key.end->range, {}, {*key.end, one}, {"-"}});
     } else if (key.end) {
-      last = unit.values.integer(*key.end, variables);
+      last = index(*key.end);
     }
     if (first && (last || !key.end)) result.keys.push_back({*first, last});
   }
@@ -95,9 +97,10 @@ std::optional<ir::Value> lower_fallback(Unit& unit, const std::optional<syntax::
   const bool braced = value->kind == syntax::Value::Kind::code;
   const bool uses_tag = std::ranges::find_first_of(tokens, variables) != tokens.end();
   if (value->kind == syntax::Value::Kind::name && !uses_tag) {
-    const std::string name(tokens.back());
-    if (!cpp_may_declare(unit.file, name)) {
-      unit.values.names().find({name, value->text.range}, {variables.begin(), variables.end()});
+    const syntax::Text name{std::string(tokens.back()), value->text.range};
+    if (!cpp_may_declare(unit.file, name.text) &&
+        !unit.values.refuse_data(name, {Purpose::Kind::fallback}, variables)) {
+      unit.values.names().find(name, variables);
     }
   }
   return ir::Value{unit.values.code(value->text), braced, uses_tag, braced && syntax::is_initialiser_list(text)};

@@ -24,14 +24,14 @@ bool NameTable::declare(const syntax::Text& name, int number) {
   return false;
 }
 
-std::optional<int> NameTable::find(const syntax::Text& name, const std::vector<std::string>& others) {
+std::optional<int> NameTable::find(const syntax::Text& name, std::span<const std::string> others) {
   if (reported_.contains(name.text)) return std::nullopt;
   if (const auto entry = entries_.find(name.text); entry != entries_.end()) return entry->second.number;
   if (lost_.contains(name.text)) return std::nullopt;
 
   std::string help;
   if (reported_.size() < limits::errors_shown) {  // The search is slow, and later errors are not shown.
-    std::vector<std::string> candidates = others;
+    std::vector<std::string> candidates(others.begin(), others.end());
     for (const auto& entry : entries_) candidates.push_back(entry.first);
     help = did_you_mean(name.text, candidates);
   }

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -22,7 +23,7 @@ class NameTable {
   bool declare(const syntax::Text& name, int number);
 
   // `others` could also have been meant.
-  std::optional<int> find(const syntax::Text& name, const std::vector<std::string>& others = {});
+  std::optional<int> find(const syntax::Text& name, std::span<const std::string> others = {});
 
   [[nodiscard]] std::optional<SourceRange> declaration(const std::string& name) const;
 

@@ -41,6 +41,10 @@ class StepLowering {
                     .body = unit_.values.code(step.body),
                     .range = step.head};
     for (const syntax::Text& variable : step.variables) check_cpp_name(variable, unit_.diagnostics);
+    std::set<std::string> bindings;
+    for (const syntax::Read& read : step.reads) bindings.insert(read.choices[0].reference.name.text);
+    for (const syntax::Guarded& write : step.writes) bindings.insert(write.reference.name.text);
+    unit_.values.data().set_bindings(std::move(bindings));
     result.domain = unit_.values.conditions(step.conditions, result.variables);
 
     std::size_t accesses = step.writes.size();
@@ -60,6 +64,7 @@ class StepLowering {
                                fmt::format("a step has at most {} reads and writes", limits::step_accesses),
                                "read neighbours as one range: [w @ u : i-2..i+2]");
     }
+    unit_.values.data().set_bindings({});
     return result;
   }
 

@@ -38,7 +38,8 @@ Values::Values(const syntax::File& file, const Sources& sources, Diagnostics& di
     : file_(file),
       sources_(sources),
       diagnostics_(diagnostics),
-      names_("parameter or constant", file.lost_names, diagnostics) {}
+      names_("parameter or constant", file.lost_names, diagnostics),
+      data_(file) {}
 
 void Values::declare(ir::Graph& graph) {
   graph.scopes.emplace_back();
@@ -122,6 +123,7 @@ void Values::evaluate_constant(Symbol& symbol, std::size_t depth) {
   std::vector<syntax::Text> needed;
   collect_names(symbol.constant->value, needed);
   for (const syntax::Text& other : needed) {
+    if (!names_.declaration(other.text)) continue;  // Reported below.
     if (const std::optional<int> number = names_.find(other)) evaluate_constant(symbols_[*number], depth + 1);
   }
   symbol.state = Symbol::State::done;
@@ -134,11 +136,16 @@ void Values::evaluate_constant(Symbol& symbol, std::size_t depth) {
 }
 
 std::optional<ir::Expr> Values::integer(const syntax::Expression& expression, Variables variables) {
-  return attempt(expression, variables, false);
+  return attempt(expression, variables, {});
+}
+
+std::optional<ir::Expr> Values::index(const syntax::Expression& expression, const std::string& item,
+                                      Variables variables) {
+  return attempt(expression, variables, {Purpose::Kind::index, item});
 }
 
 std::optional<ir::Expr> Values::condition(const syntax::Expression& expression, Variables variables) {
-  return attempt(expression, variables, true);
+  return attempt(expression, variables, {Purpose::Kind::condition});
 }
 
 ir::Expr Values::conditions(const std::vector<syntax::Expression>& expressions, Variables variables) {
@@ -149,9 +156,25 @@ ir::Expr Values::conditions(const std::vector<syntax::Expression>& expressions, 
   return ir::all(sound);
 }
 
-std::optional<ir::Expr> Values::attempt(const syntax::Expression& expression, Variables variables, bool as_condition) {
+bool Values::refuse_data(const syntax::Text& name, const Purpose& purpose, Variables variables) {
+  if (!data_.contains(name.text) || names_.declaration(name.text) || file_.lost_names.contains(name.text) ||
+      std::ranges::count(variables, name.text) > 0) {
+    return false;
+  }
+  diagnostics_.report(data_.misuse(name, purpose, !variables.empty()));
+  return true;
+}
+
+std::optional<ir::Expr> Values::attempt(const syntax::Expression& expression, Variables variables,
+                                        const Purpose& purpose) {
+  // First, since in `tol < old` and `0.5 < old` the other side is not what is wrong.
+  std::vector<syntax::Text> names;
+  collect_names(expression, names);
+  if (std::ranges::any_of(names, [&](const syntax::Text& name) { return refuse_data(name, purpose, variables); }))
+    return std::nullopt;
   try {
-    return as_condition ? lower_condition(expression, variables) : lower_integer(expression, variables);
+    return purpose.kind == Purpose::Kind::condition ? lower_condition(expression, variables)
+                                                    : lower_integer(expression, variables);
   } catch (const std::overflow_error&) {
     diagnostics_.report(Code::bad_constant, expression.range, "this does not fit in 64 bits");
     return std::nullopt;
@@ -196,7 +219,7 @@ ir::Expr Values::lower_name(const syntax::Expression& name, Variables variables)
   if (const auto found = std::ranges::find(variables, name.text); found != variables.end()) {
     return ir::variable(static_cast<int>(found - variables.begin()));
   }
-  const std::optional<int> number = names_.find({name.text, name.range}, {variables.begin(), variables.end()});
+  const std::optional<int> number = names_.find({name.text, name.range}, variables);
   if (!number) throw Abandoned();
   const Symbol& symbol = symbols_[*number];
   if (symbol.is_typed) {

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "ir/graph.hpp"
+#include "sema/data_names.hpp"
 #include "sema/names.hpp"
 
 namespace cncc::sema {
@@ -17,8 +18,9 @@ class Values {
   // Fills the graph's sizes, typed parameters and first scope.
   void declare(ir::Graph& graph);
 
-  // Both return nothing after an error.
+  // These return nothing after an error.
   std::optional<ir::Expr> integer(const syntax::Expression& expression, Variables variables = {});
+  std::optional<ir::Expr> index(const syntax::Expression& expression, const std::string& item, Variables variables);
   std::optional<ir::Expr> condition(const syntax::Expression& expression, Variables variables = {});
 
   // The conjunction of those that have no error.
@@ -28,6 +30,10 @@ class Values {
   [[nodiscard]] ir::Code type(const syntax::Text& text) const;  // With constants replaced by their values.
 
   [[nodiscard]] NameTable& names() { return names_; }
+  [[nodiscard]] DataNames& data() { return data_; }
+
+  // Reports a name that means only data, and says whether it is one.
+  bool refuse_data(const syntax::Text& name, const Purpose& purpose, Variables variables);
 
  private:
   struct Symbol {
@@ -44,7 +50,7 @@ class Values {
   void declare_typed(const syntax::Parameter& parameter, const syntax::Text& type_text, ir::Graph& graph);
   void evaluate_constant(Symbol& symbol, std::size_t depth);
 
-  std::optional<ir::Expr> attempt(const syntax::Expression& expression, Variables variables, bool as_condition);
+  std::optional<ir::Expr> attempt(const syntax::Expression& expression, Variables variables, const Purpose& purpose);
   ir::Expr lower_integer(const syntax::Expression& expression, Variables variables);
   ir::Expr lower_condition(const syntax::Expression& expression, Variables variables);
   ir::Expr lower_name(const syntax::Expression& name, Variables variables);
@@ -55,6 +61,7 @@ class Values {
   const Sources& sources_;
   Diagnostics& diagnostics_;
   NameTable names_;
+  DataNames data_;
   std::vector<Symbol> symbols_;
   std::map<std::string, ir::Index, std::less<>> constants_;
 };

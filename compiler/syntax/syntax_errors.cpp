@@ -147,7 +147,13 @@ std::string syntax_help(const Tokens& tokens, std::size_t token, const TokenSet&
     return "no ';' follows a closing brace";
   }
   if (type == L::ASSIGN && after_operand) return "compare with '=='";
-  if (type == L::OPEN_PAREN && after_operand) return "the only functions are min and max";
+  std::string no_data = "indices and conditions cannot depend on data: read a range, and choose in the body";
+  if (type == L::OPEN_PAREN && after_operand) return "the only functions are min and max, and " + no_data;
+  // As in `col[i]`, `p.x` and `[x : [col : i]]`.
+  const bool touches_name = after_operand && Tokens::is_name(tokens.type(token - 1)) &&
+                            tokens.range(token - 1).end == tokens.range(token).begin;
+  const bool wants_operand = has(expected, L::NUMBER) && has(expected, L::OPEN_PAREN);
+  if ((type == L::OPEN_BRACKET && (touches_name || wants_operand)) || (type == L::DOT && touches_name)) return no_data;
   if (type == L::CODE && has(expected, L::RIGHT_ARROW)) return "a step writes at least one item: -> [name : ...]";
   if (type == L::LESS && has(expected, L::LEFT_ARROW)) return "'<-' is followed by an item in square brackets";
   return {};

@@ -38,7 +38,7 @@ parm M;
 //| syntax_each_statement_once.cnc:11:29: error: expected ',' or ';', found '(' [syntax]
 //|    11 | <row : i> where 0 <= i < abs(N);
 //|       |                             ^
-//|       = help: the only functions are min and max
+//|       = help: the only functions are min and max, and indices and conditions cannot depend on data: read a range, and choose in the body
 //| syntax_each_statement_once.cnc:12:16: error: '2i' is not a number [syntax]
 //|    12 | (last) -> [x : 2i] { x = 1; };
 //|       |                ^~
