@@ -69,6 +69,8 @@ endif()
 list(APPEND CNC_GRAPH_OPTIONS ${sanitizer_options})
 # GCC vectorises a row only if it first unrolls the body's loops over its ranges, with a bounds test for each cell.
 set(CNC_GCC_OPTIONS --param=max-completely-peeled-insns=1000 --param=max-peel-branches=256)
+# Outside loops, GCC 12 fuses complex products in spite of -ffp-contract=off. See cnc/unfused.hpp.
+list(APPEND CNC_GCC_OPTIONS -fno-tree-slp-vectorize)
 get_target_property(tbb_library TBB::tbb LOCATION)
 get_target_property(fmt_library fmt::fmt LOCATION)
 set(CNC_LINK_OPTIONS -Wl,--gc-sections -pthread)

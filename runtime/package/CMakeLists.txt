@@ -12,7 +12,9 @@ write_basic_package_version_file(CnCConfigVersion.cmake COMPATIBILITY SameMinorV
 
 list(TRANSFORM MPI_CXX_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE mpi_options)
 list(TRANSFORM MPI_CXX_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definitions)
-string(JOIN " " pc_compile_options ${CNC_GRAPH_OPTIONS} ${mpi_options} ${mpi_definitions})
+# A .pc file serves every compiler, and Clang would warn of GCC's options.
+string(JOIN " " pc_compile_options ${CNC_GRAPH_OPTIONS} ${CNC_GCC_OPTIONS} -Wno-unused-command-line-argument
+       ${mpi_options} ${mpi_definitions})
 string(JOIN " " pc_link_options ${CNC_LINK_OPTIONS})
 configure_file(cnc.pc.in cnc.pc @ONLY)
 

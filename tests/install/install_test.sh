@@ -33,6 +33,10 @@ cmake -S sample -B sample/build -DCMAKE_PREFIX_PATH="$prefix"
 cmake --build sample/build
 [[ $(sample/build/heat) == "$(documented text)" ]]
 
+# A processor that the project names is not overridden.
+cmake -S sample -B named -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_FLAGS=-mcpu=native -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+if grep -F -- -march=native named/compile_commands.json; then exit 1; fi
+
 # With a GPU or without, the same call gives the same result.
 if command -v nvcc >/dev/null; then
   sed -i 's/heat2d.cnc)/heat2d.cnc GPU)/' sample/CMakeLists.txt
@@ -42,6 +46,7 @@ if command -v nvcc >/dev/null; then
 fi
 
 read -ra options < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs cnc)
+[[ ${options[*]} == *--param=max-peel-branches* && ${options[*]} == *-fno-tree-slp-vectorize* ]]
 "$prefix/bin/cncc" compile sample/heat2d.cnc -o generated
 "$CXX" -Igenerated sample/main.cpp generated/heat2d.cpp -o by_hand "${options[@]}"
 [[ $(./by_hand) == "$(documented text)" ]]
