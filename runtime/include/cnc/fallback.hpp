@@ -1,4 +1,8 @@
+// What the C++ in a graph needs in every kind of generated file.
 #pragma once
+
+#include "cnc/maths.hpp"
+#include "cnc/unfused.hpp"
 
 namespace cnc {
 
