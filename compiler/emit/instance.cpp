@@ -234,6 +234,7 @@ class InstanceWriter {
     const ir::Write& write = step().writes[index];
     const passes::KernelWrite& lowered = statement_.writes[index];
     const std::string name = "w_" + write.name;
+    out_.line("cnc::keep_unfused({}, {});", name, index);
     if (form_.operand) {
       out_.line("return {};", name);
       return;

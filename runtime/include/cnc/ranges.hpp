@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "cnc/types.hpp"
+#include "cnc/unfused.hpp"
 
 namespace cnc {
 
@@ -65,7 +66,7 @@ class RangeValues {
   RangeValues(const RangeValues&) = delete;
   RangeValues& operator=(const RangeValues&) = delete;
 
-  T& operator[](Index index) const { return values_[index]; }
+  T& operator[](Index index) const { return unfused_element(values_ + index); }
 
  private:
   T* values_;  // Not a unique_ptr: <memory> would slow every build.

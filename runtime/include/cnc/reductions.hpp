@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "cnc/stage.hpp"
+#include "cnc/unfused.hpp"
 
 namespace cnc {
 
@@ -58,6 +59,7 @@ using Maximum = Extreme<T, true>;
 template <class Operator>
 [[gnu::always_inline]] inline void reduce_into(typename Operator::Value& total, const typename Operator::Value& value) {
   total = Operator::combine(total, value);
+  keep_unfused(total);
 }
 
 // How many values a row gathers before they are combined.
