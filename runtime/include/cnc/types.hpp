@@ -1,10 +1,13 @@
 // Indices and element types, as generated code and the runtime both see them.
 #pragma once
 
+#include <array>
 #include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+
+#include "cnc/aggregates.hpp"
 
 namespace cnc {
 
@@ -25,12 +28,44 @@ enum class ElementKind : char {
   record = 'V'
 };
 
+struct FieldSource;
+
 struct ElementType {
   ElementKind kind = ElementKind::record;
   std::size_t size = 0;
 
-  bool operator==(const ElementType&) const = default;
+  // Initialises a struct field by field, which shows the runtime its layout. Null unless it is an aggregate.
+  void (*initialise)(void* record, FieldSource& fields) = nullptr;
+
+  constexpr bool operator==(const ElementType& other) const { return kind == other.kind && size == other.size; }
 };
+
+// Gives the fields of a struct their values, in order.
+struct FieldSource {
+  virtual void next(ElementType type, bool is_character, void* value) = 0;
+
+ protected:
+  ~FieldSource() = default;
+};
+
+template <class T>
+constexpr ElementType element_type();
+
+namespace detail {
+
+struct NextField {
+  FieldSource& fields;
+
+  template <Field T>
+  operator T() const {
+    using Number = typename std::conditional_t<std::is_enum_v<T>, std::underlying_type<T>, std::type_identity<T>>::type;
+    std::array<char, sizeof(T)> value{};
+    fields.next(element_type<Number>(), is_character<T>, value.data());
+    return __builtin_bit_cast(T, value);
+  }
+};
+
+}  // namespace detail
 
 template <class T>
 constexpr ElementType element_type() {
@@ -42,6 +77,9 @@ constexpr ElementType element_type() {
     return {ElementKind::real, sizeof(T)};
   } else if constexpr (std::is_same_v<T, std::complex<float>> || std::is_same_v<T, std::complex<double>>) {
     return {ElementKind::complex, sizeof(T)};
+  } else if constexpr (detail::field_count<T>() > 0) {
+    return {ElementKind::record, sizeof(T),
+            [](void* record, FieldSource& fields) { detail::initialise<T>(record, detail::NextField{fields}); }};
   } else {
     return {ElementKind::record, sizeof(T)};
   }

@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
+#include <utility>
 
 #include "io/element.hpp"
 #include "model/errors.hpp"
@@ -17,11 +19,17 @@ namespace {
 File open_input(const std::string& path, bool lone_rank) {
   // Opening a pipe waits for its writer, so this is asked first.
   std::error_code reported_by_open;
-  if (!lone_rank && std::filesystem::is_other(path, reported_by_open)) {
-    throw RunError(fmt::format("'{}' is not a regular file, so several ranks cannot read it", path));
-  }
+  const auto refusal = [&] {
+    return RunError(fmt::format("'{}' is not a regular file, so several ranks cannot read it", path));
+  };
+  if (!lone_rank && std::filesystem::is_other(path, reported_by_open)) throw refusal();
   File file(path, O_RDONLY);
-  return file.is_regular() ? std::move(file) : File::copy_of_stream(file);
+
+  // The files of /proc and /sys report no bytes or one page, whatever they hold.
+  if (file.is_regular() && std::cmp_greater(file.size(), sysconf(_SC_PAGESIZE))) return file;
+  File copy = File::copy_of_stream(file);
+  if (!lone_rank && copy.size() != file.size()) throw refusal();
+  return copy;
 }
 
 // SplitMix64's output function.
@@ -59,7 +67,13 @@ InputFile::InputFile(const std::string& path, ElementType wanted, std::size_t ax
   }
 
   if (layout_.type == ElementType{ElementKind::record, 1} && wanted.size == 1) layout_.type = as_bytes;  // 'S1'.
-  if (layout_.type != wanted && !(is_number(layout_.type) && is_number(wanted))) {
+  if (wanted.kind == ElementKind::record && !layout_.fields.empty()) {
+    try {
+      records_.emplace(layout_.fields, layout_.type.size, wanted);
+    } catch (const std::runtime_error& error) {
+      throw RunError(fmt::format("'{}' has {}", path, error.what()));
+    }
+  } else if (layout_.type != wanted && !(is_number(layout_.type) && is_number(wanted))) {
     throw RunError(fmt::format("'{}' has elements of type {}, which do not convert to {}", path,
                                type_name(layout_.type), type_name(wanted)));
   }
@@ -91,7 +105,8 @@ void InputFile::read_cells(ElementRun run, Visit visit) const {
 }
 
 void InputFile::load_rows(const HostArray& array) const {
-  const bool verbatim = layout_.type == array.type() && !layout_.swapped && array.type().kind != ElementKind::boolean;
+  const bool verbatim =
+      !records_ && layout_.type == array.type() && !layout_.swapped && array.type().kind != ElementKind::boolean;
   for (const ElementRun run : array.paged_part()) {
     if (verbatim) {
       file_.read_at(layout_.data_offset + run.first * layout_.type.size, array.bytes(run));
@@ -122,6 +137,14 @@ void InputFile::load_columns(const HostArray& array) const {
 }
 
 void InputFile::convert(std::byte* cell, const HostArray& array, Index element) const {
+  if (records_) {
+    try {
+      records_->apply(cell, array.at(element));
+      return;
+    } catch (const std::runtime_error& error) {
+      throw RunError(fmt::format("'{}' has, at {}, {}", file_.label(), array.position(element), error.what()));
+    }
+  }
   const ElementType source = layout_.type;
   if (layout_.swapped) swap_byte_order(source, cell);
   if (source == array.type() && source.kind != ElementKind::boolean) {

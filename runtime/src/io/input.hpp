@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "io/array.hpp"
@@ -30,6 +31,7 @@ class InputFile {
 
   File file_;
   ArrayLayout layout_;
+  std::optional<RecordConversion> records_;  // Where the file names the fields of a struct.
 };
 
 // Each value depends only on the seed and its position: floats lie in [0, 1), and integers in 0..3.

@@ -31,7 +31,7 @@ class HeaderParser {
   explicit HeaderParser(std::string_view text) : rest_(text) {}
 
   ArrayLayout parse() {
-    std::optional<ElementType> type;
+    std::optional<Descriptor> type;
     std::optional<std::vector<Index>> shape;
     std::optional<bool> fortran_order;
     sequence("{", "}", [&] {
@@ -49,10 +49,22 @@ class HeaderParser {
       }
     });
     if (!type || !shape || !fortran_order) malformed();
-    return {*type, *shape, 0, *fortran_order, swapped_ && type->kind != ElementKind::record};
+    ArrayLayout layout{type->type, *shape, 0, *fortran_order};
+    if (layout.type.kind != ElementKind::record) {
+      layout.swapped = type->fields[0].swapped;
+    } else if (!type->is_opaque) {
+      layout.fields = std::move(type->fields);
+    }
+    return layout;
   }
 
  private:
+  struct Descriptor {
+    ElementType type;
+    std::vector<RecordField> fields;
+    bool is_opaque = false;
+  };
+
   [[noreturn]] static void malformed() { throw std::runtime_error("its header is malformed"); }
 
   bool next_is(std::string_view token) {
@@ -107,46 +119,76 @@ class HeaderParser {
     return values;
   }
 
+  // Appends `count` copies of `part` to a record.
+  static void append(Descriptor& record, const Descriptor& part, Index count) {
+    constexpr Index most_fields = Index{1} << 20;
+    if (element_count(std::vector{count, std::ssize(part.fields)}) > most_fields - std::ssize(record.fields)) {
+      throw std::runtime_error("its records have more than a million fields");
+    }
+    for (Index copy = 0; copy < count && !part.fields.empty(); ++copy) {
+      for (RecordField field : part.fields) {
+        field.offset += record.type.size + copy * part.type.size;
+        record.fields.push_back(field);
+      }
+    }
+    const Index added = element_count(std::vector{count, static_cast<Index>(part.type.size)});
+    Index size = 0;
+    if (__builtin_add_overflow(record.type.size, added, &size)) malformed();
+    record.type.size = size;
+  }
+
   // Such as '<f8'. Strings and dates count as records.
-  ElementType simple_descriptor() {
+  Descriptor simple_descriptor() {
     std::string_view text = string();
-    swapped_ = text.starts_with(foreign_order);
+    const bool swapped = text.starts_with(foreign_order);
     if (text.find_first_of("<>|=") == 0) text.remove_prefix(1);
     if (text.empty()) malformed();
     const char letter = text[0];
     if (letter == 'O') throw std::runtime_error("it holds Python objects");
     text.remove_prefix(1);
-    const std::size_t size = element_count(std::vector<Index>{take_count(text), letter == 'U' ? 4 : 1});
-    if (std::string_view("biufc").find(letter) == std::string_view::npos) return {ElementKind::record, size};
-    const ElementType type{static_cast<ElementKind>(letter), size};
-    if (!is_number(type)) throw std::runtime_error(fmt::format("its type '{}{}' is unknown", letter, size));
-    return type;
+    const Index count = take_count(text);
+    const auto size = static_cast<std::size_t>(count);
+
+    Descriptor result{{ElementKind::record, size}};
+    if (letter == 'S' || letter == 'U') {
+      const ElementType code{ElementKind::unsigned_integer, letter == 'U' ? 4U : 1U};
+      result.type.size = 0;
+      append(result, {code, {{code, 0, swapped, true}}}, count);
+    } else if (letter == 'V') {
+      result = {result.type, {{result.type}}, true};
+    } else {
+      const bool is_time = letter == 'M' || letter == 'm';
+      const ElementType number{is_time ? ElementKind::signed_integer : static_cast<ElementKind>(letter), size};
+      if (!is_number(number)) throw std::runtime_error(fmt::format("its type '{}{}' is unknown", letter, size));
+      if (!is_time) result.type = number;
+      add_field(result.fields, {number, 0, swapped});
+    }
+    return result;
   }
 
-  // A structured type lists its fields, padding included, as (name, type) or (name, type, shape).
-  ElementType descriptor(int depth) {
+  // A structured type lists its fields as (name, type) or (name, type, shape). Padding has an empty name.
+  Descriptor descriptor(int depth) {
     if (!next_is("[")) return simple_descriptor();
     if (depth > 32) malformed();
-    Index size = 0;
+    Descriptor record;
     sequence("[", "]", [&] {
       expect("(");
+      bool is_named = true;
       if (next_is("(")) {
         sequence("(", ")", [&] { string(); });  // A title and a name.
       } else {
-        string();
+        is_named = !string().empty();
       }
       expect(",");
-      const auto field_size = static_cast<Index>(descriptor(depth + 1).size);
-      std::vector<Index> factors = accept(",") ? tuple() : std::vector<Index>{};
+      Descriptor field = descriptor(depth + 1);
+      if (field.is_opaque && !is_named) field.fields.clear();
+      append(record, field, accept(",") ? element_count(tuple()) : 1);
       expect(")");
-      factors.push_back(field_size);
-      if (__builtin_add_overflow(size, element_count(factors), &size)) malformed();
     });
-    return {ElementKind::record, static_cast<std::size_t>(size)};
+    return record;
   }
 
   std::string_view rest_;
-  bool swapped_ = false;
 };
 
 ArrayLayout parse_npy(const File& file) {

@@ -7,6 +7,7 @@
 
 #include "cnc/types.hpp"
 #include "io/file.hpp"
+#include "io/record.hpp"
 
 namespace cnc {
 
@@ -16,7 +17,8 @@ struct ArrayLayout {
   std::vector<Index> shape;
   std::size_t data_offset = 0;
   bool fortran_order = false;
-  bool swapped = false;  // Its byte order is not this machine's.
+  bool swapped = false;             // Its byte order is not this machine's.
+  std::vector<RecordField> fields;  // Of a structured type, a string or a date.
 };
 
 bool has_npy_magic(const File& file);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 
 #include "model/errors.hpp"
@@ -87,12 +88,58 @@ TEST(Input, NamesTheValueThatDoesNotFit) {
   EXPECT_THAT([] { loaded<double>(npy_file("'<c16'", "(1,)", bytes_of({1.0, 2.0}))); }, fails_with<RunError>("1+2j"));
 }
 
-TEST(Input, ReadsAStructuredTypeAsARecordOfItsSize) {
+TEST(Input, ReadsAnOpaqueOrMatchingRecord) {
   using Triple = std::array<int, 3>;
-  for (const char* descr : {"'|V12'", "[('id', '<i4'), ('at', '<i4', (2,))]", "[('a', [('b', '<i8')]), ('', '|V4')]"}) {
+  for (const char* descr :
+       {"'|V12'", "[('id', '<i4'), ('at', '<i4', (2,))]", "[('a', [('b', '<u4')]), ('c', '|V8')]"}) {
     EXPECT_THAT(loaded<Triple>(npy_file(descr, "(1,)", bytes_of({1, 2, 3}))), ElementsAre(Triple{1, 2, 3}));
   }
   EXPECT_THAT([] { loaded<Triple>(npy_file("'|V8'", "(1,)", "12345678")); }, fails_with<RunError>("8-byte record"));
+}
+
+struct Body {
+  std::array<char, 2> name;
+  int count;
+  std::complex<float> at;
+
+  bool operator==(const Body&) const = default;
+};
+
+TEST(Input, ConvertsTheByteOrderAndPaddingOfARecord) {
+  const Body body{{'a', 'b'}, 258, {2, -2}};
+  const std::string count("\0\0\1\2", 4);
+  const std::string at("\x40\0\0\0\xc0\0\0\0", 8);
+  EXPECT_THAT(
+      loaded<Body>(npy_file("[('n', '|S2'), ('', '|V2'), ('c', '>i4'), ('z', '>c8')]", "(1,)", "ab.." + count + at)),
+      ElementsAre(body));
+  const std::string packed = "ab" + count + at;
+  EXPECT_THAT(loaded<Body>(npy_file("[('n', '|S2'), ('c', '>i4'), ('z', '>f4', (2,))]", "(2,)", packed + packed)),
+              ElementsAre(body, body));
+}
+
+TEST(Input, RefusesARecordOfOtherFields) {
+  using Four = std::array<int, 4>;
+  for (const char* descr : {"'<U4'", "'|S16'", "[('a', '<i4', (3,)), ('b', '<f4')]", "[('a', '<i8', (2,))]",
+                            "[('a', '<i4', (3,)), ('', '|V4')]"}) {
+    EXPECT_THAT([&] { loaded<Four>(npy_file(descr, "(1,)", bytes_of({1, 2, 3, 4}))); },
+                fails_with<RunError>("struct holds (int32, int32, int32, int32)"))
+        << descr;
+  }
+  EXPECT_THAT([] { loaded<Four>(npy_file("[('a', '<u4', (4,))]", "(1,)", bytes_of({1, -1, 3, 4}))); },
+              fails_with<RunError>("4294967295 in field 2"));
+}
+
+TEST(Input, OnlySwapsTheFieldsOfAClassThatHidesThem) {
+  using Hidden = std::chrono::duration<int>;
+  EXPECT_EQ(loaded<Hidden>(npy_file("[('a', '>i4')]", "(1,)", std::string("\0\0\1\2", 4)))[0].count(), 258);
+  EXPECT_THAT([] { loaded<Hidden>(npy_file("'<U1'", "(1,)", "abcd")); }, fails_with<RunError>("do not convert"));
+}
+
+TEST(Input, ReadsAFileThatReportsNoSize) {
+  const InputFile file("/proc/sys/kernel/ostype", element_type<char>(), 1, true);
+  EXPECT_THAT(file.shape(), ElementsAre(std::strlen("Linux\n")));
+  EXPECT_THAT([] { InputFile("/proc/sys/kernel/ostype", element_type<char>(), 1, false); },
+              fails_with<RunError>("several ranks cannot read it"));
 }
 
 TEST(Input, ReadsOtherFilesAsBytes) {
