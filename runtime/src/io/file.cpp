@@ -77,6 +77,22 @@ void File::write_at(std::size_t offset, std::span<const std::byte> bytes) const 
   }
 }
 
+void File::write_locked_at(std::size_t offset, std::span<const std::byte> bytes) const {
+  if (bytes.empty()) return;  // A lock of no length reaches to the end of the file.
+  const auto set_lock = [&](short type) {
+    struct flock range{};
+    range.l_type = type;
+    range.l_whence = SEEK_SET;
+    range.l_start = static_cast<off_t>(offset);
+    range.l_len = static_cast<off_t>(bytes.size());
+    // Lustre may be mounted without these locks, and keeps its caches coherent by itself.
+    if (fcntl(descriptor_, F_SETLKW, &range) != 0 && errno != ENOSYS) fail_on_file("lock", label_);
+  };
+  set_lock(F_WRLCK);
+  write_at(offset, bytes);
+  set_lock(F_UNLCK);
+}
+
 void File::copy_to(const File& destination) const {
   std::vector<std::byte> buffer(1 << 16);
   while (const ssize_t count = read(descriptor_, buffer.data(), buffer.size())) {

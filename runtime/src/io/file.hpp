@@ -30,6 +30,11 @@ class File {
 
   void read_at(std::size_t offset, std::span<std::byte> bytes) const;
   void write_at(std::size_t offset, std::span<const std::byte> bytes) const;
+
+  // For a file that other machines write too. Without a lock, an NFS client widens a write to whole pages of its
+  // cache, and so undoes its neighbours' writes.
+  void write_locked_at(std::size_t offset, std::span<const std::byte> bytes) const;
+
   void copy_to(const File& destination) const;  // From and to their current positions.
 
   // Some file systems report a failed write only here.

@@ -90,9 +90,14 @@ class ArrayPrinter {
 
 void write_npy_part(const HostArray& array, const File& file, bool with_header) {
   const std::string header = npy_header(array.type(), array.shape());
-  if (with_header) file.write_at(0, std::as_bytes(std::span(header)));
+  Index held = 0;
+  for (const ElementRun run : array.part()) held += run.count;
+  const bool is_sole_writer = with_header && held == element_count(array.shape());
+  const auto write = is_sole_writer ? &File::write_at : &File::write_locked_at;
+
+  if (with_header) (file.*write)(0, std::as_bytes(std::span(header)));
   for (const ElementRun run : array.part())
-    file.write_at(header.size() + run.first * array.type().size, array.bytes(run));
+    (file.*write)(header.size() + run.first * array.type().size, array.bytes(run));
 }
 
 std::string printed_array(const std::string& name, const HostArray& array, const Communicator* world) {

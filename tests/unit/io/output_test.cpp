@@ -1,6 +1,8 @@
 #include "io/output.hpp"
 
 #include <fcntl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <nlohmann/json.hpp>
 #include <numeric>
@@ -48,6 +50,25 @@ TEST(Output, PartsMakeOneNpyFile) {
   EXPECT_EQ(folder.read("x.npy"), std::string("\x93NUMPY\1\0\x76\0", 10) + header +
                                       std::string(117 - header.size(), ' ') + '\n' +
                                       std::string("\0\0\0\0\1\0\0\0\2\0\0\0\3\0\0\0", 16));
+}
+
+// A process has one set of locks on a file, so the writer's unlocking leaves a hole where it had locked.
+TEST(Output, APartIsWrittenUnderALockOfItsOwnBytes) {
+  const TestFolder folder;
+  const File file(folder / "x.npy", O_WRONLY | O_CREAT);
+  ASSERT_EQ(lockf(file.descriptor(), F_LOCK, 0), 0);
+  write_npy_part(counting_array({4}, ElementRun{1, 2}), file, false);
+  const auto is_free = [&](off_t first, off_t length) {
+    const pid_t other = fork();
+    if (other == 0)
+      _exit(lseek(file.descriptor(), first, SEEK_SET) < 0 || lockf(file.descriptor(), F_TEST, length) != 0);
+    int status = 0;
+    waitpid(other, &status, 0);
+    return status == 0;
+  };
+  EXPECT_TRUE(is_free(128 + 4, 8));
+  EXPECT_FALSE(is_free(128 + 3, 1));
+  EXPECT_FALSE(is_free(128 + 12, 1));
 }
 
 void stage_text(const StagedFiles& files, std::string_view text) {
