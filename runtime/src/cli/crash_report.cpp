@@ -7,6 +7,8 @@
 #include <csignal>
 #include <tuple>
 
+#include "cli/early_exit.hpp"
+
 namespace cnc {
 namespace {
 
@@ -31,7 +33,7 @@ void report_crash(int signal) {
   for (const Crash& crash : crashes) {
     if (crash.signal == signal) std::ignore = write(STDERR_FILENO, crash.message.data(), crash.message.size());
   }
-  _exit(1);
+  end_process(1);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "cli/core_share.hpp"
+#include "cli/overwrites.hpp"
 #include "cli/progress.hpp"
 #include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
@@ -54,6 +55,7 @@ class ProgramRun {
 
   std::string run() {
     together(world_, [&] {
+      refuse_overwrites(options_, signature_);
       read_values();
       find_sizes();
       plan();

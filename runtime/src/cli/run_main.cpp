@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "cli/crash_report.hpp"
+#include "cli/early_exit.hpp"
 #include "cli/run.hpp"
 #include "cnc/gpu_program.hpp"
 #include "io/file.hpp"
@@ -35,6 +36,7 @@ int run_main(const Program& program, const gpu::Code* gpu, int argc, char** argv
       speaks = communicator->rank() == 0;
     }
     report_crashes(prefix);
+    const ExitReport exits(prefix);
 
     RunOptions options;
     together(world, [&] { options = parse_run_options(std::vector<std::string>(argv + 1, argv + argc), signature); });
