@@ -47,6 +47,7 @@ int run_graph(const cnc::CommandLine& line) {
   if (ranks > 1 && errors_go_to_terminal()) arguments.emplace_back("--progress");
   Words command = launch_command(build_tiled(request), ranks);
   append(command, arguments);
+  if (ranks > 1) return run_program(command, Capture::nothing).status;
   replace_process(command, line.has("--help") ? "cncc run " + line.operands[0] : command[0]);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "driver/compiler_messages.hpp"
 #include "driver/installation.hpp"
 #include "driver/terminal.hpp"
 #include "driver/toolchain.hpp"
@@ -36,18 +37,23 @@ BuiltProgram build_program(const BuildRequest& request, const Generator& generat
   const Toolchain toolchain(request.fast_math);
   const Cache cache;
   const Words key = graph_key(request, generator, toolchain);
-  if (const std::optional<CacheEntry> known = cache.find(key)) return {known->program, known->warnings};
+  const auto result = [&](const CacheEntry& entry) {
+    for (const fs::path& input : entry.inputs) request.destinations.keep_off(input, "a file that the graph needs");
+    return BuiltProgram{entry.program, use_colour() ? entry.warnings : without_colour(entry.warnings)};
+  };
+  if (const std::optional<CacheEntry> known = cache.find(key)) return result(*known);
 
   CheckedGraph checked(request.source);
+  request.destinations.keep_off(checked);
   CacheEntry entry = toolchain.build(
       {request.source.file, generator.generate(checked), checked.folders(), request.source.include_folders,
        checked.graph().links, generator.options ? generator.options(checked.graph()) : Words{}},
       cache);
-  entry.warnings = checked.messages();
+  entry.warnings.insert(0, checked.messages());
   std::ranges::copy(graph_inputs(checked, request.source), std::back_inserter(entry.inputs));
   // A pipe gives other text each time, and looks the same.
   if (is_regular_file(request.source.file)) cache.record(key, entry, started);
-  return {entry.program, entry.warnings};
+  return result(entry);
 }
 
 }  // namespace cncc::driver

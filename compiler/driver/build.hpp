@@ -5,6 +5,7 @@
 #include <string>
 
 #include "driver/checked_graph.hpp"
+#include "driver/destinations.hpp"
 
 namespace cncc::driver {
 
@@ -12,6 +13,7 @@ struct BuildRequest {
   GraphSource source;
   bool fast_math = false;
   bool gpu = false;
+  Destinations destinations;
 };
 
 // One way to write a graph as C++ with a `main`. The name keeps its programs apart in the cache.
@@ -23,7 +25,7 @@ struct Generator {
 
 struct BuiltProgram {
   fs::path path;         // In the cache: run it or copy it.
-  std::string warnings;  // About the graph, ready for standard error.
+  std::string warnings;  // About the graph and its C++, ready for standard error.
 };
 
 // Runs neither the front end nor the generator when nothing has changed. Throws GraphError and cnc::RunError.

@@ -103,6 +103,7 @@ std::optional<CacheEntry> Cache::find(const Words& key) const {
 }
 
 void Cache::record(const Words& key, const CacheEntry& entry, std::chrono::nanoseconds started) const {
+  if (!entry.knows_inputs) return;
   Words fields{entry.program, entry.warnings};
   for (const fs::path& input : entry.inputs) {
     append(fields, {input, file_stamp(input)});

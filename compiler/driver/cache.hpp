@@ -21,6 +21,7 @@ struct CacheEntry {
   fs::path program;
   std::string warnings;
   std::vector<fs::path> inputs;  // Absolute. They include files whose absence mattered.
+  bool knows_inputs = true;      // If not, it is never found again.
 };
 
 // Any number of processes may share one: a program is never changed once built, and a key moves to it atomically.

@@ -98,7 +98,7 @@ std::vector<Probe> probes_for(int ranks) {
 
 std::string output_of(Words command, const Words& arguments = {}) {
   append(command, arguments);
-  ProcessResult result = run_process(command, Capture::output);
+  ProcessResult result = run_program(command, Capture::output);
   if (result.status != 0) throw cnc::RunError("a measurement failed, so nothing is saved");
   return std::move(result.output);
 }

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <csignal>
+#include <cstring>
 
 #include "driver/installation.hpp"
 #include "model/errors.hpp"
@@ -21,13 +23,14 @@ BuildRequest build_request(const cnc::CommandLine& line) {
   for (const std::string& folder : line.all("-I")) request.source.include_folders.emplace_back(folder);
 
   std::error_code reported_on_reading;
-  if (exists(request.source.file, reported_on_reading)) return request;
   for (const fs::path& folder : request.source.search_paths()) {
-    if (exists(folder / request.source.file, reported_on_reading)) {
+    if (!exists(request.source.file, reported_on_reading) &&
+        exists(folder / request.source.file, reported_on_reading)) {
       request.source.file = folder / request.source.file;
-      break;
     }
   }
+  request.destinations = Destinations(line);
+  request.destinations.keep_off(request.source.file, "the graph");
   return request;
 }
 
@@ -42,9 +45,6 @@ void expect_one_operand(const cnc::CommandLine& line) {
 fs::path output_path(const cnc::CommandLine& line, std::string_view what) {
   const std::optional<std::string> path = line.last("-o");
   if (!path) throw cnc::UsageError(fmt::format("say where to write: -o {}", what));
-  if (std::error_code ignored; !line.operands.empty() && fs::equivalent(*path, line.operands[0], ignored)) {
-    throw cnc::UsageError(fmt::format("-o '{}' would overwrite the graph", *path));
-  }
   return *path;
 }
 
@@ -75,6 +75,15 @@ Words launch_command(const fs::path& program, int ranks) {
   // By default Open MPI binds a rank to one core, which starves its threads.
   return {installation::mpirun(), "--quiet", "--oversubscribe", "--bind-to", "none", "-n",
           std::to_string(ranks),  program};
+}
+
+ProcessResult run_program(const Words& command, Capture capture) {
+  ProcessResult result = run_process(command, capture);
+  const int signal = result.status - 128;
+  if (signal <= 0 || signal >= NSIG) return result;
+  throw cnc::RunError(fmt::format("{} was killed by signal {} ({}){}",
+                                  command[0] == installation::mpirun() ? "a rank" : "the program", signal,
+                                  strsignal(signal), signal == SIGKILL ? "; it may have run out of memory" : ""));
 }
 
 }  // namespace cncc::driver

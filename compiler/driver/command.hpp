@@ -52,4 +52,7 @@ int rank_count(const cnc::CommandLine& line);
 // The command that starts a program on this many ranks.
 Words launch_command(const fs::path& program, int ranks);
 
+// Runs such a command. Throws cnc::RunError if a signal kills a rank, which then cannot say so itself.
+ProcessResult run_program(const Words& command, Capture capture);
+
 }  // namespace cncc::driver

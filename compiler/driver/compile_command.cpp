@@ -45,6 +45,14 @@ std::string make_rule(const fs::path& target, const Sources& sources) {
   return rule + '\n';
 }
 
+// A program's own main.cpp may well share the graph's name and folder.
+void check_replaceable(const fs::path& file, const std::string& inner_namespace) {
+  const std::string text = read_file(file).value_or("");
+  if (text.empty() || text.find("namespace " + inner_namespace) != std::string::npos) return;
+  throw cnc::UsageError(
+      fmt::format("'{}' was not written by cncc compile; choose another folder, or another --name", file.string()));
+}
+
 int compile_graph(const cnc::CommandLine& line) {
   expect_one_operand(line);
   const BuildRequest request = build_request(line);
@@ -58,6 +66,11 @@ int compile_graph(const cnc::CommandLine& line) {
 
   CheckedGraph checked(source);
   const std::string inner = definitions_namespace(name);
+  request.destinations.keep_off(checked);
+  for (const char* extension : {".hpp", ".cpp"}) {
+    check_replaceable(folder / (name + extension), inner);
+    request.destinations.keep_off(folder / (name + extension), "the graph's C++");
+  }
   const std::string definitions =
       request.gpu ? gpu_definitions(checked, Nvcc(request), inner) : tiled_definitions(checked, inner);
   std::fputs(checked.messages().c_str(), stderr);

@@ -37,7 +37,9 @@ ProcessResult draw_collections(const cnc::CommandLine& line) {
   if (line.has("--ranks") || !program_arguments(line).empty()) {
     throw cnc::UsageError("parameters and run options matter only to the tiles: add --tiles");
   }
-  const CheckedGraph checked(build_request(line).source);
+  const BuildRequest request = build_request(line);
+  const CheckedGraph checked(request.source);
+  request.destinations.keep_off(checked);
   std::fputs(checked.messages().c_str(), stderr);
   return {0, collections_picture(checked.graph(), checked.sources())};
 }

@@ -46,7 +46,7 @@ Nvcc::Nvcc(const BuildRequest& request) : include_folders_(request.source.includ
 
 std::string Nvcc::identity() const {
   std::string stamps = file_stamp(command_[0]);
-  for (const char* header : {"gpu_kernel.hpp", "gpu_access.hpp"})
+  for (const char* header : {"gpu_kernel.hpp", "gpu_access.hpp", "maths.hpp"})
     stamps += file_stamp(installation::include_folder() / "cnc" / header);
   return fmt::format("{} {}", stamps, fmt::join(command_, " "));
 }
@@ -100,7 +100,7 @@ ProcessResult Nvcc::compile(const CheckedGraph& checked, const passes::DeviceGra
     if (option.starts_with("-I") || option.starts_with("-D")) command.push_back(option);
   }
   append(command, {"-fatbin", "-o", folder.path() / "image", folder.path() / "kernels.cu"});
-  ProcessResult result = run_process(command, Capture::output_and_errors);
+  ProcessResult result = run_compiler(command);
   result.errors += result.output;
   if (result.status == 0) result.output = read_file(folder.path() / "image").value();
   return result;

@@ -21,7 +21,7 @@
 namespace cncc::driver {
 namespace {
 
-std::atomic<pid_t> running_child = 0;
+std::atomic<pid_t> running_child = 0;  // Negative for a group of processes.
 std::atomic<int> received_signal = 0;
 
 // While it lives, a signal that would end this process ends the child instead.
@@ -48,11 +48,12 @@ class SignalRelay {
  private:
   static void relay(int signal, siginfo_t* origin, void* /*context*/) {
     received_signal = signal;
-    // A terminal has already signalled the child, and a second Ctrl-C makes mpirun abandon its ranks.
-    if (origin->si_code != SI_KERNEL && running_child != 0) kill(running_child, signal);
+    // A terminal has already signalled a child in our group, and a second Ctrl-C makes mpirun abandon its ranks.
+    const pid_t child = running_child;
+    if (child < 0 || (child > 0 && origin->si_code != SI_KERNEL)) kill(child, signal);
   }
 
-  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};
+  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
   std::array<struct sigaction, signals.size()> previous_{};
 };
 
@@ -89,9 +90,13 @@ std::vector<char*> argument_pointers(const Words& command) {
   throw cnc::RunError(fmt::format("cannot start '{}': {}", program, std::strerror(cause)));
 }
 
-}  // namespace
+ProcessResult run_child(const Words& command, Capture capture, bool in_own_group) {
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  const std::unique_ptr<posix_spawnattr_t, int (*)(posix_spawnattr_t*)> destroy_attributes(&attributes,
+                                                                                           posix_spawnattr_destroy);
+  if (in_own_group) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
-ProcessResult run_process(const Words& command, Capture capture) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   const std::unique_ptr<posix_spawn_file_actions_t, int (*)(posix_spawn_file_actions_t*)> destroy_actions(
@@ -107,14 +112,21 @@ ProcessResult run_process(const Words& command, Capture capture) {
     const SignalRelay relay;
     pid_t child = 0;
     const int cause =
-        posix_spawnp(&child, command[0].c_str(), &actions, nullptr, argument_pointers(command).data(), environ);
+        posix_spawnp(&child, command[0].c_str(), &actions, &attributes, argument_pointers(command).data(), environ);
     if (cause != 0) fail_to_start(command[0], cause);
-    running_child = child;
+    running_child = in_own_group ? -child : child;
+    if (received_signal != 0) kill(running_child, received_signal);
     if (waitpid(child, &status, 0) < 0) fail_to_start(command[0], errno);
   }
   if (const int signal = received_signal.exchange(0)) throw Interrupted{signal};
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), output.text(), errors.text()};
 }
+
+}  // namespace
+
+ProcessResult run_process(const Words& command, Capture capture) { return run_child(command, capture, false); }
+
+ProcessResult run_compiler(const Words& command) { return run_child(command, Capture::output_and_errors, true); }
 
 void replace_process(const Words& command, const std::string& shown_name) {
   Words shown = command;

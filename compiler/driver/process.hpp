@@ -28,6 +28,9 @@ struct ProcessResult {
 // Waits for the command. What is not captured goes to this process's streams. Throws cnc::RunError if it cannot start.
 ProcessResult run_process(const Words& command, Capture capture = Capture::nothing);
 
+// The same for a compiler, with all its messages captured. A signal also ends the programs that it has started.
+ProcessResult run_compiler(const Words& command);
+
 // Becomes the command, which sees `shown_name` as its own name.
 [[noreturn]] void replace_process(const Words& command, const std::string& shown_name);
 

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <fstream>
 #include <set>
-#include <sstream>
 
+#include "driver/compiler_messages.hpp"
+#include "driver/dependency_file.hpp"
 #include "driver/installation.hpp"
 #include "driver/terminal.hpp"
 #include "model/errors.hpp"
@@ -26,21 +27,14 @@ std::string processor_identity() {
   return identity;
 }
 
-// The compiler and the linker both end a dependency file with a line `PATH:` for each file that they read.
-std::vector<fs::path> listed_dependencies(const fs::path& dependency_file) {
-  std::vector<fs::path> paths;
-  std::istringstream lines(read_file(dependency_file).value_or(""));
-  for (std::string line; std::getline(lines, line);) {
-    if (!line.ends_with(':')) continue;
-    std::string path;
-    for (std::size_t i = 0; i + 1 < line.size(); ++i) {
-      const std::string_view pair(&line[i], 2);
-      if (pair == "\\ " || pair == "\\#" || pair == "$$") ++i;
-      path += line[i];
-    }
-    paths.push_back(fs::absolute(path));
-  }
-  return paths;
+// Likely mistakes. Unused names are not among them: a body is given all that it may name.
+const Words warning_options{"-Wall", "-Wno-unused", "-Wunused-value", "-Wno-sign-compare"};
+
+// The runtime reports these as failures; see cli/early_exit.hpp.
+constexpr const char* wrapped_exits = "-Wl,--wrap=exit,--wrap=quick_exit,--wrap=_Exit,--wrap=_exit,--wrap=pthread_exit";
+
+bool names_processor(const std::string& option) {
+  return option.starts_with("-march=") || option.starts_with("-mcpu=");
 }
 
 Words ask_pkg_config(const std::string& question, const std::string& package) {
@@ -90,9 +84,9 @@ std::vector<fs::path> rival_paths(const fs::path& found, const std::vector<fs::p
 Toolchain::Toolchain(bool fast_math)
     : compiler_(split_words(environment_variable("CXX"), "CXX")), options_(installation::graph_options()) {
   if (compiler_.empty()) compiler_ = {installation::default_compiler()};
-  if (fast_math) append(options_, {"-ffast-math", "-ffp-contract=fast"});
+  if (fast_math) append(options_, {"-ffast-math", "-ffp-contract=fast", "-ftree-slp-vectorize"});
   const Words chosen = split_words(environment_variable("CXXFLAGS"), "CXXFLAGS");
-  if (std::ranges::none_of(chosen, [](const std::string& option) { return option.starts_with("-march="); })) {
+  if (std::ranges::none_of(chosen, names_processor) && std::ranges::none_of(compiler_, names_processor)) {
     options_.emplace_back("-march=native");
   }
   append(options_, chosen);
@@ -139,11 +133,15 @@ CacheEntry Toolchain::build(const CppProgram& source, const Cache& cache) const 
 
   Words command = compiler_;
   if (accepts(compiler_, installation::gcc_options())) append(command, installation::gcc_options());
-  append(command, {"-pipe", use_colour() ? "-fdiagnostics-color=always" : "-fdiagnostics-color=never", text});
+  append(command, {"-pipe", "-fdiagnostics-color=always", wrapped_exits, text});
   append(command, {"-o", entry.program, "-MD", "-MP", "-MF", compiled_from, installation::runtime_archive()});
   append(command, {"-Xlinker", "--dependency-file=" + linked_from.string()});
-  for (const Words& more : {search, options_, libraries.link, installation::link_options()}) append(command, more);
-  if (run_process(command).status != 0 || !exists(entry.program)) {
+  for (const Words& more : {search, warning_options, options_, libraries.link, installation::link_options()})
+    append(command, more);
+  const ProcessResult built = run_compiler(command);
+  entry.warnings = messages_for_author(built.output + built.errors);
+  if (built.status != 0 || !exists(entry.program)) {
+    std::fputs((use_colour() ? entry.warnings : without_colour(entry.warnings)).c_str(), stderr);
     throw cnc::RunError(fmt::format("{} could not build the C++ of {}", compiler_.back(), source.name));
   }
   folder.keep();
@@ -151,11 +149,14 @@ CacheEntry Toolchain::build(const CppProgram& source, const Cache& cache) const 
   std::vector<fs::path> searched = source.source_folders;
   searched.insert(searched.end(), source.include_folders.begin(), source.include_folders.end());
   std::set<fs::path> inputs(libraries.descriptions.begin(), libraries.descriptions.end());
-  for (const fs::path& header : listed_dependencies(compiled_from)) {
+  const Dependencies headers = listed_dependencies(compiled_from);
+  const Dependencies linked = listed_dependencies(linked_from);
+  entry.knows_inputs = headers.is_complete && linked.is_complete;
+  for (const fs::path& header : headers.files) {
     inputs.insert(header);
     for (const fs::path& rival : rival_paths(header, searched)) inputs.insert(rival);
   }
-  for (const fs::path& library : listed_dependencies(linked_from)) inputs.insert(library);
+  inputs.insert(linked.files.begin(), linked.files.end());
   entry.inputs.assign(inputs.begin(), inputs.end());
   cache.record(key, entry, started);
   return entry;

@@ -34,7 +34,8 @@ class Toolchain {
   // All that decides what program a text becomes, other than the files that the compiler and the linker read.
   [[nodiscard]] Words identity() const;
 
-  // Returns the cached program, after building it if need be. The compiler's messages go to standard error.
+  // Returns the cached program, after building it if need be. The compiler's errors go to standard error, and its
+  // warnings, in colour, to the entry.
   [[nodiscard]] CacheEntry build(const CppProgram& source, const Cache& cache) const;
 
  private:

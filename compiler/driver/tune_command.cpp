@@ -65,7 +65,7 @@ class TuningSession {
 
  private:
   static std::string must_run(const Words& command) {
-    ProcessResult result = run_process(command, Capture::output);
+    ProcessResult result = run_program(command, Capture::output);
     if (result.status != 0) throw FailedRun{result.status == 2 ? 2 : 1};
     return std::move(result.output);
   }

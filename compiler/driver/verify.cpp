@@ -133,7 +133,7 @@ class Verification {
     for (std::size_t output = 0; output < signature_.outputs.size(); ++output) {
       command.push_back(fmt::format("--out={}={}", signature_.outputs[output].name, output_file(run, output).string()));
     }
-    ProcessResult result = run_process(command, Capture::output);
+    ProcessResult result = run_program(command, Capture::output);
     if (result.status != 0) throw ProgramFailure{result.status == 2 ? 2 : 1};
     return std::move(result.output);
   }

@@ -46,14 +46,77 @@ TEST_F(Build, TheCacheFollowsEveryFileThatAGraphReads) {
 }
 
 TEST_F(Build, RunsShareACacheAndThenNeedNoCompiler) {
-  folder.write("g.cnc", scalar_graph("cpp {\n#warning compiled\n}", "5"));
-  const Words twice{"sh", "-c", R"("$0" run g.cnc & "$0" run g.cnc; wait)", CNCC_PATH};
+  folder.write("g.cnc", scalar_graph("", "5"));
+  const std::string compiler = folder.write("c++", "#!/bin/sh\necho >>compiled\nexec c++ \"$@\"\n");
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const Words twice{"env", "CXX=./c++", "sh", "-c", R"("$0" run g.cnc & "$0" run g.cnc; wait)", CNCC_PATH};
   const ProcessResult first = run(twice);
   EXPECT_EQ(first.output, "x = 5\nx = 5\n");
-  EXPECT_THAT(first.errors, HasSubstr("compiled"));
+  EXPECT_TRUE(std::filesystem::remove("compiled"));
   const ProcessResult again = run(twice);
   EXPECT_EQ(again.output, first.output);
-  EXPECT_EQ(again.errors, "");
+  EXPECT_FALSE(std::filesystem::exists("compiled"));
+}
+
+TEST_F(Build, WarningsAboutABodyAreShownAlsoFromTheCache) {
+  folder.write("g.cnc", scalar_graph("", "1; int unused; x == 2"));
+  const ProcessResult first = cncc({"run", "g.cnc"});
+  EXPECT_EQ(first.output, "x = 1\n");
+  EXPECT_THAT(first.errors, testing::MatchesRegex("g.cnc:4:[0-9]+: warning: [^\n]*no effect[^\n]*\n( [^\n]*\n)*"));
+  EXPECT_EQ(cncc({"run", "g.cnc"}).errors, first.errors);
+}
+
+TEST_F(Build, MathsNamesNeedNoStd) {
+  EXPECT_EQ(output_of({"run", CNCC_SOURCE_DIR "/tests/cli/graphs/maths.cnc"}),
+            "wide = 1649267441665\nhalf = 0.5\nown = 21\n");
+}
+
+TEST_F(Build, NoOptionOverwritesAFileThatItReads) {
+  const std::string outer = "[int y];\nenv <- [y];\nuse inner = \"inner\" (x = [y]);\n";
+  const std::string inner = scalar_graph("cpp {\n#include \"value.hpp\"\n}", "VALUE");
+  const std::string header = "#define VALUE 1";
+  folder.write("g.cnc", outer);
+  folder.write("inner", inner);
+  folder.write("value.hpp", header);
+  expect_refusal({"compile", "g.cnc", "-o", "out", "--depfile", "g.cnc"}, 2, "would overwrite the graph");
+  expect_refusal({"compile", "g.cnc", "-o", "out", "--depfile", "inner"}, 2, "would overwrite a graph");
+  expect_refusal({"compile", "g.cnc", "-o", ".", "--name", "value"}, 2, "was not written by cncc compile");
+  for (const char* command : {"run", "verify", "tune"}) {
+    expect_refusal({command, "g.cnc", "--out", "y=g.cnc"}, 2, "would overwrite the graph");
+    expect_refusal({command, "g.cnc", "--stats", "inner"}, 2, "would overwrite");
+    expect_refusal({command, "g.cnc", "--trace", "value.hpp"}, 2, "would overwrite");
+  }
+  expect_refusal({"build", "g.cnc", "-o", "value.hpp"}, 2, "would overwrite");
+  EXPECT_EQ(folder.read("g.cnc") + folder.read("inner") + folder.read("value.hpp"), outer + inner + header);
+  for (int repeat = 0; repeat < 2; ++repeat) output_of({"compile", "g.cnc", "-o", "out"});
+}
+
+TEST_F(Build, AProgramOverwritesNoGraphAndAnInputOnlyWithAnOutput) {
+  output_of({"build", sums_graph, "-o", "sums"});
+  folder.write("digits", "45");
+  folder.write("g.cnc", "a graph");
+  for (const char* slip : {"--stats=digits", "--trace=./digits", "--out=sums=g.cnc", "--out=sums=sums"}) {
+    const ProcessResult result = run({"./sums", "--in", "digits=digits", slip});
+    EXPECT_EQ(result.status, 2) << slip;
+    EXPECT_THAT(result.errors, HasSubstr("would overwrite"));
+  }
+  EXPECT_EQ(folder.read("digits") + folder.read("g.cnc"), "45a graph");
+  output_of({"run", sums_graph, "--in", "digits=digits", "--out", "sums=digits"});
+  EXPECT_THAT(folder.read("digits"), HasSubstr("NUMPY"));
+}
+
+// The pipe closes only when all that hold it have ended, the compiler's child too.
+TEST_F(Build, ASignalEndsAllOfTheCompiler) {
+  folder.write("g.cnc", scalar_graph("", "1"));
+  const std::string compiler = folder.write("c++", R"(#!/bin/sh
+case "$*" in *-fsyntax-only*) exit;; esac
+(kill -TERM $PPID; sleep 20; echo survived >&3) &
+wait
+)");
+  std::filesystem::permissions(compiler, std::filesystem::perms::owner_all);
+  const ProcessResult result =
+      run({"sh", "-c", R"({ CXX=./c++ "$0" build g.cnc -o g 3>&1; echo $?; } | cat)", CNCC_PATH});
+  EXPECT_EQ(result.output, "143\n");
 }
 
 TEST_F(Build, DumpsEachPass) {

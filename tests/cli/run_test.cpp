@@ -64,6 +64,20 @@ TEST_P(Run, AnEarlierOutputSurvivesAFailure) {
   EXPECT_THAT(folder.names(), ElementsAre("digits.txt", "s.npy"));
 }
 
+TEST_P(Run, LeavingFromABodyIsAFailure) {
+  for (const char* way : {"leave=1", "leave=2", "leave=3", "leave=4", "leave=5", "leave=6"}) {
+    const ProcessResult result = cncc(sums({way}));
+    EXPECT_EQ(result.status, 1) << way;
+    EXPECT_THAT(result.errors, HasSubstr("xit() before the run was complete")) << way;
+  }
+}
+
+TEST_P(Run, SaysThatItWasKilled) {
+  Words words = sums({"leave=7"});
+  if (GetParam() == 1) words[0] = "verify";  // `run` becomes the lone program, so the shell says it.
+  expect_refusal(words, 1, "was killed by signal 9");
+}
+
 #ifdef __x86_64__  // Elsewhere a division by zero does not trap.
 TEST_P(Run, ExplainsACrashInABody) {
   const ProcessResult result = cncc(sums({"divisor=0"}));

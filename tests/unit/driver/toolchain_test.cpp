@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "driver/compiler_messages.hpp"
 #include "model/errors.hpp"
 #include "support/test_folder.hpp"
 
@@ -51,6 +52,36 @@ TEST_F(ToolchainTest, NoticesAHeaderThatHidesAnother) {
   EXPECT_EQ(result(), 3);
   write("near/value.hpp", "#define VALUE 5");
   EXPECT_EQ(result(), 5);
+}
+
+TEST_F(ToolchainTest, FollowsAHeaderWhateverItsFolderIsCalled) {
+  for (const std::string name : {"two\nlines", "a\ttab", "colon:\nand line", "back\\ slash"}) {
+    source.include_folders = {folder / name};
+    write(name + "/value.hpp", "#define VALUE 3");
+    EXPECT_EQ(result(), 3) << name;
+    write(name + "/value.hpp", "#define VALUE 4");
+    EXPECT_EQ(result(), 4) << name;
+  }
+  source.include_folders = {folder / "two\nlines"};
+  EXPECT_EQ(build(), build());
+}
+
+TEST_F(ToolchainTest, ANamedProcessorReplacesTheNativeOne) {
+  EXPECT_THAT(Toolchain(false).identity(), testing::Contains("-march=native"));
+  for (const auto& [variable, value] : {std::pair{"CXXFLAGS", "-mcpu=neoverse-v1"}, {"CXX", "c++ -march=x86-64"}}) {
+    setenv(variable, value, 1);
+    EXPECT_THAT(Toolchain(false).identity(), testing::Not(testing::Contains("-march=native")));
+    unsetenv(variable);
+  }
+}
+
+TEST(CompilerMessages, KeepErrorsAndTheAuthorsWarningsOnce) {
+  const std::string own = "\x1b[01mg.cnc:4:2:\x1b[m \x1b[35mwarning: \x1b[mno effect\n    4 | x == 2;\n";
+  const std::string generated = "g.cpp:90:1: warning: may be unset\n   90 | b0\ng.cnc:3:1: note: declared here\n";
+  const std::string context = "g.cnc: In function 'void cnc_step0()':\n";
+  const std::string error = "g.cpp:95:1: error: no match\n";
+  EXPECT_EQ(messages_for_author(context + own + context + generated + own + context + error), own + context + error);
+  EXPECT_EQ(without_colour(own), "g.cnc:4:2: warning: no effect\n    4 | x == 2;\n");
 }
 
 TEST_F(ToolchainTest, OptionsArePartOfTheKey) {
