@@ -1,5 +1,6 @@
 // Aligns two FASTA files end to end (Needleman-Wunsch), and says how alike they are. It reads the files as they
-// are: headers and line ends take no part, and case is ignored. The records of one file are joined.
+// are: headers, `;` comments and line ends take no part, and case is ignored. The records of one file are joined.
+// It refuses a compressed file.
 //   cncc run examples/fasta.cnc --in a=examples/first.fasta --in b=examples/second.fasta
 param N, M;
 param int match = 1, mismatch = -1, gap = -2;
@@ -9,7 +10,10 @@ cpp {
 struct Reading { bool in_header; char letter; };
 
 constexpr Reading read_byte(Reading before, std::uint8_t byte) {
-  const bool in_header = byte == '>' || (before.in_header && byte != '\n' && byte != '\r');
+  const bool in_header = byte == '>' || byte == ';' || (before.in_header && byte != '\n' && byte != '\r');
+  const bool is_binary = byte < ' ' && (byte < '\t' || byte > '\r');
+  if (!in_header && (is_binary || byte == '@'))
+    throw std::invalid_argument("this is not FASTA text; is it compressed, or FASTQ?");
   const char upper = static_cast<char>(byte & ~0x20);
   return {in_header, !in_header && 'A' <= upper && upper <= 'Z' ? upper : '\0'};
 }

@@ -65,7 +65,9 @@ coarse (update : i0..<i1, j0..<j1, k0..<k1) where i0 == j0 == k0, i1 == j1 == k1
   -> [corner @ l : i0..<i1, j0..<j1] from [a : i0..<i1, j0..<j1, k0]
   {
     const auto status = LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', corner.extent(0), corner.data(), corner.stride(0));
-    if (status != 0) throw std::domain_error("the matrix is not positive definite");
+    // OpenBLAS lets a NaN pass as a pivot. It then reaches the last one.
+    const double last = corner.data()[(corner.extent(0) - 1) * (corner.stride(0) + 1)];
+    if (status != 0 || std::isnan(last)) throw std::domain_error("the matrix is not positive definite");
   }
 
 // The rest of the panel.

@@ -94,6 +94,7 @@ void BuiltGraph::expect_output(const NamedArray& expected, double tolerance) con
   long double largest = 1;
   for (const long double value : right) largest = std::max(largest, std::abs(value));
   for (std::size_t cell = 0; cell < right.size(); ++cell) {
+    if (std::isnan(found[cell]) && std::isnan(right[cell])) continue;
     ASSERT_LE(std::abs(found[cell] - right[cell]), tolerance * largest)
         << "cell " << cell << " of " << expected.name << " is " << found[cell] << ", not " << right[cell];
   }

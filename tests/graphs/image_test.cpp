@@ -33,7 +33,7 @@ Image painted(Index height, Index width, Pixel pixel) {
 
 TEST(Image, Blur) {
   BuiltGraph graph("stdlib/image/blur.cnc");
-  for (const Index height : {21, 2}) {
+  for (const Index height : {21, 2, 1, 0}) {
     const Image image = noise<float>({height, 38}, 1);
     const Image blurred = painted(height, 38, [&](Index y, Index x) { return smoothed(image, y, x, {1, 4, 6, 4, 1}); });
     graph.expect({{}, {{"image", image}}, {{"blurred", blurred}}, float_rounding});
@@ -42,7 +42,7 @@ TEST(Image, Blur) {
 
 TEST(Image, Pyramid) {
   BuiltGraph graph("stdlib/image/pyramid.cnc");
-  for (const Index width : {38, 1}) {
+  for (const Index width : {38, 1, 0}) {
     const Image image = noise<float>({21, width}, 1);
     const Image half =
         painted(11, (width + 1) / 2, [&](Index y, Index x) { return smoothed(image, 2 * y, 2 * x, {1, 2, 1}); });

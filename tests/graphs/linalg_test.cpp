@@ -49,6 +49,9 @@ TEST_P(Kernels, Cholesky) {
     expect_library_calls(graph, trial);
   }
   EXPECT_THAT(graph.failure({{}, {{"A", Reals({3, 3}, 1)}}}), testing::HasSubstr("not positive definite"));
+  Reals holed({40, 40});
+  for (Index i = 0; i < 40; ++i) holed(i, i) = i == 11 ? NAN : 1;
+  EXPECT_THAT(graph.failure({{"--tile", "20"}, {{"A", holed}}}), testing::HasSubstr("not positive definite"));
 }
 
 Reals with_unit_diagonal(Reals matrix) {
@@ -58,7 +61,7 @@ Reals with_unit_diagonal(Reals matrix) {
 
 TEST_P(Kernels, Lu) {
   BuiltGraph graph = built("lu");
-  for (const Index n : {35, 1}) {
+  for (const Index n : {35, 1, 0}) {
     const Reals l = with_unit_diagonal(lower_triangle(n, 1));
     const Reals u = transposed(lower_triangle(n, 2));
     Reals packed = u;
@@ -73,7 +76,7 @@ TEST_P(Kernels, Lu) {
 
 TEST_P(Kernels, SolveLower) {
   BuiltGraph graph = built("solve_lower");
-  for (const Index m : {18, 1}) {
+  for (const Index m : {18, 1, 0}) {
     const Reals l = lower_triangle(21, 1);
     const Reals x = noise({21, m}, 2);
     const Trial trial{{}, {{"L", l}, {"B", product(l, x)}}, {{"X", x}}, rounding};
@@ -85,7 +88,7 @@ TEST_P(Kernels, SolveLower) {
 
 TEST_P(Kernels, SolveUpper) {
   BuiltGraph graph = built("solve_upper");
-  for (const Index n : {21, 1}) {
+  for (const Index n : {21, 1, 0}) {
     const Reals u = transposed(lower_triangle(n, 1));
     const Reals x = noise({n, 18}, 2);
     const Trial trial{{}, {{"U", u}, {"B", product(u, x)}}, {{"X", x}}, rounding};

@@ -42,29 +42,37 @@ TEST(Sequence, EditDistance) {
   graph.expect({{}, {{"a", bytes_of("kitten")}, {"b", bytes_of("sitting")}}, {{"distance", scalar(3)}}});
 }
 
-// Tries every length of gap, where the graph carries the best one along.
-int local_alignment_score(const Letters& a, const Letters& b) {
-  Array<int> best({a.shape[0] + 1, b.shape[0] + 1});
+// Tries every length of gap, where the graph carries the best one along. Two gaps in one string never touch.
+int local_alignment_score(const Letters& a, const Letters& b, int open, int extend) {
+  Array<int> paired({a.shape[0] + 1, b.shape[0] + 1});
+  Array<int> across = paired;
+  Array<int> down = paired;
   for (Index i = 1; i <= a.shape[0]; ++i) {
     for (Index j = 1; j <= b.shape[0]; ++j) {
-      int score = std::max(0, best(i - 1, j - 1) + (a(i - 1) == b(j - 1) ? 5 : -3));
-      for (int gap = 1; gap <= std::max(i, j); ++gap) {
-        score = std::max(score, std::max(best.or_zero(i - gap, j), best.or_zero(i, j - gap)) - 4 - (gap - 1));
+      const int before = std::max({paired(i - 1, j - 1), across(i - 1, j - 1), down(i - 1, j - 1)});
+      paired(i, j) = std::max(0, before + (a(i - 1) == b(j - 1) ? 5 : -3));
+      for (int gap = 1, cost = open; gap <= std::max(i, j); ++gap, cost += extend) {
+        across(i, j) = std::max(across(i, j), std::max(paired.or_zero(i, j - gap), down.or_zero(i, j - gap)) - cost);
+        down(i, j) = std::max(down(i, j), std::max(paired.or_zero(i - gap, j), across.or_zero(i - gap, j)) - cost);
       }
-      best(i, j) = score;
     }
   }
-  return std::ranges::max(best.cells);
+  return std::ranges::max(paired.cells);
 }
 
 TEST(Sequence, SmithWaterman) {
   BuiltGraph graph("stdlib/sequence/smith_waterman.cnc");
-  for (const Index n : {60, 0}) {
+  const Letters b = letters(45, 2);
+  for (const auto [n, open, extend] : {std::array{60, 4, 1}, {0, 4, 1}, {60, 1, 5}, {60, 0, 0}, {60, 0, 9}}) {
     const Letters a = letters(n, 1);
-    const Letters b = letters(45, 2);
-    graph.expect(
-        {{"match=5", "open=4", "extend=1"}, {{"a", a}, {"b", b}}, {{"score", scalar(local_alignment_score(a, b))}}});
+    graph.expect({{"match=5", argument("open", open), argument("extend", extend)},
+                  {{"a", a}, {"b", b}},
+                  {{"score", scalar(local_alignment_score(a, b, open, extend))}}});
   }
+  const std::vector<NamedArray> inputs{{"a", bytes_of("AACC")}, {"b", bytes_of("AAGGCC")}};
+  graph.expect({{"open=2147483647", "extend=2147483647", "mismatch=-2147483648"}, inputs, {{"score", scalar(4)}}});
+  EXPECT_THAT(graph.failure({{"open=-5"}, inputs}), testing::HasSubstr("may not be negative"));
+  EXPECT_THAT(graph.failure({{"match=2000000000"}, inputs}), testing::HasSubstr("may not fit"));
 }
 
 TEST(Sequence, DynamicTimeWarping) {
@@ -81,6 +89,12 @@ TEST(Sequence, DynamicTimeWarping) {
     }
     graph.expect({{}, {{"a", a}, {"b", b}}, {{"distance", scalar(cost(n, 45))}}});
   }
+  for (const Index at : {0, 2, 4}) {
+    Reals holed = noise({5}, 1);
+    holed(at) = NAN;
+    graph.expect({{}, {{"a", holed}, {"b", noise({3}, 2)}}, {{"distance", scalar<double>(NAN)}}});
+    graph.expect({{}, {{"a", noise({3}, 2)}, {"b", holed}}, {{"distance", scalar<double>(NAN)}}});
+  }
 }
 
 std::vector<NamedArray> alignment_of(int identical, int changed, int gaps) {
@@ -94,6 +108,10 @@ TEST(Examples, FastaAlignsOnlyTheLetters) {
   BuiltGraph graph("examples/fasta.cnc");
   const Letters a = bytes_of(">one GATTACA\r\nGATTAC\r\nAGGCTT\r\n");
   graph.expect({{}, {{"a", a}, {"b", bytes_of(">two\ngatcac\n>more\nagctt")}}, alignment_of(10, 1, 1)});
+  graph.expect({{}, {{"a", a}, {"b", bytes_of(";a cat\nGATTAC\n; a tag\nAGGCTT")}}, alignment_of(12, 0, 0)});
+  for (const char* other : {"\x1f\x8b\x08GATTACA", "@read\nGATTACA\n+\nACCCAAC"}) {
+    EXPECT_THAT(graph.failure({{}, {{"a", a}, {"b", bytes_of(other)}}}), testing::HasSubstr("not FASTA"));
+  }
   graph.expect({{}, {{"a", a}, {"b", bytes_of("")}}, alignment_of(0, 0, 12)});
   graph.expect(
       {{"--in", "a=" CNCC_SOURCE_DIR "/examples/first.fasta", "--in", "b=" CNCC_SOURCE_DIR "/examples/second.fasta"},

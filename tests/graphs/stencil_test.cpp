@@ -59,29 +59,33 @@ TEST(Stencil, Heat2d) {
   BuiltGraph graph("stdlib/stencil/heat2d.cnc");
   expect_diffusion(graph, {13, 35}, 9);
   expect_diffusion(graph, {1, 2}, 0);
+  expect_diffusion(graph, {3, 0}, 2);
 }
 
 TEST(Stencil, Heat3d) {
   BuiltGraph graph("stdlib/stencil/heat3d.cnc");
   expect_diffusion(graph, {6, 9, 19}, 5);
   expect_diffusion(graph, {1, 2, 1}, 1);
+  expect_diffusion(graph, {2, 0, 2}, 2);
 }
 
 TEST(Stencil, Wave2d) {
   BuiltGraph graph("stdlib/stencil/wave2d.cnc");
   expect_wave(graph, {13, 35}, 9);
   expect_wave(graph, {2, 1}, 1);
+  expect_wave(graph, {0, 3}, 2);
 }
 
 TEST(Stencil, Wave3d) {
   BuiltGraph graph("stdlib/stencil/wave3d.cnc");
   expect_wave(graph, {6, 9, 19}, 5);
   expect_wave(graph, {2, 2, 2}, 0);
+  expect_wave(graph, {2, 2, 0}, 2);
 }
 
 TEST(Stencil, GaussSeidel) {
   BuiltGraph graph("stdlib/stencil/gauss_seidel.cnc");
-  for (const Index rows : {19, 1}) {
+  for (const Index rows : {19, 1, 0}) {
     const Reals initial = noise({rows, 25}, 1);
     const Reals source = noise({rows, 25}, 2);
     Reals u = initial;
