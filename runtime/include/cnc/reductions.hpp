@@ -8,6 +8,7 @@
 
 #include "cnc/reducible.hpp"
 #include "cnc/stage.hpp"
+#include "cnc/unfused.hpp"
 
 namespace cnc {
 
@@ -68,6 +69,7 @@ using Maximum = Extreme<T, true>;
 template <class Operator>
 [[gnu::always_inline]] inline void reduce_into(typename Operator::Value& total, const typename Operator::Value& value) {
   total = Operator::combine(total, value);
+  keep_unfused(total);
 }
 
 // How many values a row gathers before they are combined.
