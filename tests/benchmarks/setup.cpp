@@ -5,7 +5,7 @@
 #include <chrono>
 #include <stdexcept>
 
-#include "schedule/execution.hpp"
+#include "execution/execution.hpp"
 
 namespace cnc_graph_heat2d {
 extern const cnc::Program program;

@@ -4,7 +4,7 @@
 #include <random>
 #include <set>
 
-#include "geometry/local_graph.hpp"
+#include "tiling/local_graph.hpp"
 #include "tiles/tiled_source.hpp"
 
 namespace cncc::test {

@@ -1,5 +1,5 @@
 // The tile sizes that a run takes when the user gives none.
-#include "geometry/tile_sizes.hpp"
+#include "cost/tile_sizes.hpp"
 
 #include <gtest/gtest.h>
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cnc/call.hpp"
-#include "schedule/execution.hpp"
+#include "execution/execution.hpp"
 
 namespace cnc {
 

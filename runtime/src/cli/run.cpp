@@ -17,7 +17,7 @@
 #include "io/output.hpp"
 #include "io/staged_files.hpp"
 #include "model/errors.hpp"
-#include "schedule/execution.hpp"
+#include "execution/execution.hpp"
 
 namespace cnc {
 namespace {

@@ -1,6 +1,6 @@
 #include "gpu/device_memory.hpp"
 
-#include "geometry/box.hpp"
+#include "sets/box.hpp"
 
 namespace cnc::gpu {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/residency.hpp"
-#include "schedule/tile_ports.hpp"
+#include "dataflow/tile_ports.hpp"
 
 namespace cnc::gpu {
 

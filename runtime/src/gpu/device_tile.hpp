@@ -1,7 +1,7 @@
 // Queues one tile on the device.
 #pragma once
 
-#include "geometry/coarse_choice.hpp"
+#include "tiling/coarse_choice.hpp"
 #include "gpu/device_ports.hpp"
 
 namespace cnc::gpu {

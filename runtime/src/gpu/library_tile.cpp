@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "gpu/device_tile.hpp"
-#include "schedule/step_errors.hpp"
+#include "dataflow/step_errors.hpp"
 
 namespace cnc::gpu {
 namespace {

@@ -7,8 +7,8 @@
 #include "gpu/stage_cost.hpp"
 #include "model/errors.hpp"
 #include "mpi/check.hpp"
-#include "schedule/step_errors.hpp"
-#include "schedule/tile_runner.hpp"
+#include "dataflow/step_errors.hpp"
+#include "dataflow/tile_runner.hpp"
 
 namespace cnc::gpu {
 namespace {

@@ -6,7 +6,7 @@
 #include "gpu/settings.hpp"
 #include "model/tuning.hpp"
 #include "mpi/communicator.hpp"
-#include "schedule/offload.hpp"
+#include "dataflow/offload.hpp"
 
 namespace cnc::gpu {
 

@@ -1,6 +1,6 @@
 #include "gpu/pipeline.hpp"
 
-#include "schedule/block.hpp"
+#include "storage/block.hpp"
 
 namespace cnc::gpu {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "gpu/staging.hpp"
 #include "model/statistics.hpp"
-#include "schedule/memory.hpp"
+#include "storage/memory.hpp"
 
 namespace cnc::gpu {
 

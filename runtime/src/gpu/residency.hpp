@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "gpu/device_memory.hpp"
-#include "schedule/routing.hpp"
+#include "messages/routing.hpp"
 
 namespace cnc::gpu {
 

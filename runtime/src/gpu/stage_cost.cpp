@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "geometry/coarse_choice.hpp"
+#include "tiling/coarse_choice.hpp"
 #include "gpu/device_memory.hpp"
 
 namespace cnc::gpu {

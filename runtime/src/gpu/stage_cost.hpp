@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "cnc/gpu_program.hpp"
-#include "geometry/tile_cost.hpp"
+#include "cost/tile_cost.hpp"
 
 namespace cnc::gpu {
 

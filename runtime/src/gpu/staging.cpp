@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "schedule/block.hpp"
+#include "storage/block.hpp"
 
 namespace cnc::gpu {
 namespace {

@@ -9,7 +9,7 @@
 #include "cnc/types.hpp"
 #include "io/mapping.hpp"
 #include "model/resources.hpp"
-#include "schedule/execution.hpp"
+#include "model/element_run.hpp"
 
 namespace cnc {
 

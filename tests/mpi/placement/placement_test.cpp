@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "geometry/explain.hpp"
-#include "geometry/prediction.hpp"
+#include "explain/explain.hpp"
+#include "placement/prediction.hpp"
 #include "mpi/graphs.hpp"
 
 namespace cnc::test {

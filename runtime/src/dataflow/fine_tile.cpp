@@ -1,0 +1,235 @@
+#include "dataflow/fine_tile.hpp"
+
+#include "storage/faces.hpp"
+
+namespace cnc {
+
+namespace {
+
+// From here on, moving a face costs more than planning the move, and its memory is worth taking over.
+constexpr double large_face_bytes = 128 << 10;
+
+bool has_large_face(const TilePorts& ports, int buffer) {
+  const auto size = static_cast<double>(ports.stage.buffers[buffer].element_size);
+  return std::ranges::any_of(ports.outboxes[buffer].requests,
+                             [&](const Box& cells) { return volume(cells) * size >= large_face_bytes; });
+}
+
+// A face that was just read is still in cache, which fresh memory is not.
+std::optional<Block> take_over_face(const TilePorts& ports, int buffer, const Box& cells) {
+  for (const Delivery& delivery : ports.deliveries) {
+    const ChannelPlan& ends = *ports.run.graph.problem().channels[delivery.channel].plan;
+    if (ends.from_stage != ports.tile.stage || ends.from_buffer != buffer || ends.to_buffer != buffer) continue;
+    if (auto block = over_loaded_face(delivery.block, cells, ports.stage.plan->wave)) return block;
+  }
+  return std::nullopt;
+}
+
+bool touches_arrays(const BufferSpace& buffer, const Box& tile) {
+  const auto touches = [&](const std::vector<ArrayUse>& uses, Box Ends::* side) {
+    return std::ranges::any_of(uses, [&](const ArrayUse& use) {
+      return std::ranges::any_of(use.relations,
+                                 [&](const Relation& each) { return overlap(tile, each.bounds().*side); });
+    });
+  };
+  return touches(buffer.inputs, &Ends::reader) || touches(buffer.outputs, &Ends::writer);
+}
+
+}  // namespace
+
+// Fails if a neighbour laid out its block in another way than the recipe's neighbour did.
+bool FineTiles::repeat(const TilePorts& ports, int buffer, const Recipe& recipe) {
+  const Box& tile = ports.tile.box;
+  const auto alike = [&](const View& recorded, const Delivery& delivery) {
+    const View& view = delivery.block.view;
+    for (int axis = 0; axis < tile.rank; ++axis) {
+      const Index moved = tile.lo[axis] - recipe.corner[axis];
+      if (view.box.lo[axis] != recorded.box.lo[axis] + moved || view.box.hi[axis] != recorded.box.hi[axis] + moved)
+        return false;
+      if (view.stride[axis] != recorded.stride[axis] && extent(view.box, axis) > 1) return false;
+    }
+    return ports.target(delivery) == buffer;
+  };
+  const auto arrives_here = [&](const Delivery& delivery) { return ports.target(delivery) == buffer; };
+  if (std::ranges::count_if(ports.deliveries, arrives_here) != std::ssize(recipe.sources)) return false;
+
+  streams_.reopen(buffer, recipe.plan, tile, pool_, buffers_[buffer]);
+  for (const View& recorded : recipe.sources) {
+    const auto source =
+        std::ranges::find_if(ports.deliveries, [&](const Delivery& each) { return alike(recorded, each); });
+    if (source == ports.deliveries.end()) return false;
+    streams_.add_block(buffer, source->block.view.data);
+  }
+  const auto size = static_cast<double>(ports.stage.buffers[buffer].element_size);
+  for (const View& recorded : recipe.exports) {
+    Block& block = ports.outboxes[buffer].exports.emplace_back(pool_.allocate(volume(recorded.box) * size), recorded);
+    block.view.data = block.memory.data();
+    for (int axis = 0; axis < tile.rank; ++axis) {
+      block.view.box.lo[axis] += tile.lo[axis] - recipe.corner[axis];
+      block.view.box.hi[axis] += tile.lo[axis] - recipe.corner[axis];
+    }
+    streams_.add_block(buffer, block.view.data);
+  }
+  return true;
+}
+
+void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
+  std::optional<Recipe>* recipe = nullptr;
+  const bool large = has_large_face(ports, buffer);
+  if (ports.pattern >= 0 && !large && !touches_arrays(ports.stage.buffers[buffer], ports.tile.box)) {
+    if (ports.pattern >= std::ssize(recipes_)) recipes_.resize(ports.pattern + 1);
+    recipes_[ports.pattern].resize(ports.stage.buffers.size());
+    recipe = &recipes_[ports.pattern][buffer];
+    if (*recipe && repeat(ports, buffer, **recipe)) return;
+  }
+
+  Outbox& outbox = ports.outboxes[buffer];
+  streams_.open(buffer, ports.tile.box, pool_, buffers_[buffer]);
+  ports.for_each_source(buffer, [&](const View& from, const Box& cells) { streams_.add_load(buffer, from, cells); });
+  ports.for_each_output(buffer, [&](const View& into, const Box& cells) { streams_.add_store(buffer, into, cells); });
+  (large ? separate_faces : merge_requests)(outbox.requests);
+  for (const Box& cells : outbox.requests) {
+    std::optional<Block> block = recipe == nullptr ? take_over_face(ports, buffer, cells) : std::nullopt;
+    if (!block)
+      block = allocate_block(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells));
+    streams_.add_store(buffer, outbox.exports.emplace_back(std::move(*block)).view, cells);
+  }
+
+  if (recipe == nullptr) return;
+  Recipe& recorded = recipe->emplace(Recipe{ports.tile.box.lo, streams_.plan(buffer), {}, {}});
+  ports.for_each_source(buffer, [&](const View& from, const Box&) { recorded.sources.push_back(from); });
+  for (const Block& block : outbox.exports) recorded.exports.push_back(block.view);
+}
+
+// A buffer that only reads, and from one source, is that source if the strides suit the kernel.
+bool FineTiles::borrow(const TilePorts& ports, int buffer, const Box& cells) {
+  const BufferSpace& space = ports.stage.buffers[buffer];
+  int sources = 0;
+  Delivery* delivered = nullptr;
+  View view;
+  for (Delivery& delivery : ports.deliveries) {
+    if (ports.target(delivery) != buffer) continue;
+    ++sources;
+    delivered = &delivery;
+    view = delivery.block.view;
+  }
+  for (const ArrayUse& use : space.inputs) {
+    if (!read_cells(use.relations, ports.tile.box).any) continue;
+    ++sources;
+    view = ports.run.arrays.input(use.array).view(ports.run.arguments.inputs[use.array], cells);
+  }
+  const int unit = space.plan->unit_dimension;
+  if (sources != 1 || (unit >= 0 && extent(cells, unit) > 1 && view.stride[unit] != space.plan->unit_stride))
+    return false;
+  static_cast<View&>(buffers_[buffer]) = view;
+  if (delivered != nullptr) memories_[buffer] = std::move(delivered->block.memory);
+  return true;
+}
+
+bool FineTiles::overwrite(const BufferSpace& space, int buffer, const Box& cells) {
+  const int old = space.plan->overwrites;
+  if (old < 0 || !memories_[old].unshared()) return false;
+  const Box place = shifted(cells, space.plan->overwrite_shift);
+  if (!contains(buffers_[old].box, place)) return false;
+  static_cast<View&>(buffers_[buffer]) = {address(buffers_[old], place.lo, space.element_size), cells,
+                                          buffers_[old].stride};
+  memories_[buffer] = std::move(memories_[old]);
+  return true;
+}
+
+void FineTiles::open_whole(const TilePorts& ports, int buffer) {
+  const BufferSpace& space = ports.stage.buffers[buffer];
+  const Box& tile = ports.tile.box;
+  Buffer& opened = buffers_[buffer];
+  Hull cells = space.plan->aligned ? Hull{tile, true} : written_cells(space.writes, tile);
+  // An edge may ask for cells that turn out not to be made.
+  for (const Box& request : ports.outboxes[buffer].requests) cells.add(request);
+  opened.fed = false;
+  for (const int index : ports.stage.incoming) {
+    const Channel& channel = ports.run.graph.problem().channels[index];
+    const ChannelPlan& ends = *channel.plan;
+    if (ends.to_buffer != buffer || ends.from_stage != ports.tile.stage || ends.from_buffer == buffer) continue;
+    if (const Hull own = TileGraph::carried(channel, tile, tile); own.any) {
+      cells.add(own.box);
+      opened.fed = true;
+    }
+  }
+  for (const Delivery& delivery : ports.deliveries) {
+    if (ports.target(delivery) == buffer) cells.add(delivery.block.view.box);
+  }
+  for (const ArrayUse& use : space.inputs) {
+    if (const Hull read = read_cells(use.relations, tile); read.any) cells.add(read.box);
+  }
+  if (!cells.any) return;
+  if (space.plan->writes.empty() ? !opened.fed && borrow(ports, buffer, cells.box)
+                                 : overwrite(space, buffer, cells.box))
+    return;
+
+  Block block =
+      allocate_block(pool_, cells.box, space.element_size, space.plan->unit_dimension, space.plan->unit_stride);
+  const Reducer* reducer = ports.reducer_of(buffer);
+  if (reducer != nullptr) reducer->reset(block.memory.data(), static_cast<Index>(volume(cells.box)));
+  ports.for_each_source(buffer, [&](const View& from, const Box& part) {
+    if (reducer != nullptr) {
+      combine_cells(block.view, from, part, space.element_size, *reducer);
+    } else {
+      copy_cells(block.view, from, part, space.element_size);
+    }
+  });
+  static_cast<View&>(opened) = block.view;
+  memories_[buffer] = std::move(block.memory);
+}
+
+// Small requests get copies, so that they neither pin the buffer nor keep its main reader from overwriting it.
+void FineTiles::export_whole(const TilePorts& ports, int buffer) {
+  Outbox& outbox = ports.outboxes[buffer];
+  const View& view = buffers_[buffer];
+  const std::size_t size = ports.stage.buffers[buffer].element_size;
+  if (!memories_[buffer]) return;
+  ports.for_each_output(buffer, [&](const View& into, const Box& cells) { copy_cells(into, view, cells, size); });
+
+  const double small = volume(view.box) / 4;
+  std::erase_if(outbox.requests, [&](const Box& cells) { return volume(cells) > small; });
+  merge_requests(outbox.requests);
+  outbox.exports.push_back({std::move(memories_[buffer]), view});
+  for (const Box& cells : outbox.requests) {
+    if (volume(cells) > small) continue;
+    copy_cells(outbox.exports.emplace_back(allocate_block(pool_, cells, size)).view, view, cells, size);
+  }
+}
+
+Index FineTiles::run(const TilePorts& ports) {
+  const int count = static_cast<int>(ports.stage.buffers.size());
+  if (std::ssize(buffers_) < count) {
+    buffers_.resize(count);
+    memories_.resize(count);
+  }
+  // Partial values are combined in an order that no thread or rank can change.
+  if (ports.pattern < 0 &&
+      std::ranges::any_of(
+          ports.deliveries, [&](const Delivery& each) { return ports.reducer_of(ports.target(each)) != nullptr; })) {
+    std::ranges::sort(ports.deliveries, {},
+                      [](const Delivery& each) { return std::pair(each.channel, each.producer); });
+  }
+  streams_.start(ports.stage);
+  for (int buffer = count - 1; buffer >= 0; --buffer) {  // Those that only read come last, and may be overwritten.
+    if (ports.stage.buffers[buffer].plan->planes > 0) {
+      open_streamed(ports, buffer);
+    } else {
+      open_whole(ports, buffer);
+    }
+  }
+
+  const Index steps = ports.run.program.stages[ports.tile.stage].run(
+      {&ports.run.arguments, &ports.tile.box, buffers_.data(), &streams_});
+  ports.deliveries.clear();
+
+  for (int buffer = 0; buffer < count; ++buffer) {
+    const BufferPlan& plan = *ports.stage.buffers[buffer].plan;
+    if (plan.planes == 0 && !plan.writes.empty()) export_whole(ports, buffer);
+    memories_[buffer] = {};
+  }
+  return steps;
+}
+
+}  // namespace cnc

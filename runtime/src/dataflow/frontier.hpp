@@ -1,0 +1,90 @@
+// The only part of the tile graph that exists: tiles that have had a signal and have not run.
+#pragma once
+
+#include <tbb/spin_mutex.h>
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "tiling/local_graph.hpp"
+#include "messages/routing.hpp"
+
+namespace cnc {
+
+struct Task {
+  std::unique_ptr<Task> next;  // In its bucket, while it waits.
+  Index missing = 0;           // Signals.
+  std::vector<Delivery> deliveries;
+  Index urgency = 0;
+  Tile tile;
+};
+
+// Each function takes the number of the worker that calls it.
+class Frontier {
+ public:
+  Frontier(const TileGraph& graph, int rank, int workers);
+
+  [[nodiscard]] LocalGraph& graph_of(int worker) { return workers_[worker].graph; }
+
+  // Counts the signals and moves their deliveries.
+  void signal(int worker, Signals& signals);
+
+  // The most urgent tile that is ready, or null.
+  std::unique_ptr<Task> take(int worker);
+
+  // `signal`, then `take`, and `task` is done.
+  std::unique_ptr<Task> finish(int worker, std::unique_ptr<Task> task, Signals& signals);
+
+  // Looks a little further for tiles that wait for nothing. Returns false if there is nowhere to look just now.
+  bool look_for_sources(int worker);
+
+  [[nodiscard]] Index ready() const { return ready_count_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool any_running() const;
+  [[nodiscard]] bool all_done() const;
+
+ private:
+  struct alignas(cache_line) Worker {
+    explicit Worker(const TileGraph& whole) : graph(whole) {}
+
+    LocalGraph graph;
+    std::vector<std::unique_ptr<Task>> spare;
+    std::vector<std::unique_ptr<Task>> released;  // Ready, and not yet shared.
+    alignas(cache_line) std::atomic<Index> done = 0;
+    std::atomic<bool> running = false;
+  };
+
+  struct Bucket {
+    tbb::spin_mutex mutex;
+    std::unique_ptr<Task> first;
+  };
+
+  void count_down(Worker& worker, Signals& signals);
+  std::unique_ptr<Task> fresh_task(Worker& worker, const Tile& tile) const;
+  std::unique_ptr<Task> exchange(Worker& worker, bool taking);
+  [[nodiscard]] bool less_urgent(const Task& a, const Task& b) const;
+  bool advance_cursor(Tile& cursor, bool first) const;
+
+  const TileGraph& graph_;
+  int rank_;
+  std::deque<Worker> workers_;
+  std::vector<Bucket> waiting_;  // A power of two of them.
+
+  alignas(cache_line) tbb::spin_mutex ready_mutex_;
+  std::vector<std::unique_ptr<Task>> ready_;  // A heap.
+
+  // Of the heap and its top, for a glance without the lock.
+  alignas(cache_line) std::atomic<Index> ready_count_ = 0;
+  std::atomic<int> top_stage_ = 0;
+  std::atomic<Index> top_urgency_ = 0;
+
+  // The search passes over all of this rank's tiles once, which also tells how many there are.
+  alignas(cache_line) std::mutex search_mutex_;
+  std::vector<Tile> cursors_;  // The next tile of each stage that has one left.
+  Index passed_ = 0;
+  std::atomic<Index> total_ = -1;
+};
+
+}  // namespace cnc

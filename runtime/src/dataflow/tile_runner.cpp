@@ -1,0 +1,94 @@
+#include "dataflow/tile_runner.hpp"
+
+#include "dataflow/coarse_tile.hpp"
+#include "dataflow/offload.hpp"
+
+namespace cnc {
+namespace {
+
+// What later tiles want of a tile that found no room would have had to be kept, whatever its size.
+std::string with_requests(Shortage shortage, const TilePorts& ports) {
+  for (std::size_t buffer = 0; buffer < ports.outboxes.size(); ++buffer) {
+    Hull all;
+    double cells = 0;
+    for (const Box& request : ports.outboxes[buffer].requests) {
+      all.add(request);
+      cells += volume(request);
+    }
+    if (!all.any) continue;
+    const BufferSpace& space = ports.stage.buffers[buffer];
+    shortage.by_item[ports.run.graph.problem().plan.items[space.plan->item].name] +=
+        std::min(cells, volume(all.box)) * static_cast<double>(space.element_size);
+  }
+  return shortage.text();
+}
+
+}  // namespace
+
+int TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
+  const int pattern = graph_.successors(tile, local);
+  remotes_.clear();
+  std::erase_if(local, [&](const Edge& edge) {
+    const int owner = run_.graph.owner(edge.tile);
+    if (owner != run_.rank) remotes_[owner].edges.push_back(edge);
+    return owner != run_.rank;
+  });
+  for (const Edge& edge : local)
+    outboxes_[problem_.channels[edge.channel].plan->from_buffer].requests.push_back(edge.cells);
+  for (auto& [rank, remote] : remotes_) {
+    remote.parcels = parcels_for(problem_, tile.stage, remote.edges);
+    for (const Parcel& parcel : remote.parcels) outboxes_[parcel.buffer].requests.push_back(parcel.cells);
+  }
+  return remotes_.empty() ? pattern : -1;
+}
+
+// Later exports have later readers, so a corner that lies in two faces keeps neither alive much longer.
+const Block& TileRunner::export_of(int buffer, const Box& cells) const {
+  const std::vector<Block>& exports = outboxes_[buffer].exports;
+  return *std::find_if(exports.rbegin(), exports.rend(),
+                       [&](const Block& block) { return contains(block.view.box, cells); });
+}
+
+void TileRunner::deliver(const Tile& tile, TileResult& result) {
+  for (const Edge& edge : result.signals.edges) {
+    const int buffer = problem_.channels[edge.channel].plan->from_buffer;
+    const Block& block = export_of(buffer, edge.cells);
+    block.memory.label(problem_.plan.items[problem_.stages[tile.stage].buffers[buffer].plan->item].name);
+    // In place: at a few steps to a tile, copies of a view are much of the cost.
+    View& view = result.signals.deliveries.emplace_back(block, edge.channel, tile.number).block.view;
+    view.data = address(block.view, edge.cells.lo, problem_.stages[tile.stage].buffers[buffer].element_size);
+    view.box = edge.cells;
+    result.signals.ends.push_back(result.signals.deliveries.size());
+  }
+  if (remotes_.empty()) return;
+  const auto source = [&](const Parcel& parcel) -> const Block& { return export_of(parcel.buffer, parcel.cells); };
+  pack(problem_, tile, remotes_, source, pool_, result.shipments);
+}
+
+void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result) {
+  const StageSpace& stage = problem_.stages[tile.stage];
+  if (outboxes_.size() < stage.buffers.size()) outboxes_.resize(stage.buffers.size());
+  result.signals.clear();
+  result.shipments.clear();
+  const int pattern = route(tile, result.signals.edges);
+
+  const TilePorts ports{run_, tile, stage, deliveries, std::span(outboxes_).first(stage.buffers.size()), pattern};
+  try {
+    if (run_.offload == nullptr || !run_.offload->run(ports, result)) {
+      const auto coarse = stage.plan->coarse.steps.empty() ? std::nullopt : choose_coarse(run_.graph, tile);
+      if (coarse) run_coarse_tile(ports, *coarse, pool_);
+      result.coarse = coarse.has_value();
+      result.steps = coarse ? coarse->replaced : fine_.run(ports);
+    }
+  } catch (const OutOfMemory& error) {
+    throw RunError(with_requests(error.shortage, ports));
+  }
+
+  deliver(tile, result);
+  for (Outbox& outbox : ports.outboxes) {
+    outbox.requests.clear();
+    outbox.exports.clear();
+  }
+}
+
+}  // namespace cnc

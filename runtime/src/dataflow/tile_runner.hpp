@@ -1,0 +1,43 @@
+// Runs one super-step, and turns what it made into signals and messages.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "tiling/local_graph.hpp"
+#include "dataflow/fine_tile.hpp"
+
+namespace cnc {
+
+struct TileResult {
+  Index steps = 0;
+  bool coarse = false;
+  Signals signals;
+  std::vector<Shipment> shipments;
+};
+
+// One for each thread.
+class TileRunner {
+ public:
+  TileRunner(const RunContext& run, LocalGraph& graph, Pool& pool)
+      : run_(run), graph_(graph), problem_(run.graph.problem()), pool_(pool), fine_(pool) {}
+
+  // Empties `deliveries` and replaces `result`.
+  void run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result);
+
+ private:
+  // Returns the tile's pattern.
+  int route(const Tile& tile, std::vector<Edge>& local);
+  void deliver(const Tile& tile, TileResult& result);
+  [[nodiscard]] const Block& export_of(int buffer, const Box& cells) const;
+
+  const RunContext& run_;
+  LocalGraph& graph_;
+  const Problem& problem_;
+  Pool& pool_;
+  FineTiles fine_;
+  std::vector<Outbox> outboxes_;
+  std::map<int, Remote> remotes_;
+};
+
+}  // namespace cnc

@@ -1,0 +1,123 @@
+#include "execution/execution.hpp"
+
+#include <tbb/task_arena.h>
+
+#include <nlohmann/json.hpp>
+
+#include "explain/explain.hpp"
+#include "explain/tile_picture.hpp"
+#include "model/errors.hpp"
+#include "mpi/check.hpp"
+#include "mpi/measure.hpp"
+#include "dataflow/engine.hpp"
+#include "dataflow/offload.hpp"
+
+namespace cnc {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RankStatistics, seconds, steps, super_steps, coarse_steps, messages_sent,
+                                   values_sent, peak_bytes, gpu_steps, bytes_to_device, bytes_from_device)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TraceEvent, rank, thread, stage, tile, steps, start, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MessageEvent, from_stage, from_tile, to_stage, to_tile, sender, values)
+
+namespace {
+
+int threads_of(const Tuning& tuning) {
+  return tuning.threads > 0 ? tuning.threads : tbb::this_task_arena::max_concurrency();
+}
+
+Plan plan_of(const Program& program, const Tuning& tuning) {
+  Plan plan = parse_plan(program.plan);
+  for (StagePlan& stage : plan.stages) stage.directed = stage.directed || tuning.align_tiles;
+  return plan;
+}
+
+CourierSettings courier_settings(const Layout& layout, const Tuning& tuning) {
+  CourierSettings settings{tuning.soft_limit, tuning.chunk_limit, tuning.jitter};
+  for (int channel = 0; channel < std::ssize(layout.graph().problem().channels); ++channel)
+    settings.batched.push_back(layout.kind(channel) == ExchangeKind::reorganisation);
+  return settings;
+}
+
+// Collective. Rank 0 gets every rank's outcome.
+void gather_outcomes(const RankOutcome& own, const Communicator& world, Statistics& statistics) {
+  for (const std::string& text :
+       world.gather(nlohmann::json::array({own.statistics, own.trace, own.messages}).dump())) {
+    const nlohmann::json outcome = nlohmann::json::parse(text);
+    statistics.ranks.push_back(outcome[0]);
+    statistics.trace.insert(statistics.trace.end(), outcome[1].begin(), outcome[1].end());
+    statistics.messages.insert(statistics.messages.end(), outcome[2].begin(), outcome[2].end());
+  }
+}
+
+}  // namespace
+
+Machine agreed_machine(const Tuning& tuning, const Communicator* world) {
+  Machine machine = Machine::measured(threads_of(tuning));
+  machine.costs = agreed_costs(world);
+  if (world != nullptr) check_mpi(MPI_Bcast(&machine, sizeof machine, MPI_BYTE, 0, world->handle()));
+  return machine;
+}
+
+struct Execution::State {
+  State(const Program& code, std::vector<Index> sizes, const Tuning& tuning, int own_rank, int ranks, Offload* device)
+      : program(code),
+        offload(device),
+        problem(plan_of(code, tuning), std::move(sizes), code.item_types),
+        layout(problem, tuning, tuning.machine ? *tuning.machine : agreed_machine(tuning, nullptr), ranks,
+               offload == nullptr ? FixedSizes{} : offload->choose(problem, ranks)),
+        arrays(parse_signature(code.signature), layout.graph(), own_rank, ranks),
+        rank(own_rank),
+        settings{.threads = threads_of(tuning),
+                 .soft_limit = tuning.soft_limit,
+                 .expected_steps = layout.steps() / ranks,
+                 .courier = courier_settings(layout, tuning)} {}
+
+  const Program& program;
+  Offload* offload;
+  Problem problem;
+  Layout layout;
+  Arrays arrays;
+  int rank;
+  EngineSettings settings;
+};
+
+Execution::Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks,
+                     Offload* offload)
+    : state_(std::make_unique<State>(program, std::move(sizes), tuning, rank, ranks, offload)) {}
+
+Execution::~Execution() = default;
+
+std::vector<ElementRun> Execution::needed(int input) const { return state_->arrays.needed(input); }
+
+std::vector<ElementRun> Execution::stored(int output) const { return state_->arrays.stored(output); }
+
+Statistics Execution::run(const Arguments& arguments, const Communicator* world, const RunControl& control) {
+  const TileGraph& graph = state_->layout.graph();
+  const RunContext context{state_->program, arguments, graph, state_->arrays, state_->rank, state_->offload};
+  Statistics statistics;
+  for (int stage = 0; stage < graph.stages(); ++stage) {
+    statistics.stages.push_back({state_->problem.plan.stages[stage].steps, graph.tiling(stage).sizes()});
+  }
+
+  if (world == nullptr) {
+    RankOutcome outcome = run_tiles(context, state_->settings, control, nullptr);
+    if (outcome.failure) throw RunError(*outcome.failure);
+    statistics.ranks.push_back(outcome.statistics);
+    statistics.trace = std::move(outcome.trace);
+    return statistics;
+  }
+
+  const RankOutcome outcome = run_tiles(context, state_->settings, control, world);
+  if (const std::optional<std::string> failure = world->agree(outcome.failure)) throw RunError(*failure);
+  gather_outcomes(outcome, *world, statistics);
+  return statistics;
+}
+
+std::string Execution::picture() const { return tile_picture(state_->layout); }
+
+std::string Execution::explain(bool as_json) const {
+  return as_json ? explain_json(state_->layout)
+                 : explain_text(state_->layout, parse_signature(state_->program.signature));
+}
+
+}  // namespace cnc

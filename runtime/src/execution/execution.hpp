@@ -1,0 +1,51 @@
+// One run of a tiled graph: the boundary between the command line and the engine.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cnc/program.hpp"
+#include "model/element_run.hpp"
+#include "model/run_control.hpp"
+#include "model/statistics.hpp"
+#include "model/tuning.hpp"
+
+namespace cnc {
+
+class Communicator;
+class Offload;
+
+// Collective. Ranks may differ in cores and caches, but must choose the same tiles: all get the machine of rank 0.
+Machine agreed_machine(const Tuning& tuning, const Communicator* world);
+
+class Execution {
+ public:
+  // Chooses tile sizes and placement, with no communication. Every rank throws alike: UsageError for tuning that
+  // does not fit the graph, RunError for sizes whose index arithmetic would overflow.
+  Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks,
+            Offload* offload = nullptr);
+  ~Execution();
+
+  // The parts of an input that this rank reads, sorted and disjoint. The rest need not be loaded.
+  [[nodiscard]] std::vector<ElementRun> needed(int input) const;
+
+  // The parts of an output that this rank stores, sorted and disjoint. Each element is stored by exactly one rank.
+  [[nodiscard]] std::vector<ElementRun> stored(int output) const;
+
+  // Collective; `world` is null on one rank. Rank 0 gets all ranks' statistics. A failure on any rank is thrown on
+  // all, as a RunError with the same text.
+  Statistics run(const Arguments& arguments, const Communicator* world, const RunControl& control);
+
+  // Stages, axes, tile sizes, buffers and placement with their reasons, as prose or as JSON.
+  [[nodiscard]] std::string explain(bool as_json) const;
+
+  // The tile graph, in DOT.
+  [[nodiscard]] std::string picture() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cnc

@@ -1,0 +1,97 @@
+#include "explain/explain.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "placement/prediction.hpp"
+
+namespace cnc {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json describe_buffers(const Problem& problem, const StageSpace& stage, const TileCost& cost, const Box& tile) {
+  Json buffers = Json::array();
+  for (const BufferSpace& buffer : stage.buffers) {
+    const TileCost::BufferBytes bytes = cost.bytes(buffer, tile);
+    const BufferPlan& plan = *buffer.plan;
+    if (bytes.unfolded == 0) continue;
+    Json& entry = buffers.emplace_back();
+    entry["item"] = problem.plan.items[plan.item].name;
+    entry["use"] = plan.planes > 0        ? "folded"
+                   : plan.overwrites >= 0 ? "written in place"
+                   : plan.writes.empty()  ? "read"
+                                          : "written";
+    entry["planes"] = plan.planes;
+    entry["bytes_unfolded"] = bytes.unfolded;
+    entry["bytes"] = bytes.kept;
+  }
+  return buffers;
+}
+
+Json describe_exchanges(const Problem& problem, const Prediction& prediction, int stage) {
+  Json exchanges = Json::array();
+  for (const std::size_t index : prediction.exchanges_from(stage)) {
+    const Route& route = prediction.survey.routes[index];
+    const ExchangeForecast& exchange = prediction.run.exchanges[index];
+    Json& entry = exchanges.emplace_back();
+    entry["item"] = problem.plan.items[problem.plan.stages[stage].buffers[route.buffer].item].name;
+    entry["to_stage"] = route.to_stage;
+    entry["kind"] = exchange_name(exchange.kind);
+    entry["bytes"] = exchange.bytes;
+    entry["messages"] = exchange.messages;
+  }
+  return exchanges;
+}
+
+Json describe_stage(const Layout& layout, const Prediction& prediction, int index) {
+  const Problem& problem = layout.graph().problem();
+  const StageSpace& space = problem.stages[index];
+  const StagePlan& plan = *space.plan;
+  Json stage{{"steps", plan.steps},
+             {"sequential_axes", axis_names(plan, AxisPlan::Kind::sequential)},
+             {"axes", axis_names(plan, AxisPlan::Kind::tiled)},
+             {"inner_axes", axis_names(plan, AxisPlan::Kind::whole)},
+             {"tile", layout.sizes(index).sizes},
+             {"tile_reason", layout.sizes(index).reason},
+             {"loops", loop_names(plan)},
+             {"vector_loop", plan.vectorised ? Json(plan.axes[plan.loops.back()].name) : Json()},
+             {"register_blocked", plan.register_blocked},
+             {"notes", plan.notes},
+             {"placement", Json::array()},
+             {"grid", Json::array()},
+             {"placement_reason", reason_text(layout.placement(index).reason)}};
+  for (const Share& share : layout.placement(index).shares) {
+    stage["placement"].push_back(distribution_name(share.distribution));
+    if (share.distribution.kind != Distribution::Kind::none) stage["grid"].push_back(share.parts);
+  }
+  stage["exchanges"] = describe_exchanges(problem, prediction, index);
+  if (space.pieces.empty()) return stage;
+
+  const TileCost cost(space, layout.machine());
+  const TileEstimate estimate = cost.estimate(layout.sizes(index).sizes);
+  stage["buffers"] = describe_buffers(problem, space, cost, estimate.tile);
+  stage["estimated_steps"] = prediction.survey.stages[index].points;
+  stage["estimated_tiles"] = prediction.survey.stages[index].tiles;
+  stage["predicted_seconds"] = prediction.seconds_of(index);
+  return stage;
+}
+
+}  // namespace
+
+std::string explain_json(const Layout& layout) {
+  const Prediction prediction(layout);
+  Json all{{"threads", layout.machine().threads}, {"ranks", layout.machine().ranks}, {"stages", Json::array()}};
+  for (int stage = 0; stage < layout.graph().stages(); ++stage)
+    all["stages"].push_back(describe_stage(layout, prediction, stage));
+  all["calibrated"] = layout.machine().costs.calibrated;
+  all["ranks_used"] = static_cast<Index>(prediction.ranks_used);
+  all["predicted_seconds"] = prediction.run.seconds;
+  all["predicted_bytes_sent"] = prediction.bytes_sent;
+  all["predicted_messages"] = prediction.messages;
+  all["predicted_balance"] = prediction.run.balance;
+  all["predicted_array_bytes"] = prediction.run.array_bytes;
+  all["predicted_peak_bytes"] = prediction.run.live_bytes;
+  return all.dump(2) + "\n";
+}
+
+}  // namespace cnc

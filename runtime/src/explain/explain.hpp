@@ -1,0 +1,14 @@
+// What `cncc explain` prints.
+#pragma once
+
+#include <string>
+
+#include "placement/layout.hpp"
+#include "model/signature.hpp"
+
+namespace cnc {
+
+std::string explain_json(const Layout& layout);
+std::string explain_text(const Layout& layout, const Signature& signature);
+
+}  // namespace cnc

@@ -1,0 +1,169 @@
+// A message holds letters, each as: its counts of values, relays, words and enclosures, then the relays and the words.
+#include "messages/courier.hpp"
+
+#include "tiling/exchange.hpp"
+#include "mpi/check.hpp"
+
+namespace cnc {
+namespace {
+
+// A batch waits no longer, in case its rank has nothing else to do.
+constexpr auto longest_wait = std::chrono::microseconds(500);
+
+// A rank that has this many messages still to take is not waiting for the next, which may then join a batch.
+constexpr Index backlog = 16;
+
+constexpr int most_jitter_microseconds = 400;
+
+std::vector<Index> index_of(const TileGraph& graph, const Tile& tile) {
+  return {tile.index.begin(), tile.index.begin() + graph.tiling(tile.stage).indices().rank};
+}
+
+}  // namespace
+
+Courier::Courier(const RunContext& run, const CourierSettings& settings, const Communicator& world, Pool& pool,
+                 bool trace)
+    : run_(run),
+      settings_(settings),
+      ranks_(world.size()),
+      pool_(pool),
+      tracing_(trace),
+      transport_(world, settings.chunk_limit,
+                 [&pool](std::size_t bytes) {
+                   const Memory memory = pool.allocate(static_cast<double>(bytes));
+                   return Attachment{memory, {memory.data(), bytes}};
+                 }),
+      random_(settings.jitter.value_or(0) % (Index{1} << 30) * ranks_ + run.rank + 1) {
+  check_mpi(MPI_Barrier(world.handle()));
+}
+
+void Courier::send(std::vector<Shipment>& shipments) {
+  if (shipments.empty()) return;
+  // Each rank starts with the one after it, so that they do not all send to the same one at once.
+  const auto distance = [&](int rank) { return floor_mod(rank - run_.rank, ranks_); };
+  for (Shipment& shipment : shipments) std::ranges::sort(shipment.ranks, {}, distance);
+  std::ranges::sort(shipments, {}, [&](const Shipment& shipment) { return distance(shipment.ranks.front()); });
+
+  const std::scoped_lock lock(mutex_);
+  for (const Shipment& shipment : shipments) {
+    spread(shipment.letter, shipment.ranks,
+           std::ranges::all_of(shipment.channels, [&](int channel) { return settings_.batched[channel]; }));
+  }
+  shipments.clear();
+  publish_state();
+}
+
+// The first rank of each branch gets the letter, and passes it on to the rest of that branch in the same way.
+void Courier::spread(const Letter& letter, std::span<const int> ranks, bool batched) {
+  for (Index branches = tree_width; !ranks.empty(); --branches) {
+    const Index length = ceil_div(std::ssize(ranks), branches);
+    post(letter, ranks.front(), ranks.subspan(1, length - 1), batched);
+    ranks = ranks.subspan(length);
+  }
+}
+
+void Courier::post(const Letter& letter, int rank, std::span<const int> relays, bool batched) {
+  const bool first = batches_.empty();
+  const auto entry = batches_.try_emplace(static_cast<int>(floor_mod(rank - run_.rank, ranks_)), Batch{{rank}}).first;
+  auto& [message, bytes] = entry->second;
+  message.words.insert(message.words.end(),
+                       {letter.values, std::ssize(relays), std::ssize(letter.words), std::ssize(letter.enclosures)});
+  message.words.insert(message.words.end(), relays.begin(), relays.end());
+  message.words.insert(message.words.end(), letter.words.begin(), letter.words.end());
+  bytes += static_cast<Index>(letter.words.size() * sizeof(Index));
+  for (const Letter::Enclosure& enclosure : letter.enclosures) {
+    message.attachments.push_back({enclosure.memory, enclosure.bytes});
+    bytes += std::ssize(enclosure.bytes);
+  }
+  values_sent_ += letter.values;
+
+  const bool may_wait = batched || transport_.untaken_messages(rank) >= backlog;
+  if (!may_wait || bytes >= std::min(batch_bytes, settings_.soft_limit)) {
+    send_batch(entry);
+  } else if (first) {
+    oldest_batch_ = Clock::now();
+  }
+}
+
+void Courier::send_batch(std::map<int, Batch>::iterator batch) {
+  transport_.send(std::move(batches_.extract(batch).mapped().message));
+  ++messages_sent_;
+}
+
+void Courier::send_batches() {
+  while (!batches_.empty()) send_batch(batches_.begin());
+}
+
+void Courier::flush() {
+  if (!any_batch_.load(std::memory_order_relaxed)) return;
+  const std::scoped_lock lock(mutex_);
+  send_batches();
+  publish_state();
+}
+
+void Courier::publish_state() {
+  const auto publish = [](std::atomic<bool>& flag, bool value) {
+    if (flag.load(std::memory_order_relaxed) != value) flag.store(value, std::memory_order_relaxed);
+  };
+  publish(any_batch_, !batches_.empty());
+  publish(held_back_, transport_.untaken_bytes() > settings_.soft_limit);
+  publish(aborted_, transport_.aborted());
+}
+
+void Courier::open(Message message) {
+  auto attachment = message.attachments.begin();
+  for (auto next = message.words.begin(); next != message.words.end();) {
+    const auto relays = next + 4;
+    const auto words = relays + next[1];
+    Arrival arrival{{{words, words + next[2]}, {}, next[0]}, message.rank, {relays, words}};
+    for (Index count = 0; count < next[3]; ++count, ++attachment) {
+      arrival.letter.enclosures.push_back({std::any_cast<Memory>(std::move(attachment->owner)), attachment->bytes});
+    }
+    next = words + next[2];
+    if (settings_.jitter) arrival.due = Clock::now() + std::chrono::microseconds(random_() % most_jitter_microseconds);
+    arrivals_.insert(std::ranges::upper_bound(arrivals_, arrival.due, {}, &Arrival::due), std::move(arrival));
+  }
+}
+
+// A full rank leaves messages with their senders, which are then held back in turn. That cannot deadlock: a rank
+// that is held back refuses only if it waits for higher ranks alone, so no circle of ranks can all refuse.
+std::optional<Courier::Arrival> Courier::next_arrival(bool is_full) {
+  if (!batches_.empty() && Clock::now() - oldest_batch_ > longest_wait) send_batches();
+  if (arrivals_.empty() || settings_.jitter) {
+    const bool refuses = is_full && !(held_back() && transport_.waits_for_lower_rank());
+    if (std::optional<Message> message = transport_.poll(!refuses)) open(std::move(*message));
+  }
+  if (arrivals_.empty() || (settings_.jitter && Clock::now() < arrivals_.front().due)) return std::nullopt;
+  std::optional<Arrival> arrival = std::move(arrivals_.front());
+  arrivals_.pop_front();
+  spread(arrival->letter, arrival->relays, /*batched=*/false);
+  return arrival;
+}
+
+bool Courier::receive(Signals& signals, bool is_full) {
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return false;
+  const std::optional<Arrival> arrival = next_arrival(is_full);
+  publish_state();
+  lock.unlock();
+  if (!arrival) return false;
+
+  const Tile writer = unpack(run_.graph, run_.program, run_.rank, arrival->letter, pool_, signals);
+  if (tracing_) {
+    const Tile& reader = signals.edges.front().tile;
+    lock.lock();
+    trace_.push_back({writer.stage, index_of(run_.graph, writer), reader.stage, index_of(run_.graph, reader),
+                      arrival->sender, arrival->letter.values});
+  }
+  return true;
+}
+
+void Courier::close(bool failed, RankStatistics& statistics, std::vector<MessageEvent>& trace) {
+  if (!failed) send_batches();
+  transport_.close(failed);
+  statistics.messages_sent = messages_sent_;
+  statistics.values_sent = values_sent_;
+  trace = std::move(trace_);
+}
+
+}  // namespace cnc

@@ -1,0 +1,221 @@
+#include "storage/arrays.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdint>
+#include <set>
+
+#include "model/errors.hpp"
+
+namespace cnc {
+namespace {
+
+// A corner of a box may lie far outside the array, where only the differences of positions mean anything.
+Index wrapping_sum(Index sum, Index a, Index b) {
+  return static_cast<Index>(static_cast<std::uint64_t>(sum) +
+                            static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
+
+// Whether the two boxes together are a box.
+bool adjoin(const Box& a, const Box& b) {
+  int differing = 0;
+  for (int axis = 0; axis < a.rank; ++axis) {
+    if (a.lo[axis] > b.hi[axis] + 1 || b.lo[axis] > a.hi[axis] + 1) return false;
+    differing += a.lo[axis] != b.lo[axis] || a.hi[axis] != b.hi[axis] ? 1 : 0;
+  }
+  return differing <= 1;
+}
+
+// Collects boxes in any order, with overlaps, in memory that follows their union. Those of a row of tiles join before
+// they are cut into runs, so small tiles cost little more than large ones.
+class RunSet {
+ public:
+  explicit RunSet(const CellLayout& layout) : layout_(layout) {}
+
+  void add(const Box& cells) {
+    if (joined_.any && !adjoin(joined_.box, cells)) cut();
+    joined_.add(cells);
+  }
+
+  std::vector<ElementRun> finish() {
+    if (joined_.any) cut();
+    merge();
+    return std::move(runs_);
+  }
+
+ private:
+  void cut() {
+    layout_.add_runs(joined_.box, runs_);
+    joined_.any = false;
+    if (runs_.size() > 2 * merged_ + 1024) merge();
+  }
+
+  void merge() {
+    std::ranges::sort(runs_, {}, &ElementRun::first);
+    merged_ = 0;
+    for (const ElementRun run : runs_) {
+      ElementRun* last = merged_ > 0 ? &runs_[merged_ - 1] : nullptr;
+      if (last != nullptr && run.first <= last->first + last->count) {
+        last->count = std::max(last->count, run.first + run.count - last->first);
+      } else {
+        runs_[merged_++] = run;
+      }
+    }
+    runs_.resize(merged_);
+  }
+
+  const CellLayout& layout_;
+  Hull joined_;
+  std::vector<ElementRun> runs_;
+  std::size_t merged_ = 0;
+};
+
+std::vector<ElementRun> whole(const CellLayout& layout) {
+  return layout.elements() > 0 ? std::vector{ElementRun{0, layout.elements()}} : std::vector<ElementRun>{};
+}
+
+}  // namespace
+
+CellLayout::CellLayout(const Signature::Array& array, const ItemPlan& item, std::size_t element_size,
+                       std::span<const Index> sizes)
+    : element_size_(element_size) {
+  const std::vector<Index> lengths = shape(array, sizes);
+  auto length = lengths.rbegin();
+  for (int index = item.dimensions - 1; index >= 0; --index) {
+    if (!array.keys[index].last) continue;
+    const AffineRow& row = item.indices[index];
+    origin_ = wrapping_sum(origin_, elements_, constant_part(row, sizes) - evaluate(array.keys[index].first, sizes));
+    for (int axis = 0; axis < item.dimensions; ++axis)
+      stride_[axis] = wrapping_sum(stride_[axis], elements_, row[axis]);
+    elements_ = wrapping_sum(0, elements_, *length++);
+  }
+}
+
+Index CellLayout::position(const Point& cell) const {
+  Index position = origin_;
+  for (int axis = 0; axis < max_axes; ++axis) position = wrapping_sum(position, stride_[axis], cell[axis]);
+  return position;
+}
+
+View CellLayout::view(const void* data, const Box& cells) const {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): nothing writes through the view of an input.
+  auto* const bytes = static_cast<std::byte*>(const_cast<void*>(data));
+  return {bytes + position(cells.lo) * static_cast<Index>(element_size_), cells, stride_};
+}
+
+void CellLayout::add_runs(const Box& cells, std::vector<ElementRun>& runs) const {
+  Box starts = cells;
+  Index count = 1;
+  for (int axis = cells.rank - 1; axis >= 0 && count == 1; --axis) {
+    if (std::abs(stride_[axis]) != 1) continue;
+    count = extent(cells, axis);
+    starts.lo[axis] = starts.hi[axis] = stride_[axis] > 0 ? cells.lo[axis] : cells.hi[axis];
+  }
+  Point cell = starts.lo;
+  do {
+    runs.push_back({position(cell), count});
+  } while (advance(cell, starts));
+}
+
+Arrays::Arrays(const Signature& signature, const TileGraph& graph, int rank, int ranks)
+    : graph_(graph), problem_(graph.problem()), rank_(rank), ranks_(ranks) {
+  const auto lay_out = [&](const std::vector<Signature::Array>& declared, const std::vector<ArrayPlan>& plans,
+                           std::vector<CellLayout>& layouts) {
+    for (std::size_t array = 0; array < plans.size(); ++array) {
+      const int item = plans[array].item;
+      layouts.emplace_back(declared[array], problem_.plan.items[item], problem_.element_sizes[item], problem_.sizes);
+    }
+  };
+  lay_out(signature.inputs, problem_.plan.inputs, inputs_);
+  lay_out(signature.outputs, problem_.plan.outputs, outputs_);
+}
+
+void Arrays::for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,
+                          const std::function<void(const Tile&, const ArrayUse&)>& visit) const {
+  for (int stage = 0; stage < graph_.stages(); ++stage) {
+    const Tiling& tiling = graph_.tiling(stage);
+    for (const BufferSpace& buffer : tiling.space().buffers) {
+      const auto use = std::ranges::find(buffer.*uses, array, &ArrayUse::array);
+      if (use == (buffer.*uses).end()) continue;
+      Hull points;
+      for (const Relation& relation : use->relations) {
+        points.add(uses == &BufferSpace::inputs ? relation.bounds().reader : relation.bounds().writer);
+      }
+      const Box limit = tiling.indices_of(points.box);
+      Point index;
+      for (bool found = tiling.first(index, limit, rank_); found; found = tiling.next(index, limit, rank_)) {
+        if (const std::optional<Tile> tile = graph_.tile(stage, index)) visit(*tile, *use);
+      }
+    }
+  }
+}
+
+void Arrays::scan_fill(std::size_t fill, const BoxVisitor& visit) const {
+  const std::vector<Relation>& pieces = problem_.fill_cells[fill];
+  Hull hull;
+  for (const Relation& piece : pieces) hull.add(piece.bounds().cells);
+  if (!hull.any) return;
+
+  Box& share = hull.box;
+  int axis = 0;
+  while (axis < share.rank && extent(share, axis) < ranks_) ++axis;
+  if (axis < share.rank) {
+    const Index length = ceil_div(extent(share, axis), ranks_);
+    share.lo[axis] += length * rank_;
+    share.hi[axis] = share.lo[axis] + length - 1;
+  } else if (rank_ > 0) {
+    return;
+  }
+  for (const Relation& piece : pieces) piece.scan(share, visit);
+}
+
+std::vector<ElementRun> Arrays::needed(int input) const {
+  if (ranks_ == 1) return whole(inputs_[input]);
+  RunSet runs(inputs_[input]);
+  const auto add = [&](const Box& cells) { runs.add(cells); };
+  std::set<std::pair<Point, Point>> seen;
+  for_each_use(input, &BufferSpace::inputs, [&](const Tile& tile, const ArrayUse& use) {
+    const Hull cells = read_cells(use.relations, tile.box);
+    if (!cells.any || !seen.emplace(cells.box.lo, cells.box.hi).second) return;
+    for (const Relation& piece : problem_.input_cells[input]) piece.scan(cells.box, add);
+  });
+  for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {
+    if (problem_.plan.fills[fill].input == input) scan_fill(fill, add);
+  }
+  return runs.finish();
+}
+
+std::vector<ElementRun> Arrays::stored(int output) const {
+  if (ranks_ == 1) return whole(outputs_[output]);
+  RunSet runs(outputs_[output]);
+  const auto add = [&](const Box& cells) { runs.add(cells); };
+  for_each_use(output, &BufferSpace::outputs, [&](const Tile& tile, const ArrayUse& use) {
+    for (const Relation& relation : use.relations) relation.scan(relation.bounds().cells, tile.box, {}, add);
+  });
+  for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {
+    if (problem_.plan.fills[fill].output == output) scan_fill(fill, add);
+  }
+  return runs.finish();
+}
+
+void Arrays::fill(const Program& program, const Arguments& arguments) const {
+  for (std::size_t index = 0; index < problem_.plan.fills.size(); ++index) {
+    const FillPlan& fill = problem_.plan.fills[index];
+    const CellLayout& layout = outputs_[fill.output];
+    std::byte* value = nullptr;  // The first cell that takes the `else`.
+    scan_fill(index, [&](const Box& cells) {
+      const View into = layout.view(arguments.outputs[fill.output], cells);
+      if (fill.input >= 0) {
+        copy_cells(into, inputs_[fill.input].view(arguments.inputs[fill.input], cells), cells, layout.element_size());
+        return;
+      }
+      if (value == nullptr) {
+        value = into.data;
+        program.output_fallbacks[fill.output](arguments, value);
+      }
+      copy_cells(into, {value, cells, {}}, cells, layout.element_size());
+    });
+  }
+}
+
+}  // namespace cnc

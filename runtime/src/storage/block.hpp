@@ -1,0 +1,37 @@
+// Super-items: strided boxes of cells, and copies between them.
+#pragma once
+
+#include "sets/box.hpp"
+#include "storage/memory.hpp"
+
+namespace cnc {
+
+// A view of a caller's array has no memory of its own.
+struct Block {
+  Memory memory;
+  View view;
+};
+
+inline std::byte* address(const View& view, const Point& cell, std::size_t element_size) {
+  Index offset = 0;
+  for (int axis = 0; axis < view.box.rank; ++axis) offset += (cell[axis] - view.box.lo[axis]) * view.stride[axis];
+  return view.data + offset * static_cast<Index>(element_size);
+}
+
+inline View part_of(const View& view, const Box& box, std::size_t element_size) {
+  return {address(view, box.lo, element_size), box, view.stride};
+}
+
+// Dense and row-major, except that `unit_dimension`, if there is one, is innermost and has that stride.
+Block allocate_block(Pool& pool, const Box& box, std::size_t element_size, int unit_dimension = -1,
+                     int unit_stride = 1);
+
+// Strides are in bytes.
+void copy_row(std::byte* into, Index into_stride, const std::byte* from, Index from_stride, Index count,
+              std::size_t element_size);
+
+void copy_cells(const View& into, const View& from, const Box& box, std::size_t element_size);
+void combine_cells(const View& into, const View& from, const Box& box, std::size_t element_size,
+                   const Reducer& reducer);
+
+}  // namespace cnc
