@@ -1,7 +1,8 @@
-add_library(cncc_differential STATIC generator/random_graph.cpp generator/source_text.cpp generator/reference.cpp
-                                     generator/trial.cpp generator/shrink.cpp)
+file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.cpp)
+list(FILTER generator_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(cncc_differential STATIC ${generator_sources})
 target_include_directories(cncc_differential PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_compile_options(cncc_differential PRIVATE -O0)
+target_compile_options(cncc_differential PRIVATE -O0 -ffp-contract=off)
 set_source_files_properties(generator/reference.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(cncc_differential PUBLIC cncc_driver)
 

@@ -13,11 +13,24 @@ TEST(Generator, ItsGraphsAreValidAndVaried) {
     ASSERT_TRUE(is_proved(random)) << source_text(random);
     all += source_text(random);
   }
-  for (const char* feature :
-       {" : t) ", " : t, i, j, k) ", "] else [", "] if ", " reduce ", "%2 == 0", "/2", "w0(q", "w1"}) {
+  for (const char* feature : {" : t) ", " : t, i, j, k) ", "] else [", "] if ", " reduce ", "%2 == 0", "/2", "w0(q",
+                              "w1", "[Pair x", "[std::complex<float> x", "= turned(r"}) {
     EXPECT_NE(all.find(feature), std::string::npos) << feature;
   }
   EXPECT_EQ(source_text(random_graph(7)), source_text(random_graph(7)));
+}
+
+TEST(Generator, ItsTimeLoopsAreValidAndVaried) {
+  std::string all;
+  for (int seed = 1; seed <= 30; ++seed) {
+    const RandomGraph random = random_graph(seed, true);
+    ASSERT_TRUE(is_proved(random)) << source_text(random);
+    all += source_text(random);
+  }
+  for (const char* feature :
+       {"(i+j)%2 == 1", " reduce +", " : t, i, i]", " : t-2, ", "max(i-1, 0)", ", 0..2]", "i-2..i+2, j-3..j+3"}) {
+    EXPECT_NE(all.find(feature), std::string::npos) << feature;
+  }
 }
 
 class RandomGraphs : public testing::TestWithParam<int> {};

@@ -14,6 +14,7 @@ constexpr auto campaign_options = std::to_array<cnc::Option>({
     {"--ranks", "P", "The most ranks to run on (default: 4)"},
     {"--shrink", "BUILDS", "Spend this many builds on making each failing graph smaller"},
     {"--gpu", "", "Run on a GPU, or on the test device if NVCC names its compiler"},
+    {"--time-loops", "", "Make every graph a loop over time with several phases"},
     {"--print", "", "Print the graphs, and run nothing"},
 });
 
@@ -34,7 +35,7 @@ int campaign(const cnc::CommandLine& line) {
   test::prepare_environment();
   int failures = 0;
   for (int seed = first; seed <= last; ++seed) {
-    test::RandomGraph random = test::random_graph(seed);
+    test::RandomGraph random = test::random_graph(seed, line.has("--time-loops"));
     random.is_for_gpu = line.has("--gpu");
     if (line.has("--print")) {
       fmt::print("// Seed {}\n{}\n", seed, test::source_text(random));

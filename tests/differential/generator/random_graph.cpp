@@ -1,409 +1,95 @@
-// A graph is a row of groups, each one item and the one or two steps that write it. Instances are ordered by some
-// leading variables that all groups share, then by group, then by their other variables. Reads only look back.
 #include "differential/generator/random_graph.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <array>
-
-#include "differential/generator/dice.hpp"
+#include "differential/generator/item_types.hpp"
 #include "differential/generator/reference.hpp"
-#include "ir/expressions.hpp"
+#include "differential/generator/shapes.hpp"
 #include "passes/tiling.hpp"
 
 namespace cncc::test {
 namespace {
 
 using ir::Expr;
-using Keys = std::vector<ir::Key>;
 
-Expr number(ir::Index value) { return Expr::constant(value); }
-Expr shifted(const Expr& expr, ir::Index by) { return ir::add(expr, number(by)); }
-Expr multiple_of(const Expr& expr, ir::Index modulus) { return ir::equal(ir::floor_mod(expr, modulus), number(0)); }
-
-struct Group {
-  // One index of the item: factor * variable + offset, perhaps plus the first variable.
-  struct Index {
-    int variable = 0;
-    int factor = 1;
-    int offset = 0;
-    bool is_skewed = false;
-  };
-
-  int item = 0;
-  Keys box;    // Over the sizes alone.
-  Keys loops;  // Near the box, but may lean on earlier variables.
-  std::vector<int> directions;
-  std::vector<Index> indices;
-  bool is_reduction = false;  // Its indices leave out its last variable.
-  int lanes = 0;              // If not 0, each instance writes this many items, along one more index.
-
-  [[nodiscard]] int depth() const { return static_cast<int>(box.size()); }
-};
-
-class Generator {
- public:
-  Generator(std::uint64_t seed, bool is_stencil)
-      : dice_(seed),
-        is_stencil_(is_stencil),
-        depth_(is_stencil ? dice_.one_of({3, 3, 4}) : dice_.one_of({1, 2, 2, 2, 2, 3, 3, 3, 4})),
-        shared_(dice_.between(0, std::min(depth_ - 1, dice_.one_of({1, 1, 1, 2})))),
-        wildness_(is_stencil ? 0 : dice_.one_of({0, 0, 10, 25, 50})),
-        accumulates_(!is_stencil && depth_ > 1 && wildness_ <= 10 && dice_.percent(20)) {}
-
-  // Nothing if its domains are nearly empty, or its outputs would hide a fault in its first step.
-  std::optional<RandomGraph> run() {
-    graph_.sizes = {{"N"}, {"M"}, {"T"}};
-    result_.largest_size = std::array{70, 26, 11, 6}.at(depth_ - 1);
-    result_.is_optimised = dice_.percent(12) && wildness_ <= 10;
-    for (int count = accumulates_ ? 2 : dice_.between(0, 2); count > 0; --count) add_input();
-    first_group_ = static_cast<int>(groups_.size());
-    for (int count = is_stencil_ ? 1 : dice_.one_of({1, 1, 2, 2, 3, 4}); count > 0; --count) add_group();
-    for (int group = first_group_; group < std::ssize(groups_); ++group) {
-      add_steps(group);
-      if (group + 1 == std::ssize(groups_) || dice_.percent(25)) add_output(groups_[group]);
-    }
-    if (!shows_its_work(result_)) return std::nullopt;
-    const poly::Context isl;
-    const poly::Model model(isl.get(), graph_);
-    drop_needless_fallbacks(model);
-    if (dice_.percent(20)) add_tile_line(model);
-    return result_;
-  }
-
- private:
-  bool wild() { return dice_.percent(wildness_); }
-  Expr any_size() { return ir::size(dice_.between(0, 1)); }
-
-  int add_item(int dimensions, ir::Reduction reduction = ir::Reduction::none) {
-    const char* const type = dice_.one_of({"uint64_t", "uint64_t", "uint32_t", "uint32_t", "uint16_t"});
-    graph_.items.push_back({fmt::format("x{}", graph_.items.size()), {type}, dimensions, reduction});
-    return static_cast<int>(graph_.items.size()) - 1;
-  }
-
-  ir::Key random_range(const Expr& size) {
-    if (wild() && dice_.percent(30)) return {ir::scale(size, -1), number(dice_.between(-1, 2))};
-    if (dice_.percent(5)) return {number(0), number(dice_.between(0, 4))};
-    return {number(dice_.one_of({0, 0, 0, 1, -3})), shifted(size, dice_.one_of({-1, -1, 0}))};
-  }
-
-  void add_input() {
-    Group input;
-    for (int k = 0, depth = accumulates_ ? 2 : dice_.between(0, std::min(depth_, 3)); k < depth; ++k) {
-      input.box.push_back(random_range(any_size()));
-      input.indices.push_back({k});
-    }
-    input.item = add_item(input.depth());
-    graph_.inputs.push_back({fmt::format("in{}", input.item), {input.item, input.box}});
-    groups_.push_back(input);
-  }
-
-  ir::Key leaning(ir::Key range, int level) {
-    const Expr outer = ir::variable(dice_.between(0, level - 1));
-    switch (dice_.between(0, 3)) {
-      case 0:
-        return {range.first, outer};
-      case 1:
-        return {shifted(outer, dice_.between(0, 1)), range.last};
-      case 2:
-        return {range.first, ir::subtract(*range.last, outer)};
-      default:
-        return {ir::add(range.first, outer), ir::add(*range.last, outer)};
-    }
-  }
-
-  void add_group() {
-    Group group;
-    const bool is_first = std::ssize(groups_) == first_group_;
-    const int depth = is_first || dice_.percent(70) ? depth_ : dice_.between(shared_, depth_);
-    for (int k = 0; k < depth; ++k) {
-      const bool follows = !is_first && k < groups_[first_group_].depth() && (k < shared_ || dice_.percent(70));
-      group.box.push_back(follows ? groups_[first_group_].box[k]
-                                  : random_range(k < shared_ ? ir::size(2) : any_size()));
-      group.loops.push_back(k > 0 && dice_.percent(10 + wildness_ / 2) ? leaning(group.box[k], k) : group.box[k]);
-      group.directions.push_back(follows && k < shared_ ? groups_[first_group_].directions[k] : (wild() ? -1 : 1));
-      group.indices.push_back({k, wild() ? dice_.one_of({-1, 2}) : 1, dice_.percent(20) ? dice_.between(-2, 2) : 0});
-    }
-    group.is_reduction = depth > shared_ && dice_.percent(8);
-    if (group.is_reduction) group.indices.pop_back();
-    if (group.indices.size() > 1 && wild()) group.indices.back().is_skewed = dice_.percent(30);
-    if (group.indices.size() > 1 && wild()) std::swap(group.indices.front(), group.indices.back());
-    if (dice_.percent(8)) group.lanes = dice_.between(1, 3);
-
-    const ir::Reduction reduction = dice_.one_of({ir::Reduction::sum, ir::Reduction::min, ir::Reduction::max});
-    group.item = add_item(static_cast<int>(group.indices.size()) + (group.lanes > 0 ? 1 : 0),
-                          group.is_reduction ? reduction : ir::Reduction::none);
-    if (depth > 0 && !group.is_reduction && dice_.percent(50)) add_starting_values(group);
-    groups_.push_back(group);
-  }
-
-  // An input for the plane just before the group's first.
-  void add_starting_values(const Group& group) {
-    Keys tags = group.box;
-    tags[0] = {group.directions[0] > 0 ? shifted(tags[0].first, -1) : shifted(*tags[0].last, 1)};
-    graph_.inputs.push_back({fmt::format("in{}", group.item), written_by(group, tags)});
-  }
-
-  // The items that these tags of the group write, or more. The first tag is taken as a point where an index is skewed.
-  static ir::Reference written_by(const Group& group, const Keys& tags) {
-    ir::Reference reference{group.item};
-    for (const Group::Index& index : group.indices) {
-      const auto at = [&](const Expr& tag) {
-        const Expr plain = shifted(ir::scale(tag, index.factor), index.offset);
-        return index.is_skewed ? ir::add(plain, tags[0].first) : plain;
-      };
-      const ir::Key& tag = tags[index.variable];
-      ir::Key& key = reference.keys.emplace_back(ir::Key{at(tag.first)});
-      if (tag.last) key.last = at(*tag.last);
-      if (tag.last && index.factor < 0) std::swap(key.first, *key.last);
-    }
-    if (group.lanes > 0) reference.keys.push_back({number(0), number(group.lanes - 1)});
-    return reference;
-  }
-
-  // Any value of a producer's variable, for a reader with `depth` variables. It is most often near `level`.
-  ir::Key free_tag(const ir::Key& box, int level, int depth, bool may_range) {
-    if (level < 0 || level >= depth)
-      return may_range && dice_.percent(30) ? box : ir::Key{dice_.one_of({box.first, *box.last})};
-    const Expr own = ir::variable(level);
-    if (!wild()) {
-      const int offset = dice_.one_of({0, 0, 0, 0, -1, -1, 1, 1, -2, 2});
-      if (may_range && dice_.percent(20)) return {shifted(own, offset - 1), shifted(own, offset + dice_.between(0, 2))};
-      return {shifted(own, offset)};
-    }
-    const Expr other = ir::variable(dice_.between(0, depth - 1));
-    if (may_range && dice_.percent(30)) return dice_.one_of<ir::Key>({box, {box.first, own}, {other, own}});
-    return {
-        dice_.one_of({other, other, box.first, *box.last, ir::subtract(*box.last, own), ir::floor_div(own, 2),
-                      ir::scale(own, 2), shifted(own, 7), shifted(own, -9), ir::floor_mod(own, 3), ir::add(own, other),
-                      ir::max(shifted(own, -1), box.first), ir::min(shifted(own, 1), *box.last)})};
-  }
-
-  // A value of a producer's variable that comes before the reader's own.
-  ir::Key earlier_tag(const Group& producer, int level, bool may_range) {
-    const int direction = producer.directions[level];
-    const Expr own = ir::variable(level);
-    const Expr before = shifted(own, -direction);
-    const Expr start = direction > 0 ? producer.box[level].first : *producer.box[level].last;
-    if (may_range && dice_.percent(10 + wildness_ / 2)) {
-      const Expr far = wild() ? start : shifted(own, -direction * dice_.between(2, 3));
-      return direction > 0 ? ir::Key{far, before} : ir::Key{before, far};
-    }
-    if (!wild()) return {shifted(own, -direction * dice_.one_of({1, 1, 1, 1, 2, 3}))};
-    return {
-        dice_.one_of({shifted(own, -direction * 7), (direction > 0 ? ir::min : ir::max)(before, ir::floor_div(own, 2)),
-                      (direction > 0 ? ir::min : ir::max)(before, start)})};
-  }
-
-  [[nodiscard]] int ordered_levels(int reader, int producer) const {
-    if (producer < first_group_) return 0;
-    return producer == reader && !groups_[reader].is_reduction ? groups_[reader].depth() : shared_;
-  }
-
-  [[nodiscard]] bool can_read(int reader, int producer) const {
-    return producer < reader || ordered_levels(reader, producer) > 0;
-  }
-
-  ir::Reference random_reference(int reader, int producer, bool may_range) {
-    const Group& from = groups_[producer];
-    const int depth = groups_[reader].depth();
-    const int levels = is_stencil_ && producer == reader && dice_.percent(70) ? 1 : ordered_levels(reader, producer);
-    // The tags agree up to this level, where the producer's is earlier. Past the last, the groups' order decides.
-    const int deciding =
-        producer < reader && (levels == 0 || dice_.percent(75)) ? levels : dice_.between(0, levels - 1);
-    int ranges = may_range && std::ranges::none_of(from.indices, &Group::Index::is_skewed) ? 2 : 0;
-
-    Keys tags;
-    for (int level = 0; level < from.depth(); ++level) {
-      if (level < deciding) {
-        tags.push_back({ir::variable(level)});
-      } else if (level == deciding && level < levels) {
-        tags.push_back(earlier_tag(from, level, ranges > 0));
-      } else {
-        const int like = producer < first_group_ ? level + depth - from.depth() : level;
-        tags.push_back(free_tag(from.box[level], like, depth, ranges > 0));
-      }
-      ranges -= tags.back().last ? 1 : 0;
-    }
-    ir::Reference reference = written_by(from, tags);
-    if (from.lanes > 0 && (!may_range || dice_.percent(50))) reference.keys.back() = {number(from.lanes - 1)};
-    return reference;
-  }
-
-  Expr random_condition(const Group& group) {
-    if (group.depth() == 0) return ir::less_equal(any_size(), number(3));
-    const int level = dice_.between(0, group.depth() - 1);
-    const Expr own = ir::variable(level);
-    const Expr other = ir::variable(dice_.between(0, group.depth() - 1));
-    const ir::Key& range = group.loops[level];
-    return dice_.one_of({multiple_of(own, 2), multiple_of(ir::add(own, shifted(other, 1)), 3),
-                         ir::less_equal(ir::scale(own, 2), *range.last), ir::equal(own, range.first),
-                         ir::any({ir::equal(own, range.first), ir::equal(own, *range.last)})});
-  }
-
-  // An L, which is two convex pieces.
-  static Expr bend(const Group& group) {
-    const auto early = [&](int level) {
-      return ir::less_equal(ir::scale(ir::variable(level), 2), *group.loops[level].last);
+// The reference checks the model's verdict on where a read needs no fallback, or can take an `if`.
+void drop_needless_fallbacks(RandomGraph& random, const poly::Model& model, Dice& dice) {
+  ir::Graph& graph = random.graph;
+  for (int number = 0; number < std::ssize(graph.steps); ++number) {
+    ir::Step& step = graph.steps[number];
+    const int variables = static_cast<int>(step.variables.size());
+    const auto is_produced = [&](const ir::Reference& reference, const Expr& where) {
+      const isl::set readers = model.step(number).domain.intersect(model.condition(where, variables));
+      return readers.apply(model.access(reference, variables)).is_subset(model.produced(reference.item));
     };
-    return ir::any({early(1), early(2)});
-  }
-
-  ir::Value random_value(const std::vector<std::string>& variables) {
-    if (variables.empty() || dice_.percent(70)) return {{std::to_string(dice_.one_of({0, 0, 1, 7}))}};
-    return {{variables[dice_.between(0, static_cast<int>(variables.size()) - 1)]}};
-  }
-
-  int random_producer(int reader) {
-    if (is_stencil_ && can_read(reader, reader)) return reader;
-    const int producer = dice_.percent(35) ? reader : dice_.between(0, static_cast<int>(groups_.size()) - 1);
-    return can_read(reader, producer) ? producer : reader - 1;
-  }
-
-  void add_read(ir::Step& step, int reader, int producer) {
-    if (producer < 0) return;
-    const bool has_two_choices = dice_.percent(5 + wildness_ / 4);
-    ir::Read read{fmt::format("r{}", step.reads.size()), {{random_reference(reader, producer, !has_two_choices)}}};
-    const int second = dice_.percent(70) ? producer : random_producer(reader);
-    if (has_two_choices && second >= 0) read.choices.push_back({random_reference(reader, second, false)});
-    read.fallback = random_value(step.variables);
-    step.reads.push_back(read);
-  }
-
-  // Its own last value, and from each input an element that some of its variables pick.
-  void add_accumulating_reads(ir::Step& step, const Group& group, Keys tags) {
-    for (int input = 0; input < first_group_; ++input) {
-      const int row = dice_.between(0, group.depth() - 1);
-      const Keys picked{tags[row], tags[(row + dice_.between(1, group.depth() - 1)) % group.depth()]};
-      step.reads.push_back({fmt::format("r{}", input), {{written_by(groups_[input], picked)}}, random_value({})});
+    Expr inside = Expr::always();
+    for (int k = 0; k < variables; ++k) {
+      const ir::Key& loop = random.secrets[number].loops[k];
+      inside = ir::all({inside, ir::less_equal(shifted(loop.first, 2), ir::variable(k))});
+      if (k > 0) inside = ir::all({inside, ir::less_equal(ir::variable(k), shifted(*loop.last, -2))});
     }
-    if (group.is_reduction) return;
-    const int level = dice_.between(0, group.depth() - 1);
-    tags[level] = {shifted(tags[level].first, -group.directions[level])};
-    step.reads.push_back({"sum", {{written_by(group, tags)}}, random_value({})});
-  }
-
-  void add_steps(int which) {
-    const Group& group = groups_[which];
-    ir::Step shape;
-    RandomGraph::Secret secret{group.loops};
-    Keys own;
-    for (int k = 0; k < group.depth(); ++k) {
-      own.push_back({ir::variable(k)});
-      shape.variables.emplace_back(std::array{"t", "i", "j", "k"}.at(k));
-      shape.domain = ir::all({shape.domain, ir::less_equal(group.loops[k].first, own[k].first),
-                              ir::less_equal(own[k].first, *group.loops[k].last)});
-      secret.order.push_back(ir::scale(own[k].first, group.directions[k]));
-    }
-    secret.order.insert(secret.order.begin() + shared_, number(which));
-    shape.writes.push_back({"w0", written_by(group, own)});
-    if (dice_.percent(6)) shape.writes[0].condition = ir::negation(random_condition(group));
-
-    const Expr part = random_condition(group);
-    std::vector<Expr> parts{dice_.percent(10) ? ir::negation(part) : Expr::always()};
-    if (dice_.percent(25)) parts = {part, ir::negation(part)};
-    if (is_stencil_ && dice_.percent(80)) parts = {dice_.percent(25) ? bend(group) : Expr::always()};
-    for (const Expr& condition : parts) {
-      ir::Step step = shape;
-      step.name = fmt::format("s{}", graph_.steps.size());
-      step.domain = ir::all({step.domain, condition});
-      if (accumulates_ && which == first_group_) {
-        add_accumulating_reads(step, group, own);
-      } else {
-        add_read(step, which, which - 1);
-        for (int count = dice_.between(1, 3); count > 0; --count) add_read(step, which, random_producer(which));
-      }
-      if (dice_.percent(8)) add_side_write(step, group);
-      secret.salt = dice_.between(1, 999);
-      graph_.steps.push_back(step);
-      result_.secrets.push_back(secret);
-    }
-  }
-
-  // A second write, to an item that only an output holds.
-  void add_side_write(ir::Step& step, const Group& group) {
-    ir::Reference reference{add_item(group.depth())};
-    graph_.outputs.push_back({fmt::format("out{}", reference.item), {reference.item, group.box}, ir::Value{{"5"}}});
-    for (int k = 0; k < group.depth(); ++k) reference.keys.push_back({ir::variable(k)});
-    step.writes.push_back({"w1", reference, dice_.percent(50) ? random_condition(group) : Expr::always()});
-  }
-
-  void add_output(const Group& group) {
-    Keys tags = group.box;
-    if (group.depth() > 1 && dice_.percent(50)) tags[0] = {group.directions[0] > 0 ? *tags[0].last : tags[0].first};
-    graph_.outputs.push_back({fmt::format("out{}", group.item), written_by(group, tags), ir::Value{{"5"}}});
-  }
-
-  // The reference checks the model's verdict on where a read needs no fallback, or can take an `if`.
-  void drop_needless_fallbacks(const poly::Model& model) {
-    for (int number = 0; number < std::ssize(graph_.steps); ++number) {
-      ir::Step& step = graph_.steps[number];
-      const int variables = static_cast<int>(step.variables.size());
-      const auto is_produced = [&](const ir::Reference& reference, const Expr& where) {
-        const isl::set readers = model.step(number).domain.intersect(model.condition(where, variables));
-        return readers.apply(model.access(reference, variables)).is_subset(model.produced(reference.item));
-      };
-      Expr inside = Expr::always();
-      for (int k = 0; k < variables; ++k) {
-        const ir::Key& loop = result_.secrets[number].loops[k];
-        inside = ir::all({inside, ir::less_equal(shifted(loop.first, 2), ir::variable(k))});
-        if (k > 0) inside = ir::all({inside, ir::less_equal(ir::variable(k), shifted(*loop.last, -2))});
-      }
-      for (ir::Read& read : step.reads) {
-        ir::Choice& last = read.choices.back();
-        if (!ir::is_ranged(last.reference) && variables > 0 && dice_.percent(25)) {
-          if (is_produced(last.reference, inside)) last.condition = inside;
-        } else if (dice_.percent(70) && is_produced(last.reference, Expr::always())) {
-          read.fallback.reset();
-        }
-      }
-    }
-    for (ir::Array& output : graph_.outputs) {
-      if (model.cells(output).is_subset(model.produced(output.reference.item))) output.fallback.reset();
-    }
-  }
-
-  // Guesses axes until the compiler calls some legal. The runs then check that verdict.
-  void add_tile_line(const poly::Model& model) {
-    for (int guess = 0; guess < 3; ++guess) {
-      ir::TileDirective line{dice_.between(0, static_cast<int>(graph_.steps.size()) - 1)};
-      const int variables = static_cast<int>(graph_.steps[line.step].variables.size());
-      if (variables == 0) continue;
-      const int sequential = dice_.between(0, shared_);
-      for (int k = 0, axes = dice_.percent(70) ? variables : dice_.between(1, variables); k < axes; ++k) {
-        const int skew = k > 0 && sequential == 0 ? dice_.one_of({0, 1, 2, 3}) : 0;
-        line.axes.push_back(ir::add(ir::variable(k), ir::scale(ir::variable(0), skew)));
-        line.sizes.push_back(number(k < sequential ? 1 : dice_.between(2, 6)));
-      }
-      graph_.tiles = {line};
-      try {
-        passes::schedule(model);
-        return;
-      } catch (const passes::ScheduleError&) {
-        graph_.tiles.clear();
+    for (ir::Read& read : step.reads) {
+      ir::Choice& last = read.choices.back();
+      if (!ir::is_ranged(last.reference) && variables > 0 && dice.percent(25)) {
+        if (is_produced(last.reference, inside)) last.condition = inside;
+      } else if (dice.percent(70) && is_produced(last.reference, Expr::always())) {
+        read.fallback.reset();
       }
     }
   }
+  for (ir::Array& output : graph.outputs) {
+    if (model.cells(output).is_subset(model.produced(output.reference.item))) output.fallback.reset();
+  }
+}
 
-  Dice dice_;
-  bool is_stencil_;  // One item whose steps read their neighbours, which is what folds the most.
-  int depth_;
-  int shared_;        // The leading variables that order all groups.
-  int wildness_;      // The chance, in percent, of an irregular choice.
-  bool accumulates_;  // Its first step is like a matrix product.
-  RandomGraph result_;
-  ir::Graph& graph_ = result_.graph;
-  std::vector<Group> groups_;  // The inputs come first, as groups without steps.
-  int first_group_ = 0;
-};
+// Guesses axes until the compiler calls some legal. The runs then check that verdict.
+void add_tile_line(ir::Graph& graph, const poly::Model& model, Dice& dice, int shared) {
+  for (int guess = 0; guess < 3; ++guess) {
+    ir::TileDirective line{dice.between(0, static_cast<int>(graph.steps.size()) - 1)};
+    const int variables = static_cast<int>(graph.steps[line.step].variables.size());
+    if (variables == 0) continue;
+    const int sequential = dice.between(0, shared);
+    for (int k = 0, axes = dice.percent(70) ? variables : dice.between(1, variables); k < axes; ++k) {
+      const int skew = k > 0 && sequential == 0 ? dice.one_of({0, 1, 2, 3}) : 0;
+      line.axes.push_back(ir::add(ir::variable(k), ir::scale(ir::variable(0), skew)));
+      line.sizes.push_back(number(k < sequential ? 1 : dice.between(2, 6)));
+    }
+    graph.tiles = {line};
+    try {
+      passes::schedule(model);
+      return;
+    } catch (const passes::ScheduleError&) {
+      graph.tiles.clear();
+    }
+  }
+}
 
 }  // namespace
 
-RandomGraph random_graph(std::uint64_t seed) {
+std::optional<RandomGraph> finished(RandomGraph random, Dice& dice, int shared) {
+  if (!shows_its_work(random)) return std::nullopt;
+  const poly::Context isl;
+  const poly::Model model(isl.get(), random.graph);
+  drop_needless_fallbacks(random, model, dice);
+  if (dice.percent(20)) add_tile_line(random.graph, model, dice, shared);
+  return random;
+}
+
+RandomGraph random_graph(std::uint64_t seed, bool only_time_loops) {
   for (Dice seeds(seed);;) {
-    if (std::optional<RandomGraph> random = Generator(seeds.bits(), seed % 4 == 0).run()) return std::move(*random);
+    std::optional<RandomGraph> random =
+        only_time_loops || seed % 4 == 2 ? draw_time_loop(seeds.bits()) : draw_groups(seeds.bits(), seed % 4 == 0);
+    if (random) return std::move(*random);
   }
+}
+
+const ir::Read* turned_read(const RandomGraph& random, std::size_t step) {
+  const ir::Reference& written = random.graph.steps[step].writes[0].reference;
+  const auto type = [&](const ir::Reference& reference) { return random.graph.items[reference.item].type.text; };
+  if (random.secrets[step].salt % 3 != 0 || !is_pair(type(written))) return nullptr;
+  for (const ir::Read& read : random.graph.steps[step].reads) {
+    const ir::Reference& first = read.choices[0].reference;
+    if (!ir::is_ranged(first) && type(first) == type(written)) return &read;
+  }
+  return nullptr;
 }
 
 }  // namespace cncc::test

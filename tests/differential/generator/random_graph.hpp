@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,16 +18,22 @@ struct RandomGraph {
     std::uint64_t salt = 0;
   };
 
-  // Items are unsigned integers. A fallback is a number or the name of a tag variable. Bodies are left empty.
+  // Items have the types of item_types.hpp. A fallback is a number or the name of a tag variable.
+  // Bodies are left empty.
   ir::Graph graph;
-  std::vector<Secret> secrets;  // One for each step.
-  ir::Index largest_size = 0;   // At which the reference is still quick.
-  bool is_optimised = false;    // Slower to build, but only vector code shows a loop that was wrongly called parallel.
+  std::vector<Secret> secrets;            // One for each step.
+  ir::Index largest_size = 0;             // At which the reference is still quick.
+  std::optional<ir::Index> largest_time;  // The same for the size T, where that is less.
+  bool is_optimised = false;  // Slower to build, but only vector code shows a loop that was wrongly called parallel.
   bool is_for_gpu = false;
 };
 
-// Every fourth is a stencil.
-RandomGraph random_graph(std::uint64_t seed);
+// Every fourth is a stencil, and every fourth a loop over time with several phases.
+RandomGraph random_graph(std::uint64_t seed, bool only_time_loops = false);
+
+// Some steps give their first write just one of their reads, turned. A hash would keep the C++ compiler from treating
+// that as the complex product it is. Null for the other steps.
+const ir::Read* turned_read(const RandomGraph& random, std::size_t step);
 
 // The graph as a .cnc file, with bodies.
 std::string source_text(const RandomGraph& random);

@@ -5,6 +5,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "differential/generator/item_types.hpp"
+
 namespace cncc::test {
 namespace {
 
@@ -20,8 +22,9 @@ class ReferenceRun {
     for (const ir::Array& input : graph_.inputs) {
       std::uint64_t value = input.reference.item + 1;
       result.inputs.push_back(array(input, [&](const Point& cell) {
-        store(input.reference.item, cell, value = mix(value, 1));
-        return value;
+        const std::uint64_t made = value_of_hash(type_of(input.reference.item), value = mix(value, 1));
+        store(input.reference.item, cell, made);
+        return made;
       }));
     }
 
@@ -40,7 +43,7 @@ class ReferenceRun {
     for (const ir::Array& output : graph_.outputs) {
       result.outputs.push_back(array(output, [&](const Point& cell) {
         const std::optional<std::uint64_t> found = load(output.reference.item, cell);
-        return found ? *found : fallback(output.fallback, {}, {});
+        return found ? *found : value_of_number(type_of(output.reference.item), fallback(output.fallback, {}, {}));
       }));
     }
     return result;
@@ -67,14 +70,11 @@ class ReferenceRun {
     return all;
   }
 
-  [[nodiscard]] int bytes_of(int item) const { return std::stoi(graph_.items[item].type.text.substr(4)) / 8; }
-  [[nodiscard]] std::uint64_t narrowed(int item, std::uint64_t wide) const {
-    return wide & ~std::uint64_t{0} >> (64 - 8 * bytes_of(item));
-  }
+  [[nodiscard]] const std::string& type_of(int item) const { return graph_.items[item].type.text; }
 
   template <class ValueAt>
   ArrayValues array(const ir::Array& declared, const ValueAt& value_at) {
-    ArrayValues result{{}, bytes_of(declared.reference.item)};
+    ArrayValues result{{}, byte_count(type_of(declared.reference.item)), numpy_type(type_of(declared.reference.item))};
     for (const ir::Key& key : declared.reference.keys) {
       if (key.last) result.shape.push_back(std::max<ir::Index>(value(*key.last, {}) - value(key.first, {}) + 1, 0));
     }
@@ -85,9 +85,8 @@ class ReferenceRun {
     return result;
   }
 
-  void store(int item, const Point& cell, std::uint64_t wide) {
+  void store(int item, const Point& cell, std::uint64_t more) {
     if (asked_[item].contains(cell)) throw std::logic_error("the generator's order is not legal");
-    const std::uint64_t more = narrowed(item, wide);
     const auto [entry, is_first] = items_[item].emplace(cell, more);
     if (is_first) return;
     std::uint64_t& total = entry->second;
@@ -101,7 +100,7 @@ class ReferenceRun {
         total = std::max(total, more);
         break;
       default:
-        total = narrowed(item, total + more);
+        total = value_of_hash(type_of(item), total + more);
     }
   }
 
@@ -111,22 +110,25 @@ class ReferenceRun {
     return found == items_[item].end() ? std::nullopt : std::optional(found->second);
   }
 
-  static std::uint64_t fallback(const std::optional<ir::Value>& given, const std::vector<std::string>& variables,
-                                const Point& tag) {
+  static ir::Index fallback(const std::optional<ir::Value>& given, const std::vector<std::string>& variables,
+                            const Point& tag) {
     if (!given) throw std::logic_error("an item without a fallback has no producer");
     const auto named = std::ranges::find(variables, given->code.text);
-    return named == variables.end() ? std::stoull(given->code.text) : tag[named - variables.begin()];
+    return named == variables.end() ? std::stoll(given->code.text) : tag[named - variables.begin()];
   }
 
   // The read's value, whose first choice names `cell`.
   std::uint64_t element(const ir::Step& step, const ir::Read& read, const Point& tag, Point cell) {
+    const std::string& type = type_of(read.choices[0].reference.item);
     for (const ir::Choice& choice : read.choices) {
       if (choice.condition && value(*choice.condition, tag) == 0) continue;
       if (&choice != read.choices.data()) cell = points(choice.reference.keys, &tag)[0];
-      if (const std::optional<std::uint64_t> found = load(choice.reference.item, cell)) return *found;
+      if (const std::optional<std::uint64_t> found = load(choice.reference.item, cell)) {
+        return is_pair(type) ? *found : value_of_hash(type, *found);
+      }
       if (choice.condition) throw std::logic_error("an item that an 'if' chooses has no producer");
     }
-    return fallback(read.fallback, step.variables, tag);
+    return value_of_number(type, fallback(read.fallback, step.variables, tag));
   }
 
   void execute(std::size_t number, const Point& tag) {
@@ -135,8 +137,11 @@ class ReferenceRun {
     for (const ir::Index index : tag) hash = mix(hash, index);
     for (const ir::Read& read : step.reads) {
       const ir::Reference& first = read.choices[0].reference;
-      for (const Point& cell : points(first.keys, &tag))
-        hash = mix(hash, narrowed(first.item, element(step, read, tag, cell)));
+      for (const Point& cell : points(first.keys, &tag)) hash = mix(hash, element(step, read, tag, cell));
+    }
+    std::optional<std::uint64_t> product;
+    if (const ir::Read* read = turned_read(random_, number)) {
+      product = turned(element(step, *read, tag, points(read->choices[0].reference.keys, &tag)[0]));
     }
     for (std::size_t write = 0; write < step.writes.size(); ++write) {
       if (value(step.writes[write].condition, tag) == 0) continue;
@@ -144,7 +149,8 @@ class ReferenceRun {
       for (const Point& cell : points(reference.keys, &tag)) {
         std::uint64_t own = hash;
         for (std::size_t k = 0; k < cell.size(); ++k) own = reference.keys[k].last ? mix(own, cell[k]) : own;
-        store(reference.item, cell, mix(own, write));
+        store(reference.item, cell,
+              write == 0 && product ? *product : value_of_hash(type_of(reference.item), mix(own, write)));
       }
     }
   }
@@ -163,9 +169,10 @@ Expectation expectation(const RandomGraph& random, const std::vector<ir::Index>&
 }
 
 bool shows_its_work(const RandomGraph& random) {
-  const Point sizes(random.graph.sizes.size(), random.largest_size / 3 + 2);
+  Point sizes(random.graph.sizes.size(), random.largest_size / 3 + 2);
+  sizes.back() = random.largest_time.value_or(random.largest_size) / 3 + 2;
   RandomGraph changed = random;
-  changed.secrets[0].salt += 1000;
+  changed.secrets[0].salt += 3000;
   const Expectation plain = expectation(random, sizes);
   return plain.steps >= 20 && !std::ranges::equal(plain.outputs, expectation(changed, sizes).outputs, {},
                                                   &ArrayValues::data, &ArrayValues::data);

@@ -8,6 +8,7 @@ namespace cncc::test {
 struct ArrayValues {
   std::vector<ir::Index> shape;
   int element_bytes = 0;
+  std::string numpy_type;
   std::string data;  // Row-major, little-endian.
 };
 

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "differential/generator/item_types.hpp"
 #include "differential/generator/random_graph.hpp"
 #include "ir/print.hpp"
 #include "poly/prove.hpp"
@@ -13,6 +16,8 @@ constexpr uint64_t mix(uint64_t hash, uint64_t value) {
   hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
   return hash ^ hash >> 29U;
 }
+constexpr int64_t min(int64_t a, int64_t b) { return a < b ? a : b; }
+constexpr int64_t max(int64_t a, int64_t b) { return a < b ? b : a; }
 )";
 
 struct Element {
@@ -38,16 +43,25 @@ Element each_element(const ir::Graph& graph, const ir::Step& step, const std::st
   return element;
 }
 
-std::string body_text(const ir::Graph& graph, const ir::Step& step, std::uint64_t salt) {
-  std::string text = fmt::format("\n    uint64_t h = {};", salt);
+std::string body_text(const RandomGraph& random, std::size_t which) {
+  const ir::Graph& graph = random.graph;
+  const ir::Step& step = graph.steps[which];
+  std::string text = fmt::format("\n    uint64_t h = {};", random.secrets[which].salt);
   for (const std::string& variable : step.variables) text += fmt::format(" h = mix(h, {});", variable);
   for (const ir::Read& read : step.reads) {
     const Element element = each_element(graph, step, read.name, read.choices[0].reference);
-    text += fmt::format("\n    {}h = mix(h, {});", element.loops, element.text);
+    const bool is_number = !is_pair(graph.items[read.choices[0].reference.item].type.text);
+    text +=
+        fmt::format("\n    {}h = mix(h, {});", element.loops, is_number ? element.text : "bits(" + element.text + ")");
   }
   for (std::size_t number = 0; number < step.writes.size(); ++number) {
     const Element element = each_element(graph, step, step.writes[number].name, step.writes[number].reference);
-    text += fmt::format("\n    {}{} = mix({}, {});", element.loops, element.text, element.mixed_indices, number);
+    const std::string& type = graph.items[step.writes[number].reference.item].type.text;
+    std::string value = fmt::format("mix({}, {})", element.mixed_indices, number);
+    if (is_pair(type)) value = fmt::format("pair_of<{}>({})", type, value);
+    if (const ir::Read* read = turned_read(random, which); read != nullptr && number == 0)
+      value = "turned(" + read->name + ")";
+    text += fmt::format("\n    {}{} = {};", element.loops, element.text, value);
   }
   return text + "\n  ";
 }
@@ -57,8 +71,11 @@ std::string body_text(const ir::Graph& graph, const ir::Step& step, std::uint64_
 std::string source_text(const RandomGraph& random) {
   ir::Graph graph = random.graph;
   graph.preamble.push_back({mix_source});
+  if (std::ranges::any_of(graph.items, [](const ir::Item& item) { return is_pair(item.type.text); })) {
+    graph.preamble.push_back({pair_source});
+  }
   for (std::size_t number = 0; number < graph.steps.size(); ++number) {
-    graph.steps[number].body.text = body_text(graph, graph.steps[number], random.secrets[number].salt);
+    graph.steps[number].body.text = body_text(random, number);
   }
   return to_string(graph);
 }

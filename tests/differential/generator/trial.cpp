@@ -21,11 +21,10 @@ using driver::Words;
 namespace fs = std::filesystem;
 
 std::string npy_file(const ArrayValues& array) {
-  std::string header =
-      fmt::format("{{'descr': '<u{}', 'fortran_order': False, 'shape': ({}{}), }}", array.element_bytes,
-                  fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
-  header.resize(117, ' ');
-  return std::string("\x93NUMPY\x01\0\x76\0", 10) + header + '\n' + array.data;
+  std::string header = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}", array.numpy_type,
+                                   fmt::join(array.shape, ", "), array.shape.size() == 1 ? "," : "");
+  header.resize(181, ' ');
+  return std::string("\x93NUMPY\x01\0\xb6\0", 10) + header + '\n' + array.data;
 }
 
 // Empty if it succeeds in time.
@@ -126,7 +125,8 @@ std::vector<Setting> random_settings(const RandomGraph& random, std::uint64_t se
     Setting& setting = settings[run];
     for (std::size_t size = 0; size < random.graph.sizes.size(); ++size) {
       const bool is_tiny = run < 2 || dice.percent(5);
-      setting.sizes.push_back(is_tiny ? dice.between(0, 2) : dice.between(largest / 3, largest));
+      const int most = size == 2 ? static_cast<int>(random.largest_time.value_or(largest)) : largest;
+      setting.sizes.push_back(is_tiny ? dice.between(0, 2) : dice.between(most / 3, most));
     }
     if (dice.percent(75)) {
       const bool is_square = dice.percent(40);
