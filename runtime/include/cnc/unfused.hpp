@@ -32,9 +32,10 @@ template <class T>
 }
 
 // Call it on a value between computing and storing it. Values that may be stored side by side take successive
-// positions.
+// positions. Being constexpr lets a GPU call it.
 template <class T>
-[[gnu::always_inline]] inline void keep_unfused([[maybe_unused]] T& value, [[maybe_unused]] std::size_t position = 0) {
+[[gnu::always_inline]] constexpr void keep_unfused([[maybe_unused]] T& value,
+                                                   [[maybe_unused]] std::size_t position = 0) {
 #ifdef CNC_COMPILER_FUSES
   constexpr std::size_t most_words = 64;
   if constexpr (std::is_array_v<T>) {
