@@ -60,6 +60,7 @@ struct Item {
   int dimensions = 0;
   Reduction reduction = Reduction::none;
   SourceRange range;
+  std::vector<std::string> index_names;
 };
 
 // One index, or the inclusive range first..last.

@@ -37,8 +37,8 @@ std::vector<InnerFlow> inner_flows(const PlacedStage& placed) {
 
 class BufferSorter {
  public:
-  BufferSorter(const PlacedStage& placed, int stage, const Dataflow& flow, const std::vector<Layout>& layouts)
-      : placed_(placed), stage_(stage), flow_(flow), layouts_(layouts) {}
+  BufferSorter(const PlacedStage& placed, int stage, const Dataflow& flow, const std::vector<CellBasis>& bases)
+      : placed_(placed), stage_(stage), flow_(flow), bases_(bases) {}
 
   StageBuffers run() {
     result_.flows = inner_flows(placed_);
@@ -78,7 +78,7 @@ class BufferSorter {
   }
 
   int buffer_for_write(const Site& site) {
-    const auto distance = layouts_[site.item].aligned_stage == stage_ ? distance_behind(site) : std::nullopt;
+    const auto distance = bases_[site.item].aligned_stage == stage_ ? distance_behind(site) : std::nullopt;
     const bool aligned = distance && all_zero(*distance);
     const BufferShape fresh{.item = site.item,
                             .cell = aligned ? placed_.space.identity_multi_aff_on_domain() : site.cell,
@@ -119,7 +119,7 @@ class BufferSorter {
   const PlacedStage& placed_;
   int stage_;
   const Dataflow& flow_;
-  const std::vector<Layout>& layouts_;
+  const std::vector<CellBasis>& bases_;
   StageBuffers result_;
 };
 
@@ -148,8 +148,8 @@ std::optional<std::vector<Index>> distance_behind(const Site& site) {
 }
 
 StageBuffers assign_buffers(const PlacedStage& placed, int stage, const Dataflow& flow,
-                            const std::vector<Layout>& layouts) {
-  return BufferSorter(placed, stage, flow, layouts).run();
+                            const std::vector<CellBasis>& bases) {
+  return BufferSorter(placed, stage, flow, bases).run();
 }
 
 std::optional<std::string> obstacle_to_streaming(const PlacedStage& placed, const BufferShape& buffer) {

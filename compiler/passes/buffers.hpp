@@ -31,7 +31,7 @@ struct StageBuffers {
 };
 
 StageBuffers assign_buffers(const PlacedStage& placed, int stage, const Dataflow& flow,
-                            const std::vector<Layout>& layouts);
+                            const std::vector<CellBasis>& bases);
 
 bool all_zero(const std::vector<Index>& offset);
 

@@ -89,7 +89,7 @@ void ChannelBuilder::add_flow(const Access& write, const Access& read) {
 
 isl::set ChannelBuilder::cells_of(const ir::Array& array, int item) const {
   const isl::set indices = model_.cells(array);
-  return indices.apply(poly::to_multi_aff(indices.space(), layouts_[item].cell).as_map());
+  return indices.apply(poly::to_multi_aff(indices.space(), bases_[item].cell).as_map());
 }
 
 cnc::ArrayPlan ChannelBuilder::array_plan(const ir::Array& array, int item, bool output) const {
@@ -119,7 +119,7 @@ void ChannelBuilder::add_fills(int output) {
   }
   if (array.fallback) {
     const isl::set& produced = model_.produced(item);
-    add(-1, cells.subtract(produced.apply(poly::to_multi_aff(produced.space(), layouts_[item].cell).as_map())));
+    add(-1, cells.subtract(produced.apply(poly::to_multi_aff(produced.space(), bases_[item].cell).as_map())));
   }
 }
 

@@ -12,8 +12,8 @@ cnc::Region nested_region(const isl::set& set);
 
 class ChannelBuilder {
  public:
-  ChannelBuilder(const poly::Model& model, const Dataflow& flow, const std::vector<Layout>& layouts, cnc::Plan& plan)
-      : model_(model), flow_(flow), layouts_(layouts), plan_(plan), accesses_(flow.items.size()) {}
+  ChannelBuilder(const poly::Model& model, const Dataflow& flow, const std::vector<CellBasis>& bases, cnc::Plan& plan)
+      : model_(model), flow_(flow), bases_(bases), plan_(plan), accesses_(flow.items.size()) {}
 
   // Gives the plan's last stage its domain, and its buffers their regions.
   void add_stage(const PlacedStage& placed, const StageBuffers& buffers);
@@ -39,7 +39,7 @@ class ChannelBuilder {
 
   const poly::Model& model_;
   const Dataflow& flow_;
-  const std::vector<Layout>& layouts_;
+  const std::vector<CellBasis>& bases_;
   cnc::Plan& plan_;
   std::vector<std::vector<Access>> accesses_;  // For each item.
 };

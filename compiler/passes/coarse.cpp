@@ -40,7 +40,7 @@ class CoarseTiles {
     }
   }
 
-  [[nodiscard]] cnc::CoarseStagePlan plan(const PlacedStage& placed, const std::vector<Layout>& layouts) const {
+  [[nodiscard]] cnc::CoarseStagePlan plan(const PlacedStage& placed, const std::vector<CellBasis>& bases) const {
     if (declared_.empty()) return {};
     cnc::CoarseStagePlan plan{.tag = tag_.rows,
                               .bounding_box = nested_region(box_.preimage(poly::to_multi_aff(placed.space, tag_))),
@@ -54,7 +54,7 @@ class CoarseTiles {
       const ir::CoarseStep& coarse = graph_.coarse_steps[declared_[index]];
       cnc::CoarsePlan& step =
           plan.steps.emplace_back(cnc::CoarsePlan{declared_[index], coarse.on_gpu, coarse.condition, {}});
-      for (const Block& block : coarse.blocks) step.blocks.push_back(block_plan(block, tiles_[index], layouts));
+      for (const Block& block : coarse.blocks) step.blocks.push_back(block_plan(block, tiles_[index], bases));
     }
     return plan;
   }
@@ -262,9 +262,9 @@ class CoarseTiles {
     });
   }
 
-  // The layouts of these items only shift their indices.
+  // The bases of these items only shift their indices.
   [[nodiscard]] static cnc::CoarsePlan::Cells cells_plan(const ir::Reference& reference, int item,
-                                                         const Layout& layout) {
+                                                         const CellBasis& layout) {
     cnc::CoarsePlan::Cells cells{.item = item};
     for (int index = 0; index < std::ssize(reference.keys); ++index) {
       const ir::Key& key = reference.keys[index];
@@ -279,19 +279,19 @@ class CoarseTiles {
   }
 
   [[nodiscard]] cnc::CoarsePlan::Block block_plan(const Block& block, const isl::set& tiles,
-                                                  const std::vector<Layout>& layouts) const {
+                                                  const std::vector<CellBasis>& bases) const {
     cnc::CoarsePlan::Block plan;
     if (block.target) {
       const int item = flow_.written_item[block.target->item];
-      plan.target = cells_plan(*block.target, item, layouts[item]);
+      plan.target = cells_plan(*block.target, item, bases[item]);
     }
     if (!block.source) return plan;
     const int item = block.source->item;
-    plan.source = cells_plan(*block.source, item, layouts[item]);
+    plan.source = cells_plan(*block.source, item, bases[item]);
     if (block.fallback) {
       const isl::set missing = tiles.apply(model_.access(*block.source, bounds())).subtract(model_.produced(item));
       plan.missing =
-          nested_region(missing.apply(poly::to_multi_aff(missing.space(), layouts[item].cell).as_map()).coalesce());
+          nested_region(missing.apply(poly::to_multi_aff(missing.space(), bases[item].cell).as_map()).coalesce());
     }
     return plan;
   }
@@ -325,8 +325,8 @@ void prove_coarse_steps(const poly::Model& model, const Schedule& schedule) {
 }
 
 cnc::CoarseStagePlan plan_coarse_steps(const poly::Model& model, const Dataflow& flow, const PlacedStage& placed,
-                                       const std::vector<Layout>& layouts) {
-  return CoarseTiles(model, flow, *placed.stage).plan(placed, layouts);
+                                       const std::vector<CellBasis>& bases) {
+  return CoarseTiles(model, flow, *placed.stage).plan(placed, bases);
 }
 
 }  // namespace cncc::passes

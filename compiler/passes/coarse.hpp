@@ -10,6 +10,6 @@ void prove_coarse_steps(const poly::Model& model, const Schedule& schedule);
 
 // Has no steps if the stage has no coarse ones.
 cnc::CoarseStagePlan plan_coarse_steps(const poly::Model& model, const Dataflow& flow, const PlacedStage& placed,
-                                       const std::vector<Layout>& layouts);
+                                       const std::vector<CellBasis>& bases);
 
 }  // namespace cncc::passes

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "ir/expressions.hpp"
+#include "passes/calls.hpp"
 #include "passes/channels.hpp"
 #include "passes/device_code.hpp"
 #include "passes/plane_accesses.hpp"
@@ -35,7 +36,7 @@ class DeviceKernelBuilder {
     if (!kernel_.obstacle.empty()) return kernel_;
     plan_folds();
     const std::optional<isl::set> core = sweep_.folds_all ? find_core() : std::nullopt;
-    if (core) kernel_.core = condition(*core, everywhere_);
+    if (core) kernel_.core = membership(*core, everywhere_);
     for (const PlacedStatement& placed : placed_.statements) {
       kernel_.statements.push_back(statement(placed, everywhere_));
       const bool in_core = core && !core->intersect(placed.points).is_empty();
@@ -207,61 +208,21 @@ class DeviceKernelBuilder {
     return core;
   }
 
-  static Expr condition(const isl::set& holds, const isl::set& known) {
-    return known.is_subset(holds) ? Expr::always() : poly::to_expr(holds.gist(known));
-  }
-
-  [[nodiscard]] CellAccess access(const Site& site, int buffer) const {
+  [[nodiscard]] loops::Place place(const Site& site, int buffer) const {
     const bool folded = is_folded(buffer);
     const std::vector<Index> distance = folded ? distance_behind(site).value() : std::vector<Index>{};
-    CellAccess access{.buffer = buffer};
+    loops::Place place{.holder = buffer};
     for (int axis = 0; axis < static_cast<int>(site.cell->size()); ++axis) {
-      access.cell.push_back(folded ? ir::add(ir::variable(axis), Expr::constant(-distance[axis]))
-                                   : poly::to_expr(site.cell->at(axis)));
+      place.indices.push_back(folded ? ir::add(ir::variable(axis), Expr::constant(-distance[axis]))
+                                     : poly::to_expr(site.cell->at(axis)));
     }
-    return access;
-  }
-
-  [[nodiscard]] KernelRead read(const SiteGroup& group, const isl::set& points) const {
-    KernelRead read{.extents = group.extents, .present = group.present};
-    if (group.range) read.buffer = buffers_.buffer_of[*group.range];
-    for (const std::vector<int>& sites : group.cells) {
-      CellRead& cell = read.cells.emplace_back(CellRead{.falls_back = group.falls_back});
-      for (const int index : sites) {
-        const Site& site = placed_.sites[index];
-        if (site.where.intersect(points).is_empty()) continue;
-        cell.choices.push_back({condition(site.where, points), access(site, buffers_.buffer_of[index])});
-      }
-    }
-    return read;
-  }
-
-  [[nodiscard]] KernelWrite write(const SiteGroup& group, const isl::set& points) const {
-    KernelWrite write{.extents = group.extents};
-    for (const std::vector<int>& sites : group.cells) {
-      CellWrite& cell = write.cells.emplace_back();
-      for (const int index : sites) {
-        const Site& site = placed_.sites[index];
-        if (site.where.intersect(points).is_empty()) continue;
-        CellWrite::Piece piece{condition(site.where, points), access(site, buffers_.buffer_of[index]), {}};
-        for (int buffer = 0; buffer < std::ssize(buffers_.buffers); ++buffer) {
-          if (std::ranges::count(buffers_.buffers[buffer].feeders, index) > 0)
-            piece.feeds.push_back(access(site, buffer));
-        }
-        cell.pieces.push_back(piece);
-      }
-    }
-    return write;
+    return place;
   }
 
   [[nodiscard]] DeviceStatement statement(const PlacedStatement& placed, const isl::set& known) const {
-    const isl::set points = placed.points.intersect(known);
-    DeviceStatement built{condition(placed.points, known), {.action = placed.action}};
-    for (int variable = 0; variable < static_cast<int>(placed.tag.size()); ++variable)
-      built.instance.tag.push_back(poly::to_expr(placed.tag.at(variable)));
-    for (const SiteGroup& group : placed.reads) built.instance.reads.push_back(read(group, points));
-    for (const SiteGroup& group : placed.writes) built.instance.writes.push_back(write(group, points));
-    return built;
+    const CallBuilder builder{model_.graph(), flow_, placed_, buffers_,
+                              [&](const Site& site, int buffer) { return place(site, buffer); }, std::identity{}};
+    return {membership(placed.points, known), builder.build(placed, placed.points.intersect(known))};
   }
 
   const poly::Model& model_;

@@ -10,9 +10,11 @@
 
 namespace cncc::passes {
 
+using cnc::Expr;
+
 struct DeviceStatement {
   Expr condition;            // Whether a point is an instance.
-  KernelStatement instance;  // With no loops of its own.
+  loops::Call call;
 };
 
 struct DeviceKernel {

@@ -14,17 +14,16 @@ isl::map level_pairs(const Link& link, const Axis& axis) {
   return poly::call(isl_pw_aff_eq_map, axis[link.from], axis[link.to]);
 }
 
-// The most variables that any piece leaves free.
-int free_variables(const Statement& statement) {
+}  // namespace
+
+int free_variables(const isl::set& set) {
   int most = 0;
-  for (const isl::basic_set& piece : poly::convex_pieces(statement.domain)) {
+  for (const isl::basic_set& piece : poly::convex_pieces(set)) {
     const cnc::Polytope polytope = poly::to_polytope(poly::call(isl_basic_set_remove_divs, piece));
-    most = std::max(most, statement.variables() - poly::AffineMap{polytope.variables, 0, polytope.equalities}.rank());
+    most = std::max(most, polytope.variables - poly::AffineMap{polytope.variables, 0, polytope.equalities}.rank());
   }
   return most;
 }
-
-}  // namespace
 
 poly::AffineMap Statement::affine_axes() const {
   poly::AffineMap map{variables(), poly::ask(isl_set_dim, domain, isl_dim_param), {}};
@@ -93,7 +92,7 @@ bool Group::acyclic() const {
 int Group::dominant() const {
   std::vector<std::pair<int, int>> weight;
   weight.reserve(statements.size());
-  for (const Statement& statement : statements) weight.emplace_back(size() > 1 ? free_variables(statement) : 0, 0);
+  for (const Statement& statement : statements) weight.emplace_back(size() > 1 ? free_variables(statement.domain) : 0, 0);
   for (const Link& link : links) ++weight[link.to].second;
   return static_cast<int>(std::ranges::max_element(weight) - weight.begin());
 }

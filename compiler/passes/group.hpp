@@ -23,6 +23,9 @@ struct Statement {
   [[nodiscard]] bool gains_from(const isl::pw_aff& axis) const;
 };
 
+// The most variables that any piece of the set leaves free.
+int free_variables(const isl::set& set);
+
 struct Link {
   int from = 0;
   int to = 0;

@@ -32,8 +32,8 @@ Index moved(const poly::AffineRow& row, const std::vector<Index>& step) {
 class OrderSearch {
  public:
   OrderSearch(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
-              const std::vector<Layout>& layouts)
-      : placed_(placed), buffers_(buffers), streamed_(streamed), layouts_(layouts) {
+              const std::vector<CellBasis>& bases)
+      : placed_(placed), buffers_(buffers), streamed_(streamed), bases_(bases) {
     for (const InnerFlow& flow : buffers.flows) points_.push_back(poly::only_point(flow.distances));
   }
 
@@ -69,6 +69,8 @@ class OrderSearch {
     }
     return best.value().second;
   }
+
+  LoopOrder in_order(const std::vector<int>& loops) { return complete(loops, 0); }
 
  private:
   // Whether some value of the flow stays level on all these axes.
@@ -143,7 +145,7 @@ class OrderSearch {
     const Site& site = placed_.sites[site_index];
     const auto cells = cell_step(site, step);
     if (!cells) return 0;
-    const poly::AffineMap to_indices = layouts_[site.item].cell.inverse().value();
+    const poly::AffineMap to_indices = bases_[site.item].cell.inverse().value();
     const auto moves = [&](const poly::AffineRow& row) { return moved(row, *cells) != 0; };
     const auto moving = std::ranges::count_if(to_indices.rows, moves);
     if (moving == 0 || (moving == 1 && moved(to_indices.rows.back(), *cells) > 0)) return 0;
@@ -174,7 +176,7 @@ class OrderSearch {
   const PlacedStage& placed_;
   const StageBuffers& buffers_;
   const std::vector<bool>& streamed_;
-  const std::vector<Layout>& layouts_;
+  const std::vector<CellBasis>& bases_;
   std::vector<std::optional<std::vector<Index>>> points_;
   std::map<std::pair<std::size_t, AxisSet>, bool> level_;
 };
@@ -194,7 +196,8 @@ std::vector<Index> LoopOrder::step(int axes) const {
 }
 
 std::optional<std::vector<Index>> cell_step(const Site& site, const std::vector<Index>& step) {
-  const auto map = site.cell ? poly::to_affine_map(*site.cell) : std::nullopt;
+  const std::optional<isl::multi_aff>& form = site.cell ? site.cell : site.corner;
+  const auto map = form ? poly::to_affine_map(*form) : std::nullopt;
   if (!map) return std::nullopt;
   std::vector<Index> cells;
   cells.reserve(map->rows.size());
@@ -202,9 +205,13 @@ std::optional<std::vector<Index>> cell_step(const Site& site, const std::vector<
   return cells;
 }
 
+LoopOrder order_with(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<int>& loops) {
+  return OrderSearch(placed, buffers, {}, {}).in_order(loops);
+}
+
 LoopOrder choose_loop_order(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
-                            const std::vector<Layout>& layouts) {
-  return OrderSearch(placed, buffers, streamed, layouts).run();
+                            const std::vector<CellBasis>& bases) {
+  return OrderSearch(placed, buffers, streamed, bases).run();
 }
 
 }  // namespace cncc::passes

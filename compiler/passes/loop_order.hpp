@@ -18,6 +18,8 @@ struct LoopOrder {
   std::vector<bool> ordered;
   std::vector<bool> serial;
 
+  bool crosses_rows = false;  // Each iteration of the innermost loop is in another row of memory.
+
   // A statement's position in `statements`.
   [[nodiscard]] int turn_of(int statement) const;
 
@@ -27,7 +29,10 @@ struct LoopOrder {
 
 // `streamed` says which buffers fold to planes if there is a wave.
 LoopOrder choose_loop_order(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<bool>& streamed,
-                            const std::vector<Layout>& layouts);
+                            const std::vector<CellBasis>& bases);
+
+// The statements' order within those loops, which have no wave.
+LoopOrder order_with(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<int>& loops);
 
 // How the site's cell moves when its point moves by `step`. None if that is not constant.
 std::optional<std::vector<Index>> cell_step(const Site& site, const std::vector<Index>& step);

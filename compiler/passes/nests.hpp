@@ -4,9 +4,41 @@
 #include <vector>
 
 #include "passes/loop_order.hpp"
-#include "passes/tiled_graph.hpp"
 
 namespace cncc::passes {
+
+using cnc::Expr;
+
+// How a kernel's expressions number their first variables. A point's coordinates come first.
+struct KernelVariables {
+  int axes = 0;
+
+  [[nodiscard]] int wave() const { return axes; }
+  [[nodiscard]] int lo(int axis) const { return axes + 1 + axis; }  // The tile's box.
+  [[nodiscard]] int hi(int axis) const { return 2 * axes + 1 + axis; }
+  [[nodiscard]] int count() const { return 3 * axes + 1; }
+};
+
+// max(lower) to min(upper).
+struct LoopBounds {
+  std::vector<Expr> lower;
+  std::vector<Expr> upper;
+};
+
+// Loops over a statement's points in the tile, or over a part of them.
+struct Nest {
+  Expr guard;                     // Over the shared loops.
+  std::vector<LoopBounds> loops;  // The rest of the stage's loops.
+  Expr filter = Expr::always();   // What the bounds cannot say.
+  Index stride = 1;               // The innermost loop takes only the values that equal `phase` modulo this.
+  Expr phase;
+};
+
+// The points at which every read takes its usual choice.
+struct Interior {
+  Expr guard = Expr::always();
+  LoopBounds innermost;
+};
 
 class NestBuilder {
  public:

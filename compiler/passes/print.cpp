@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "loops/print.hpp"
 #include "passes/schedule.hpp"
 #include "passes/tiled_graph.hpp"
 
@@ -38,6 +39,16 @@ void add_buffer(std::string& text, const cnc::Plan& plan, std::size_t index, con
   add_line(text, "  buffer {} of [{}]: {}", index, plan.items[buffer.item].name, fmt::join(traits, ", "));
 }
 
+std::string for_each_plan(const Plans& plans, const std::function<void(std::string&, const TiledGraph&)>& add) {
+  std::string text;
+  for (const auto& plan : {plans.tiled, plans.plain}) {
+    if (!plan) continue;
+    add_line(text, "the {} plan", plan->plan.plain ? "plain" : "tiled");
+    add(text, *plan);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string to_string(const poly::Model& /*model*/, const Schedule& schedule) {
@@ -53,27 +64,38 @@ std::string to_string(const poly::Model& /*model*/, const Schedule& schedule) {
   return text;
 }
 
-std::string to_string(const poly::Model& /*model*/, const TiledGraph& tiled) {
-  std::string text;
-  for (std::size_t index = 0; index < tiled.kernels.size(); ++index) {
-    const cnc::StagePlan& stage = tiled.plan.stages[index];
-    add_stage_head(text, index, stage.path, stage.axes);
-    add_line(text, "  loops ({}), wave ({}), {} shared", fmt::join(stage.loops, ", "), fmt::join(stage.wave, ", "),
-             tiled.kernels[index].shared_loops);
-    for (const KernelStatement& statement : tiled.kernels[index].statements) {
-      add_line(text, "  ({}): {} nests, {}", tiled.flow.actions[statement.action].name, statement.nests.size(),
-               statement.vectorised ? "vectorised" : "serial");
+std::string to_string(const poly::Model& /*model*/, const Plans& plans) {
+  return for_each_plan(plans, [](std::string& text, const TiledGraph& tiled) {
+    const cnc::Plan& plan = tiled.plan;
+    for (const cnc::ItemPlan& item : plan.plain ? plan.items : std::vector<cnc::ItemPlan>{}) {
+      add_line(text, "[{}] in array {}: moduli ({}), stride 1 in dimension {}", item.name, item.array,
+               fmt::join(item.moduli, ", "), item.unit_dimension);
     }
-    if (stage.register_blocked) add_line(text, "  register blocks");
-    for (std::size_t buffer = 0; buffer < stage.buffers.size(); ++buffer) {
-      add_buffer(text, tiled.plan, buffer, stage.buffers[buffer]);
+    for (const cnc::RimPlan& rim : plan.rims) add_line(text, "a rim of [{}]", plan.items[rim.item].name);
+    for (std::size_t index = 0; index < plan.stages.size(); ++index) {
+      const cnc::StagePlan& stage = plan.stages[index];
+      add_stage_head(text, index, stage.path, stage.axes);
+      add_line(text, "  ({}): loops ({}), wave ({})", fmt::join(stage.steps, "), ("), fmt::join(stage.loops, ", "),
+               fmt::join(stage.wave, ", "));
+      for (std::size_t buffer = 0; buffer < stage.buffers.size(); ++buffer)
+        add_buffer(text, plan, buffer, stage.buffers[buffer]);
     }
-  }
-  for (const cnc::ChannelPlan& channel : tiled.plan.channels) {
-    add_line(text, "channel from buffer {} of stage {} to buffer {} of stage {}: {} flows", channel.from_buffer,
-             channel.from_stage, channel.to_buffer, channel.to_stage, channel.flows.size());
-  }
-  return text;
+    for (const cnc::ChannelPlan& channel : plan.channels) {
+      add_line(text, "channel from buffer {} of stage {} to buffer {} of stage {}: {} flows", channel.from_buffer,
+               channel.from_stage, channel.to_buffer, channel.to_stage, channel.flows.size());
+    }
+  });
+}
+
+std::string kernels_to_string(const poly::Model& model, const Plans& plans) {
+  return for_each_plan(plans, [&](std::string& text, const TiledGraph& tiled) {
+    std::vector<std::string> actions;
+    for (const Action& action : tiled.flow.actions) actions.push_back(action.name);
+    for (std::size_t index = 0; index < tiled.kernels.size(); ++index) {
+      add_line(text, "stage {}", index);
+      text += loops::to_string(model.graph(), actions, tiled.kernels[index]);
+    }
+  });
 }
 
 }  // namespace cncc::passes

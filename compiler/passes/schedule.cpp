@@ -11,6 +11,8 @@
 #include "passes/aligned_band.hpp"
 #include "passes/coarse.hpp"
 #include "passes/directives.hpp"
+#include "passes/rounds.hpp"
+#include "passes/sites.hpp"
 #include "passes/solved_axes.hpp"
 #include "poly/export.hpp"
 #include "poly/lattice.hpp"
@@ -80,12 +82,6 @@ bool has_wavefront(const Group& group, const std::vector<Axis>& band) {
   });
 }
 
-bool carries(const std::vector<Link>& links, const Axis& axis) {
-  return std::ranges::any_of(links, [&](const Link& link) {
-    return !link.relation.is_subset(poly::call(isl_pw_aff_eq_map, axis[link.from], axis[link.to]));
-  });
-}
-
 std::vector<int> topological_order(const Group& group) {
   std::vector<int> order;
   for (const std::vector<int>& component : group.components()) order.push_back(component.front());
@@ -127,8 +123,8 @@ Group split_domains(const Group& group) {
 
 class Scheduler {
  public:
-  Scheduler(const poly::Model& model, Schedule& schedule, unsigned long budget)
-      : model_(model), flow_(schedule.flow), stages_(schedule.stages), directives_(model, flow_), budget_(budget) {}
+  Scheduler(const poly::Model& model, Schedule& schedule, unsigned long budget, bool plain)
+      : model_(model), flow_(schedule.flow), stages_(schedule.stages), directives_(model, flow_), budget_(budget), plain_(plain) {}
 
   // `position.path` ends in the number of the group's first component, and is left at the next free one.
   void schedule_components(const Group& group, Position& position) {
@@ -138,7 +134,7 @@ class Scheduler {
       try {
         const poly::Budget budget(model_.context().ctx(), budget_ * members.size());
         const poly::Watchdog watchdog(model_.context().ctx(), time_per_group + time_per_statement * members.size());
-        while (next < components.size() && fuses(group, members, components[next])) {
+        while (!plain_ && next < components.size() && fuses(group, members, components[next])) {
           members.insert(members.end(), components[next].begin(), components[next].end());
           ++next;
         }
@@ -200,6 +196,10 @@ class Scheduler {
     }
     const std::vector<int> directed = directives_.directed_steps(group);
     const std::vector<Axis> band = widest_band(group);
+    if (const std::optional<Axis> rounds = plain_ ? round_axis(model_, flow_, group, band) : std::nullopt) {
+      peel(group, *rounds, position, "each round needs the one before");
+      return;
+    }
     if (directed.size() <= 1 && finish_stage(group, band, position, /*must_exhaust=*/!has_wavefront(group, band)))
       return;
     if (!band.empty()) {
@@ -315,8 +315,10 @@ class Scheduler {
     const int dominant = directives_.fixed_statement(group).value_or(main_statement(group, links));
     stage.statements = group.subset(order).statements;
     stage.dominant = static_cast<int>(std::ranges::find(order, dominant) - order.begin());
+    const isl::set points = group.statements[dominant].domain.apply(point_map(group.statements[dominant]));
     for (std::size_t axis = 0; axis < stage.axes.size(); ++axis) {
       stage.axes[axis].name = axis_name(group.statements[dominant], group.statements[dominant].axes[axis]);
+      stage.axes[axis].narrow = is_narrow(points, static_cast<int>(axis));
     }
     directives_.apply(stage);
     stages_.push_back(std::move(stage));
@@ -342,6 +344,7 @@ class Scheduler {
   std::vector<Stage>& stages_;
   Directives directives_;
   unsigned long budget_;  // For each statement.
+  bool plain_;
   bool solver_gave_up_ = false;
 };
 
@@ -360,15 +363,23 @@ Group whole_graph(const Dataflow& flow) {
   return all.subset(running);
 }
 
-}  // namespace
-
-std::shared_ptr<const Schedule> schedule(const poly::Model& model, unsigned long budget) {
+std::shared_ptr<const Schedule> make_schedule(const poly::Model& model, unsigned long budget, bool plain) {
   auto result = std::make_shared<Schedule>();
   result->flow = make_dataflow(model);
   Position root{.path = {0}};
-  Scheduler(model, *result, budget).schedule_components(whole_graph(result->flow), root);
+  Scheduler(model, *result, budget, plain).schedule_components(whole_graph(result->flow), root);
   prove_coarse_steps(model, *result);
   return result;
+}
+
+}  // namespace
+
+std::shared_ptr<const Schedule> schedule(const poly::Model& model, unsigned long budget) {
+  return make_schedule(model, budget, /*plain=*/false);
+}
+
+std::shared_ptr<const Schedule> plain_schedule(const poly::Model& model, unsigned long budget) {
+  return make_schedule(model, budget, /*plain=*/true);
 }
 
 }  // namespace cncc::passes

@@ -1,9 +1,11 @@
 #include "passes/sites.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "poly/export.hpp"
+#include "poly/lattice.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -41,39 +43,35 @@ isl::multi_aff tag_of_point(const Statement& statement, const isl::space& points
   return inverse.pullback(poly::to_multi_aff(points, selection));
 }
 
-// The extents of a reference's ranges, if they are constant and have few cells in all.
-std::optional<std::vector<Index>> small_extents(const poly::Model& model, const ir::Reference& reference,
-                                                int variables) {
+// The extents of a reference's ranges, if they are constant and have at most that many cells in all.
+std::optional<std::vector<Index>> constant_extents(const poly::Model& model, const ir::Reference& reference,
+                                                   int variables, Index most_cells) {
   std::vector<Index> extents;
   Index cells = 1;
   for (const ir::Key& key : reference.keys) {
     if (!key.last) continue;
     const auto row = poly::to_row(model.value(*key.last, variables).sub(model.value(key.first, variables)));
     if (!row || std::any_of(row->begin(), row->end() - 1, [](Index factor) { return factor != 0; })) return {};
-    if (row->back() < 0 || row->back() >= most_cells_apart / cells) return {};
+    if (row->back() < 0 || row->back() >= most_cells / cells) return {};
     cells *= extents.emplace_back(row->back() + 1);
   }
   return extents;
 }
 
-// A coarse step's blocks are boxes of indices, and must be boxes of cells too.
-bool suits_coarse_steps(const ir::Graph& graph, int item, const poly::AffineMap& layout) {
-  const auto names_item = [&](const ir::CoarseStep::Block& block) {
-    return (block.source && block.source->item == item) || (block.target && block.target->item == item);
-  };
-  const auto uses_item = [&](const ir::CoarseStep& coarse) { return std::ranges::any_of(coarse.blocks, names_item); };
-  const auto same_variables = [&](const poly::AffineRow& a, const poly::AffineRow& b) {
-    return std::equal(a.begin(), a.begin() + layout.variables, b.begin());
-  };
-  return std::ranges::none_of(graph.coarse_steps, uses_item) ||
-         std::ranges::equal(layout.rows, poly::AffineMap::identity(layout.variables, layout.sizes).rows,
-                            same_variables);
+std::optional<std::vector<Index>> small_extents(const poly::Model& model, const ir::Reference& reference,
+                                                int variables) {
+  return constant_extents(model, reference, variables, most_cells_apart);
+}
+
+std::optional<isl::aff> only_piece(const isl::pw_aff& form) {
+  return form.isa_aff() ? std::optional(form.as_aff()) : std::nullopt;
 }
 
 class SiteCollector {
  public:
-  SiteCollector(const poly::Model& model, const Dataflow& flow, const std::vector<Layout>& layouts, PlacedStage& placed)
-      : model_(model), flow_(flow), layouts_(layouts), placed_(placed) {}
+  SiteCollector(const poly::Model& model, const Dataflow& flow, const std::vector<CellBasis>& bases,
+ const std::vector<Rim>& rims, PlacedStage& placed)
+      : model_(model), flow_(flow), bases_(bases), rims_(rims), placed_(placed) {}
 
   void add(const Statement& statement) {
     statement_ = &statement;
@@ -92,7 +90,10 @@ class SiteCollector {
     }
     const ir::Step& step = model_.graph().steps[action.step];
     for (std::size_t read = 0; read < step.reads.size(); ++read) {
-      placed.reads.push_back(add_read(step.reads[read], model_.step(action.step).reads[read]));
+      const auto rim = std::ranges::find_if(
+          rims_, [&](const Rim& each) { return each.step == action.step && each.read == static_cast<int>(read); });
+      placed.reads.push_back(
+          add_read(step.reads[read], model_.step(action.step).reads[read], rim == rims_.end() ? nullptr : &*rim));
     }
     for (const ir::Write& write : step.writes) placed.writes.push_back(add_write(write));
   }
@@ -121,7 +122,7 @@ class SiteCollector {
   }
 
   [[nodiscard]] isl::multi_aff to_cell(int item) const {
-    return poly::to_multi_aff(model_.space(flow_.items[item].dimensions), layouts_[item].cell);
+    return poly::to_multi_aff(model_.space(flow_.items[item].dimensions), bases_[item].cell);
   }
 
   int add_site(Site site) {
@@ -138,11 +139,10 @@ class SiteCollector {
       if (mine.is_empty()) return;
       const isl::set where = statement_->domain.is_subset(mine) ? placed.points : simplified(mine.apply(to_point_));
       const isl::multi_aff cell = to_cell(item).pullback(form).pullback(placed.tag);
-      sites.push_back(add_site({.item = item,
-                                .writes = writes,
-                                .where = where,
-                                .cell = cell,
-                                .relation = cell.as_map().intersect_domain(where)}));
+      Site site{.item = item, .writes = writes, .where = where, .cell = cell, .relation = cell.as_map().intersect_domain(where)};
+      for (int index = 0; index < static_cast<int>(form.size()); ++index)
+        site.fixed_indices.emplace_back(form.at(index).pullback(placed.tag));
+      sites.push_back(add_site(site));
     });
     return sites;
   }
@@ -152,24 +152,40 @@ class SiteCollector {
         access.intersect_domain(statement_->domain).apply_domain(to_point_).apply_range(to_cell(item).as_map());
     if (relation.is_empty()) return std::nullopt;
     Site site{.item = item, .writes = writes, .where = relation.domain(), .relation = relation.coalesce()};
+    std::vector<isl::aff> corner;
     for (int index = 0; index < std::ssize(reference.keys); ++index) {
-      if (reference.keys[index].last) site.ranged_dimension = index;
+      const ir::Key& key = reference.keys[index];
+      std::optional<isl::aff> first = only_piece(model_.value(key.first, variables()));
+      if (first) first = corner.emplace_back(first->pullback(placed_.statements.back().tag));
+      site.fixed_indices.push_back(key.last ? std::nullopt : first);
+      if (key.last) site.ranged_dimension = index;
+    }
+    if (const auto extents = window_extents(reference)) {
+      site.window_cells = std::reduce(extents->begin(), extents->end(), Index{1}, std::multiplies{});
+      if (corner.size() == reference.keys.size())
+        site.corner = to_cell(item).pullback(poly::tuple_of_forms(placed_.space, corner));
     }
     return add_site(site);
   }
 
-  SiteGroup add_read(const ir::Read& read, const poly::ReadModel& modelled) {
+  [[nodiscard]] std::optional<std::vector<Index>> window_extents(const ir::Reference& reference) const {
+    return constant_extents(model_, reference, variables(), std::numeric_limits<int>::max());
+  }
+
+  SiteGroup add_read(const ir::Read& read, const poly::ReadModel& modelled, const Rim* rim) {
     SiteGroup group{.falls_back = read.fallback.has_value()};
     const ir::Reference& first = read.choices.front().reference;
     const auto extents = small_extents(model_, first, variables());
+    const auto present = [&] { return rim != nullptr ? rim->present : simplified(model_.produced(first.item)); };
     if (!extents) {
       const isl::map access = model_.access(first, variables());
-      group.range = add_range(first.item, false, first, group.falls_back ? modelled.choices[0] : access);
+      group.extents = window_extents(first).value_or(std::vector<Index>{});
+      group.range = add_range(first.item, false, first, group.falls_back ? access.intersect_range(present()) : access);
       if (group.falls_back) {
         const isl::set reached = statement_->domain.apply(access).coalesce();
-        group.present = poly::to_expr(simplified(model_.produced(first.item)).gist(reached));
+        if (!reached.is_subset(present())) group.present = poly::to_expr(present().gist(reached));
       }
-    } else if (extents->empty()) {
+    } else if (extents->empty() && rim == nullptr) {
       std::vector<int>& sites = group.cells.emplace_back();
       for (std::size_t choice = 0; choice < read.choices.size(); ++choice) {
         const ir::Reference& reference = read.choices[choice].reference;
@@ -179,10 +195,10 @@ class SiteCollector {
       }
     } else {
       group.extents = *extents;
-      const isl::set produced = group.falls_back ? simplified(model_.produced(first.item)) : isl::set();
+      const isl::set found = group.falls_back ? present() : isl::set();
       for (const isl::pw_multi_aff& indices : cell_indices(first, *extents)) {
-        group.cells.push_back(
-            add_cell(first.item, false, indices, group.falls_back ? produced.preimage(indices) : statement_->domain));
+        const isl::set instances = group.falls_back ? found.preimage(indices) : statement_->domain;
+        group.cells.push_back(add_cell(first.item, false, indices, instances));
       }
     }
     return group;
@@ -206,7 +222,8 @@ class SiteCollector {
 
   const poly::Model& model_;
   const Dataflow& flow_;
-  const std::vector<Layout>& layouts_;
+  const std::vector<CellBasis>& bases_;
+  const std::vector<Rim>& rims_;
   PlacedStage& placed_;
   const Statement* statement_ = nullptr;
   isl::map to_point_;
@@ -220,6 +237,12 @@ int PlacedStage::count(cnc::AxisPlan::Kind kind) const {
 
 isl::map point_map(const Statement& statement) { return tuple_of(statement.domain.space(), statement.axes).as_map(); }
 
+bool is_narrow(const isl::set& set, int dimension) {
+  if (set.is_empty()) return true;
+  const isl::val most = set.dim_max_val(dimension);
+  return most.is_int() && most.sub(set.dim_min_val(dimension)).lt(most_cells_apart);
+}
+
 isl::set simplified(const isl::set& set) {
   isl::set merged = set.coalesce();
   if (merged.n_basic_set() <= 1) return merged;
@@ -227,39 +250,10 @@ isl::set simplified(const isl::set& set) {
   return hull.is_subset(merged) ? hull : merged;
 }
 
-std::vector<Layout> choose_layouts(const poly::Model& model, const Schedule& schedule) {
-  const int sizes = static_cast<int>(model.graph().sizes.size());
-  std::vector<Layout> layouts;
-  layouts.reserve(schedule.flow.items.size());
-  for (const FlowItem& item : schedule.flow.items)
-    layouts.push_back({poly::AffineMap::identity(item.dimensions, sizes)});
-
-  // A stage whose tiles wait for each other has the most to gain.
-  std::vector<std::pair<std::ptrdiff_t, bool>> best(layouts.size(), {-1, false});
-  for (int index = 0; index < std::ssize(schedule.stages); ++index) {
-    const Stage& stage = schedule.stages[index];
-    for (int position = 0; position < std::ssize(stage.statements); ++position) {
-      const poly::AffineMap to_point = stage.statements[position].affine_axes();
-      if (to_point.rows.size() != stage.axes.size() || !to_point.inverse()) continue;
-      const std::pair claim{std::ranges::count(stage.axes, true, &cnc::AxisPlan::carries), position == stage.dominant};
-      for (const Action::Access& write : schedule.flow.actions[stage.statements[position].action].writes) {
-        const auto to_tag = write.indices.inverse();
-        if (!to_tag || claim <= best[write.item] || schedule.flow.items[write.item].reduction != ir::Reduction::none) {
-          continue;
-        }
-        if (!suits_coarse_steps(model.graph(), write.item, to_point.after(*to_tag))) continue;
-        best[write.item] = claim;
-        layouts[write.item] = {to_point.after(*to_tag), index};
-      }
-    }
-  }
-  return layouts;
-}
-
 PlacedStage place_stage(const poly::Model& model, const Dataflow& flow, const Stage& stage,
-                        const std::vector<Layout>& layouts) {
+                        const std::vector<CellBasis>& bases, const std::vector<Rim>& rims) {
   PlacedStage placed{.stage = &stage, .space = model.space(static_cast<int>(stage.axes.size()))};
-  SiteCollector collector(model, flow, layouts, placed);
+  SiteCollector collector(model, flow, bases, rims, placed);
   for (const Statement& statement : stage.statements) collector.add(statement);
   return placed;
 }

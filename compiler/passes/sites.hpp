@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "passes/schedule.hpp"
+#include "passes/bases.hpp"
 
 namespace cncc::passes {
 
@@ -19,7 +19,12 @@ struct Site {
   isl::set where;                      // The points that make this access.
   std::optional<isl::multi_aff> cell;  // None for a range.
   isl::map relation;                   // Point -> cell.
-  int ranged_dimension = -1;           // Of a range: its last ranged index.
+  std::vector<std::optional<isl::aff>> fixed_indices;  // Those of the item's indices that are one form of the point.
+
+  // Of a range.
+  int ranged_dimension = -1;             // Its last ranged index.
+  Index window_cells = 0;                // Its size, if that is constant.
+  std::optional<isl::multi_aff> corner;  // Its first cell, if it has that size and the cell is one form.
 };
 
 // A read or a write of a step. For each of its cells, the sites that may serve it; or else one site for all.
@@ -49,19 +54,23 @@ struct PlacedStage {
   [[nodiscard]] int count(cnc::AxisPlan::Kind kind) const;
 };
 
-// An item's cells follow the axes of the stage that mainly writes it, so that what leaves a skewed tile is a box.
-struct Layout {
-  poly::AffineMap cell;  // From the item's indices. Unimodular.
-  int aligned_stage = -1;
+// Cells of an item that hold one read's fallback. See passes/rims.hpp.
+struct Rim {
+  int item = 0;
+  int step = 0;
+  int read = 0;
+  isl::set cells;    // With the item's fixed dimensions free.
+  isl::set present;  // All that the read now finds in memory.
 };
 
-std::vector<Layout> choose_layouts(const poly::Model& model, const Schedule& schedule);
-
 PlacedStage place_stage(const poly::Model& model, const Dataflow& flow, const Stage& stage,
-                        const std::vector<Layout>& layouts);
+                        const std::vector<CellBasis>& bases, const std::vector<Rim>& rims = {});
 
 // Instance -> point, for any tag.
 isl::map point_map(const Statement& statement);
+
+// Whether the set spans no more than a few values of that dimension, whatever the sizes.
+bool is_narrow(const isl::set& set, int dimension);
 
 // The same points in as few pieces as is cheap to find.
 isl::set simplified(const isl::set& set);

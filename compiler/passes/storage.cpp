@@ -61,7 +61,6 @@ FoldedBuffer fold_to_planes(const PlacedStage& placed, const BufferShape& buffer
   plan.shift.assign(placed.axes(), 0);
   for (std::size_t row = 0; row < fold.shift.size(); ++row)
     plan.shift[order.loops[row + 1]] = rows_descend ? -fold.shift[row] : fold.shift[row];
-  folded.stream.rewrites_rows = !problem.repeats && plan.planes <= folded.stream.reach;
   folded.reason = fold.reason;
   return folded;
 }
@@ -70,7 +69,7 @@ void choose_unit_stride(const PlacedStage& placed, const BufferShape& buffer, co
                         cnc::BufferPlan& plan) {
   const Site& site = placed.sites[buffer.sites.front()];
   plan.unit_dimension = site.ranged_dimension;
-  const auto step = cell_step(site, order.step(placed.axes()));
+  const auto step = site.cell ? cell_step(site, order.step(placed.axes())) : std::nullopt;
   if (!step || std::ranges::count(*step, 0) + 1 != std::ssize(*step)) return;
   const auto moving = std::ranges::find_if(*step, [](Index part) { return part != 0; });
   // A loop with no lanes is not worth a copy.
@@ -100,6 +99,15 @@ void choose_overwrite(const PlacedStage& placed, const StageBuffers& buffers, in
       plans[index].overwrite_shift = *shift;
       return;
     }
+  }
+}
+
+void choose_overwrites(const PlacedStage& placed, const StageBuffers& buffers, const Dataflow& flow,
+                       std::vector<cnc::BufferPlan>& plans) {
+  for (int index = 0; index < std::ssize(buffers.buffers); ++index) {
+    const BufferShape& buffer = buffers.buffers[index];
+    if (buffer.written && plans[index].planes == 0 && flow.items[buffer.item].reduction == ir::Reduction::none)
+      choose_overwrite(placed, buffers, index, plans);
   }
 }
 
@@ -176,12 +184,16 @@ Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, con
     plan.aligned = buffer.aligned;
     if (!streamed[index]) choose_unit_stride(placed, buffer, order, plan);
   }
-  for (int index = 0; index < std::ssize(buffers.buffers); ++index) {
-    const BufferShape& buffer = buffers.buffers[index];
-    if (buffer.written && !streamed[index] && flow.items[buffer.item].reduction == ir::Reduction::none) {
-      choose_overwrite(placed, buffers, index, storage.buffers);
-    }
-  }
+  choose_overwrites(placed, buffers, flow, storage.buffers);
+  return storage;
+}
+
+Storage plan_array_storage(const PlacedStage& placed, const StageBuffers& buffers, const Dataflow& flow,
+                           const std::vector<cnc::ItemPlan>& items) {
+  Storage storage;
+  for (const BufferShape& buffer : buffers.buffers)
+    storage.buffers.push_back({.item = buffer.item, .unit_dimension = items[buffer.item].unit_dimension});
+  choose_overwrites(placed, buffers, flow, storage.buffers);
   return storage;
 }
 

@@ -122,6 +122,7 @@ void lower_declarations(Unit& unit) {
     if (!unit.items.declare(item.name, static_cast<int>(graph.items.size()))) continue;
     graph.items.push_back({item.name.text, unit.values.type(item.type), static_cast<int>(item.indices.size()),
                            reduction_named(item.reduction), item.name.range});
+    for (const syntax::Text& index : item.indices) graph.items.back().index_names.push_back(index.text);
   }
   graph.inputs = lower_arrays(unit, unit.file.inputs, "input");
   graph.outputs = lower_arrays(unit, unit.file.outputs, "output");

@@ -33,6 +33,11 @@ struct ItemPlan {
   std::vector<AffineRow> indices;  // The item's own indices, from a cell.
   int reducer = -1;                // In Program::reducers, if tiles make partial values of it.
   bool order_matters = false;      // Partial values give other bits when they are grouped otherwise.
+
+  // In a plain plan.
+  int array = 0;              // Items with the same number may share their memory.
+  std::vector<Index> moduli;  // For each dimension: how many slices its values take in turn, or 0 if it is not folded.
+  int unit_dimension = -1;    // The one whose stride is 1.
 };
 
 struct AxisPlan {
@@ -42,6 +47,14 @@ struct AxisPlan {
   Kind kind = Kind::tiled;
   bool carries = false;   // Tiles may wait for each other along it.
   bool reversed = false;  // It is -1 - e for the e of a `tile` line.
+  bool narrow = false;    // It has only a few values, whatever the sizes.
+};
+
+// A cell's coordinate, less the point's on `axis`, lies in least..most. An axis of -1 says that no axis bounds it.
+struct Reach {
+  int axis = -1;
+  Index least = 0;
+  Index most = 0;
 };
 
 // Where a kernel finds or leaves the cells of one item that are a constant distance from each other.
@@ -69,6 +82,12 @@ struct BufferPlan {
   // This buffer may overwrite that one, in which cell x of this one is cell x + `overwrite_shift`.
   int overwrites = -1;
   std::vector<Index> overwrite_shift;
+
+  // In a plain plan. The two lists have an entry for each dimension.
+  std::vector<Expr> slice;  // A folded dimension's coordinate, over the sequential axes.
+  std::vector<Reach> reach;
+  bool exclusive = false;  // Of partial values: no other buffer of the stage writes its cells in the same phase.
+  bool alone = false;      // Besides, adding them up in the item's array gives the bits of adding them up apart.
 
   [[nodiscard]] bool turns() const {
     return std::ranges::any_of(shift, [](Index part) { return part != 0; });
@@ -121,6 +140,9 @@ struct StagePlan {
   std::vector<Index> wave;
   bool vectorised = false;
   bool register_blocked = false;
+  bool strided = false;  // A row visits only every second point, or fewer.
+  Index accesses = 0;    // The cells that its main step reads and writes, as far as their number is known.
+  bool walks = false;    // That step also has a range of unknown size.
 
   bool directed = false;            // It has a `tile` or a `place` line.
   std::vector<Expr> default_sizes;  // From a `tile` line: none, or one for each tiled axis.
@@ -164,13 +186,21 @@ struct FillPlan {
   Region cells;
 };
 
+// Cells that no step writes, and that hold the `else` value of a read. Program::rim_values has those, in this order.
+struct RimPlan {
+  int item = 0;
+  Region cells;
+};
+
 struct Plan {
+  bool plain = false;  // Its stages may also run phase by phase, on an array for each item.
   std::vector<ItemPlan> items;
   std::vector<StagePlan> stages;
   std::vector<ChannelPlan> channels;
   std::vector<ArrayPlan> inputs;
   std::vector<ArrayPlan> outputs;
   std::vector<FillPlan> fills;
+  std::vector<RimPlan> rims;
 };
 
 int count_axes(const StagePlan& stage, AxisPlan::Kind kind);

@@ -1,0 +1,322 @@
+// The loop IR: what one tile of a stage runs, as a tree of loops, guards and calls of bodies.
+//
+// passes/lower.cpp makes the plainest tree that is right, the rewrites of loops/rewrites.hpp make it fast, and the
+// printers in emit/ spell it in C++ or CUDA. Expressions are over the graph's sizes and the kernel's variables.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "model/expression.hpp"
+
+namespace cncc::loops {
+
+using cnc::Expr;
+using cnc::Index;
+
+// Where one value lies.
+struct Place {
+  enum class Kind {
+    cell,   // In a buffer, at those coordinates.
+    plane,  // In a folded buffer, `back` planes behind the selected one, at that position.
+    local,  // In one of the kernel's locals.
+  };
+
+  Kind kind = Kind::cell;
+  int holder = 0;  // The buffer or the local.
+  std::vector<Expr> indices;
+  Index back = 0;
+};
+
+// One value that a step reads: the first choice whose condition holds, or else the read's fallback.
+struct Load {
+  struct Choice {
+    Expr condition;
+    Place place;
+  };
+
+  std::vector<Choice> choices;
+  bool falls_back = false;   // If not, the last choice needs no test.
+  std::optional<int> usual;  // The choice that a row's whole interior takes. One past the last is the fallback.
+};
+
+// Assigns a value, or combines it with the one there if the place holds a reduction.
+struct Store {
+  Expr condition;
+  Place place;
+  bool if_wanted = false;  // It is a copy for a reader in the same tile, whose buffer may not hold this cell.
+};
+
+// A small range is one value for each of its cells, in row-major order, and a plain access is a range of one.
+// A large range has no `cells`: the body's view reaches into `buffer`.
+struct Read {
+  std::vector<Index> extents;  // Of its ranges, if they are constant.
+  std::vector<Load> cells;
+  std::optional<int> buffer;      // None if nothing ever produces a cell of it.
+  Expr present = Expr::always();  // Over the item's indices.
+};
+
+struct Write {
+  std::vector<Index> extents;
+  std::vector<std::vector<Store>> cells;
+  std::optional<int> buffer;  // None if it never has a cell.
+  std::vector<int> feeds;     // Other buffers from which the tile may read the range.
+};
+
+// One instance of a step, or of the node that combines a reduction.
+struct Call {
+  int action = 0;
+  bool counted = false;  // It is one of the user's steps.
+  std::vector<Expr> tag;
+  std::vector<Read> reads;
+  std::vector<Write> writes;
+
+  std::optional<int> fresh;   // A flag. Where it is false the body does not run, and the places keep their values.
+  std::optional<int> faulty;  // An index outside its range sets this variable to `position`, and throws nothing.
+  Expr position;
+};
+
+struct Node;
+using Nodes = std::vector<Node>;
+
+// variable = first..last
+struct Range {
+  int variable = 0;
+  Expr first;
+  Expr last;
+};
+
+// The iterations of a row, if `guard` holds, in which every load takes its usual choice.
+struct Interior {
+  Expr guard;
+  Expr first;
+  Expr last;
+};
+
+struct Loop {
+  enum class Kind {
+    serial,
+    descending,
+    independent,  // Its iterations may run in any order, or at once.
+    reducing,     // The same, except that they all combine values into some places.
+  };
+
+  Range range;
+  Kind kind = Kind::serial;
+  Index stride = 1;
+  std::optional<Interior> interior;
+  bool crosses_rows = false;  // Each iteration touches another row of memory.
+  Nodes body;
+};
+
+// An independent loop that runs in whole vectors. Those at its ends overlap their neighbours, and `fresh` tells which
+// lanes are new. Each total is a local that gathers a reduction, and is combined into its place at the end.
+struct VectorRow {
+  struct Total {
+    int local = 0;
+    Place place;
+  };
+
+  Range range;
+  Index stride = 1;
+  int lane = 0;  // Variables.
+  int fresh = 0;
+  std::optional<Place> aligned;  // The store that should fall on whole vectors.
+  std::vector<Total> totals;
+  Nodes body;
+};
+
+// A row that runs `border` for each iteration outside its interior, and `inside` once for all the others.
+struct SplitRow {
+  Range range;
+  Index stride = 1;
+  Interior interior;
+  bool independent = false;  // If not, the iterations keep their order.
+  Nodes border;
+  Nodes inside;
+};
+
+// Runs `attempt`, whose calls report to `faulty`. If one did, runs `again` with `variable` at that position, to throw.
+struct Retry {
+  int faulty = 0;
+  int variable = 0;
+  Nodes attempt;
+  Nodes again;
+};
+
+struct Let {
+  int variable = 0;
+  Expr value;
+};
+
+struct If {
+  Expr condition;
+  bool likely = false;
+  Nodes body;
+};
+
+// Adds to the number of steps that the tile reports.
+struct Count {
+  Expr steps;
+  std::vector<Range> times;  // It is multiplied by the length of each.
+};
+
+// Turns a folded buffer to a wave's plane, or moves that plane's cells into or out of the tile.
+struct Move {
+  enum class Kind { select, load, store };
+
+  Kind kind = Kind::select;
+  int buffer = 0;
+  Expr wave;
+};
+
+// Three loops whose call updates one value for each row and column in every wave. A block of those values stays in
+// registers while the waves pass.
+struct Accumulate {
+  struct Operand {
+    int local = 0;
+    Place from;
+  };
+
+  Range waves;
+  Range rows;
+  Range columns;
+  Place values;
+  int value = 0;  // The local that stands for `values` in the call.
+  int slot = 0;   // Variables, by which the call finds its operands.
+  int lane = 0;
+  std::vector<Operand> packed;  // The same in all rows, and copied side by side first.
+  std::vector<Operand> shared;  // The same in all columns.
+  Call call;
+  Nodes otherwise;  // If not empty, the same work for values that no register holds and for tiles too small to gain.
+};
+
+// Cuts a tile, between the waves at which its planes move, into boxes that do nothing but accumulate and other boxes.
+// Within a box, the variables of `rows` and `columns` hold its bounds in place of the tile's.
+struct Parts {
+  struct Bounds {
+    int lo = 0;
+    int hi = 0;
+  };
+
+  Range waves;
+  Bounds part_waves;
+  Bounds rows;
+  Bounds columns;
+  int end = 0;  // The variable for the last wave before a move.
+  bool cuts_rows = false;
+  bool cuts_columns = false;
+  int buffer = 0;  // That of the accumulated values.
+
+  // What one wave of a box holds: other steps, any accumulating step, and nothing but the interior of those.
+  Expr mixed;
+  Expr occupied;
+  Expr whole;
+
+  Nodes accumulation;  // For all waves of a box that only accumulates.
+  Nodes plane;         // For each wave of any other box.
+  Nodes moves;
+};
+
+struct Node {
+  std::variant<Call, Loop, VectorRow, SplitRow, Retry, Let, If, Count, Move, Accumulate, Parts> value;
+
+  template <class T>
+  [[nodiscard]] T* as() {
+    return std::get_if<T>(&value);
+  }
+  template <class T>
+  [[nodiscard]] const T* as() const {
+    return std::get_if<T>(&value);
+  }
+};
+
+struct Buffer {
+  std::string name;
+  int item = 0;  // Of the dataflow graph.
+  int rank = 0;  // Of its places.
+  bool folded = false;
+  bool combines = false;    // It holds a reduction's partial values.
+  int unit_dimension = -1;  // The index of its places whose stride is known, if any.
+  int unit_stride = 1;      // 1 or -1.
+};
+
+struct Local {
+  enum class Kind { total, value, packed, shared };
+
+  std::string name;
+  Kind kind = Kind::total;
+  int buffer = 0;  // It has the same type, and combines as that does.
+};
+
+// What lowering found out about a step that only updates its own last value along the wave, as in a matrix product.
+struct Chain {
+  int nest = 0;  // Its position among the nests of the wave loop.
+  int read = 0;  // The read of its last value.
+  Expr whole_plane;
+  Parts::Bounds rows;
+  Parts::Bounds columns;
+  std::vector<Range> plane;  // The tile's box, without the wave.
+  bool cuts_rows = false;
+  bool cuts_columns = false;
+};
+
+struct Kernel {
+  // A variable that the tile's box gives.
+  struct Given {
+    int variable = 0;
+    int axis = 0;
+    bool high = false;
+  };
+
+  std::vector<std::string> variables;
+  std::vector<Given> given;
+  std::vector<Buffer> buffers;
+  std::vector<Local> locals;
+  std::optional<Chain> chain;
+  Nodes body;
+
+  // Each makes a name that the kernel does not have yet from any text.
+  int add_variable(std::string_view name);
+  int add_local(std::string_view name, Local::Kind kind, int buffer);
+  [[nodiscard]] std::string unused_name(std::string_view name) const;
+
+  [[nodiscard]] const Buffer& buffer_of(const Place& place) const {
+    return buffers[place.kind == Place::Kind::local ? locals[place.holder].buffer : place.holder];
+  }
+};
+
+// Combines lambdas into a visitor of nodes.
+template <class... Cases>
+struct Overloaded : Cases... {
+  using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+// The lists of nodes that a node holds.
+std::vector<Nodes*> children(Node& node);
+
+// Replaces each node, innermost first, by the nodes that `change` gives for it.
+void rewrite(Nodes& nodes, const std::function<Nodes(Node)>& change);
+
+void for_each_call(Nodes& nodes, const std::function<void(Call&)>& visit);
+
+// The call that is all of a loop's body, if there is one.
+Call* only_call(Nodes& nodes);
+
+// Makes each load take its usual choice without a test.
+void take_usual_choices(Call& call);
+
+bool mentions(const Expr& expr, int variable);
+bool mentions(const Place& place, int variable);
+
+// Whether the place moves to the next cell in memory as the variable grows by 1.
+bool runs_along_memory(const Kernel& kernel, const Place& place, int variable);
+
+Expr substituted(Expr expr, int variable, const Expr& value);
+
+}  // namespace cncc::loops

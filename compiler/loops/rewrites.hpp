@@ -1,0 +1,48 @@
+// The passes over the loop IR. Each takes a right kernel and leaves one that computes the same values.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "loops/kernel.hpp"
+
+namespace cncc::loops {
+
+// Cuts a row that crosses the rows of memory into strips, and moves the loop over strips outwards. A few rows are then
+// in cache at a time, and the recurrences along them overlap.
+//
+//   for j: for i: f(i, j)    =>    for strip by 8: for j: for i in the strip: f(i, j)
+void interleave(Kernel& kernel);
+
+// Turns loops that update one value many times, by a chain of steps or by a reduction, into `Accumulate` nodes.
+void block_registers(Kernel& kernel);
+
+// Counts the user's steps: once for each row, unless a test inside the row picks them.
+void count_steps(Kernel& kernel);
+
+// Splits each row that has an interior, so that the interior runs with no test of which cell a read takes.
+void peel_borders(Kernel& kernel);
+
+// Lets the wide views of an independent row note an index that is out of range and go on, since a loop that may throw
+// is not vectorised. The step at fault runs again after the row, and throws then.
+void defer_faults(Kernel& kernel);
+
+// Turns independent rows into `VectorRow` nodes, and gives each reduction along a row a total of its own.
+void vectorise(Kernel& kernel);
+
+struct Rewrite {
+  std::string_view name;  // For --dump-after.
+  void (*run)(Kernel&);
+};
+
+inline constexpr std::array rewrites{Rewrite{"interleave", interleave}, Rewrite{"block", block_registers},
+                                     Rewrite{"count", count_steps},     Rewrite{"peel", peel_borders},
+                                     Rewrite{"defer", defer_faults},    Rewrite{"vectorise", vectorise}};
+
+// The name of the tree before any rewrite.
+inline constexpr std::string_view lowered = "lower";
+
+// Runs the rewrites up to the named one, or all of them, and checks the kernel before and after each.
+void optimise(Kernel& kernel, std::string_view last = rewrites.back().name);
+
+}  // namespace cncc::loops

@@ -1,0 +1,80 @@
+#include "passes/calls.hpp"
+
+#include <algorithm>
+
+#include "poly/export.hpp"
+
+namespace cncc::passes {
+namespace {
+
+std::vector<int> fed_buffers(const StageBuffers& buffers, int site) {
+  std::vector<int> fed;
+  for (int buffer = 0; buffer < std::ssize(buffers.buffers); ++buffer) {
+    if (std::ranges::count(buffers.buffers[buffer].feeders, site) > 0) fed.push_back(buffer);
+  }
+  return fed;
+}
+
+std::vector<int> sites_among(const PlacedStage& placed, std::vector<int> sites, const isl::set& points) {
+  std::erase_if(sites, [&](int site) {
+    const isl::set& where = placed.sites[site].where;
+    return where.get() != points.get() && where.is_disjoint(points);
+  });
+  return sites;
+}
+
+loops::Read read_of(const CallBuilder& builder, const SiteGroup& group, const isl::set& points) {
+  loops::Read read{.extents = group.extents, .present = group.present};
+  if (group.range) read.buffer = builder.buffers.buffer_of[*group.range];
+  for (const std::vector<int>& all : group.cells) {
+    const std::vector<int> sites = sites_among(builder.placed, all, points);
+    loops::Load& load = read.cells.emplace_back(loops::Load{.falls_back = group.falls_back});
+    for (const int index : sites) {
+      const Site& site = builder.placed.sites[index];
+      load.choices.push_back(
+          {builder.in_loops(membership(site.where, points)), builder.place(site, builder.buffers.buffer_of[index])});
+    }
+    if (builder.usual) load.usual = builder.usual(sites, group.falls_back);
+  }
+  return read;
+}
+
+loops::Write write_of(const CallBuilder& builder, const SiteGroup& group, const isl::set& points) {
+  loops::Write write{.extents = group.extents};
+  if (group.range) {
+    write.buffer = builder.buffers.buffer_of[*group.range];
+    write.feeds = fed_buffers(builder.buffers, *group.range);
+  }
+  for (const std::vector<int>& all : group.cells) {
+    std::vector<loops::Store>& stores = write.cells.emplace_back();
+    for (const int index : sites_among(builder.placed, all, points)) {
+      const Site& site = builder.placed.sites[index];
+      const cnc::Expr condition = builder.in_loops(membership(site.where, points));
+      stores.push_back({condition, builder.place(site, builder.buffers.buffer_of[index])});
+      for (const int buffer : fed_buffers(builder.buffers, index)) {
+        const loops::Place fed = builder.place(site, buffer);
+        stores.push_back({condition, fed, fed.kind == loops::Place::Kind::cell});
+      }
+    }
+  }
+  return write;
+}
+
+}  // namespace
+
+cnc::Expr membership(const isl::set& holds, const isl::set& known) {
+  return known.is_subset(holds) ? cnc::Expr::always() : poly::to_expr(holds.gist(known));
+}
+
+loops::Call CallBuilder::build(const PlacedStatement& statement, const isl::set& points) const {
+  // Neither a node that combines a reduction nor the port of a used graph is a step of the user's.
+  const int step = flow.actions[statement.action].step;
+  loops::Call call{.action = statement.action, .counted = step >= 0 && !graph.steps[step].is_port};
+  for (int variable = 0; variable < static_cast<int>(statement.tag.size()); ++variable)
+    call.tag.push_back(in_loops(poly::to_expr(statement.tag.at(variable))));
+  for (const SiteGroup& group : statement.reads) call.reads.push_back(read_of(*this, group, points));
+  for (const SiteGroup& group : statement.writes) call.writes.push_back(write_of(*this, group, points));
+  return call;
+}
+
+}  // namespace cncc::passes

@@ -1,0 +1,65 @@
+// Decides which plans a program carries. Each costs time to build, so one that can add nothing is left out.
+#include <algorithm>
+
+#include "passes/schedule.hpp"
+#include "passes/tiled_graph.hpp"
+
+namespace cncc::passes {
+namespace {
+
+using Kind = cnc::AxisPlan::Kind;
+
+// For each action, the numbers of tiled axes of the stages that hold it.
+std::vector<std::vector<std::ptrdiff_t>> tiled_axes(const Schedule& schedule) {
+  std::vector<std::vector<std::ptrdiff_t>> counts(schedule.flow.actions.size());
+  for (const Stage& stage : schedule.stages) {
+    for (const Statement& statement : stage.statements)
+      counts[statement.action].push_back(std::ranges::count(stage.axes, Kind::tiled, &cnc::AxisPlan::kind));
+  }
+  return counts;
+}
+
+// Only the tiled plan can cut across time, or run a recurrence on two axes by diagonals.
+bool tiled_adds_something(const Schedule& tiled, const Schedule& plain) {
+  return tiled_axes(tiled) != tiled_axes(plain) || std::ranges::any_of(plain.stages, [](const Stage& stage) {
+           return std::ranges::count_if(stage.axes, [](const cnc::AxisPlan& axis) {
+                    return axis.kind == Kind::tiled && axis.carries;
+                  }) > 1;
+         });
+}
+
+// Register blocks over a chain, and vector lanes along diagonals, are beyond any plain loops. A stage that only
+// combines a reduction has too little work to count.
+bool tiled_always_wins(const TiledGraph& tiled) {
+  return std::ranges::all_of(tiled.plan.stages, [](const cnc::StagePlan& stage) {
+    const bool diagonal = !stage.wave.empty() && stage.wave[stage.loops.back()] != 0 && stage.vectorised;
+    return stage.register_blocked || diagonal || stage.steps.front().starts_with('[');
+  });
+}
+
+std::shared_ptr<const Schedule> plain_schedule_if_allowed(const poly::Model& model) {
+  const ir::Graph& graph = model.graph();
+  if (!graph.tiles.empty() || !graph.places.empty() || !graph.coarse_steps.empty()) return nullptr;
+  try {
+    return plain_schedule(model);
+  } catch (const ScheduleError&) {
+    return nullptr;
+  }
+}
+
+}  // namespace
+
+Plans make_plans(const poly::Model& model, const Schedule& schedule, std::string_view last_rewrite) {
+  Plans plans;
+  const std::shared_ptr<const Schedule> plain = plain_schedule_if_allowed(model);
+  if (!plain || tiled_adds_something(schedule, *plain)) plans.tiled = tile(model, schedule, {}, last_rewrite);
+  if (!plain || (plans.tiled && tiled_always_wins(*plans.tiled))) return plans;
+  try {
+    plans.plain = tile_plainly(model, *plain, last_rewrite);
+  } catch (const ScheduleError&) {  // The tiled plan asks less of isl, and may still be within its budget.
+    if (!plans.tiled) plans.tiled = tile(model, schedule, {}, last_rewrite);
+  }
+  return plans;
+}
+
+}  // namespace cncc::passes
