@@ -1,0 +1,74 @@
+#include "phases/executor.hpp"
+
+#include "dataflow/workers.hpp"
+#include "phases/chain.hpp"
+
+namespace cnc {
+namespace {
+
+constexpr double surely_wide = 1 << 16;  // So many points fill all bands evenly, whatever a body costs.
+constexpr double least_chained_seconds = 0.7e-6;
+
+// Gathers phases into chains where they fit, and runs the others alone.
+class Dispatcher {
+ public:
+  Dispatcher(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, int stages)
+      : lone_(runner, crew), chain_(runner, crew, shapes, machine) {
+    for (int stage = 0; stage < stages; ++stage) paces_.emplace_back(runner.traits(stage).combines_only);
+  }
+
+  void add(const Phase& phase) {
+    Pace& pace = paces_[phase.stage];
+    const double seconds = pace.seconds(phase.points);
+    if (!chain_.empty()) {
+      if (!pace.heavy() && chain_.add_lagging(phase, seconds)) return;
+      if ((pace.known() || phase.points == 1) && chain_.put_off(phase, seconds)) return;
+      flush();
+    }
+    const bool starts_chain = pace.known() ? !pace.heavy() && seconds >= least_chained_seconds : phase.points >= surely_wide;
+    if (!starts_chain || !chain_.add_lagging(phase, seconds)) lone_.run(phase, pace);
+  }
+
+  void flush() {
+    if (chain_.lagging_phases() > 1) {
+      chain_.run();
+    } else {
+      for (std::size_t index = 0; index < chain_.length(); ++index)
+        lone_.run(chain_.phase(index), paces_[chain_.phase(index).stage]);
+    }
+    chain_.clear();
+  }
+
+ private:
+  LonePhases lone_;
+  Chain chain_;
+  std::vector<Pace> paces_;  // For each stage.
+};
+
+}  // namespace
+
+RankOutcome run_phases(const RunContext& run, const ArrayShapes& shapes, const PhaseRunner::Settings& settings,
+                       const Machine& machine, const RunControl& control) {
+  Pool pool;
+  const auto start = std::chrono::steady_clock::now();
+  RankOutcome outcome;
+  const auto work = [&] {
+    const ItemArrays arrays(run, shapes, pool);
+    PhaseRunner runner(run, settings, control, shapes, arrays, pool, start);
+    Crew crew(settings.threads, pool);
+    crew.stand_by([&] {
+      arrays.load(crew);
+      Dispatcher dispatcher(runner, crew, shapes, machine, run.graph.stages());
+      for_each_phase(run.graph.problem(), [&](const Phase& phase) { dispatcher.add(phase); });
+      dispatcher.flush();
+      arrays.store(crew);
+    });
+    runner.report(outcome);
+  };
+  outcome.failure = failure_of(work, pool);
+  outcome.statistics.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  outcome.statistics.peak_bytes = pool.peak_bytes();
+  return outcome;
+}
+
+}  // namespace cnc

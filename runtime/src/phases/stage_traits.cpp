@@ -1,0 +1,63 @@
+#include "phases/stage_traits.hpp"
+
+#include "cost/plain_sizes.hpp"
+
+namespace cnc {
+namespace {
+
+BufferTraits traits_of(const StageSpace& stage, const BufferSpace& space, const Plan& plan, const ArrayShapes& shapes,
+                       int lead) {
+  const BufferPlan& buffer = *space.plan;
+  const ItemPlan& item = plan.items[buffer.item];
+  const ArrayShape& array = shapes.of(buffer.item);
+  if (array.slots == 0 || (space.reads.empty() && space.writes.empty())) return {};
+  const std::vector<int>& kept = shapes.kept(buffer.item);
+  BufferTraits traits{.item = buffer.item,
+                      .array = &array,
+                      .resets = item.reducer >= 0 && !space.reads.empty() && std::ssize(kept) < item.dimensions,
+                      .reduces = item.reducer >= 0 && !space.writes.empty(),
+                      .rounds = rounds(plan, buffer),
+                      .reduced = reduced_axes(stage, buffer)};
+  traits.changes = traits.resets || !space.writes.empty();
+  const auto follows = std::ranges::find(kept, lead, [&](int dimension) { return buffer.reach[dimension].axis; });
+  if (lead >= 0 && follows != kept.end()) {
+    traits.position = static_cast<int>(follows - kept.begin());
+    traits.least = buffer.reach[*follows].least;
+    traits.most = buffer.reach[*follows].most;
+  }
+  return traits;
+}
+
+}  // namespace
+
+StageTraits::StageTraits(const Tiling& tiling, const Plan& plan, const ArrayShapes& shapes, bool given_sizes) {
+  const StageSpace& stage = tiling.space();
+  for (const int axis : cutting_order(plan, stage)) {
+    (stage.plan->axes[axis].carries ? carrying : parallel).push_back(axis);
+    several_tiles[axis] = extent(tiling.indices(), axis) > 1;
+  }
+  whole_tiles = given_sizes || stage.plan->register_blocked || has_rounding_sums(plan, *stage.plan);
+  rectangular = stage.pieces.size() == 1 && stage.pieces.front().constraints().empty();
+  combines_only = std::ranges::all_of(stage.plan->steps, [](const std::string& step) { return step.starts_with('['); });
+  if (!parallel.empty() && !given_sizes && !stage.plan->register_blocked && !stage.plan->axes[parallel.front()].narrow)
+    lead = parallel.front();
+  for (const BufferSpace& buffer : stage.buffers) buffers.push_back(traits_of(stage, buffer, plan, shapes, lead));
+}
+
+// A tile that combines partial values of its own must find them in the array, so it must be free to add them there.
+bool can_run_in_phases(const Problem& problem) {
+  const Plan& plan = problem.plan;
+  for (const StageSpace& stage : problem.stages) {
+    for (const BufferPlan& written : stage.plan->buffers) {
+      const auto reads_it = [&](const BufferPlan& other) { return other.item == written.item && !other.reads.empty(); };
+      if (plan.items[written.item].reducer < 0 || written.writes.empty() ||
+          std::ranges::none_of(stage.plan->buffers, reads_it)) {
+        continue;
+      }
+      if (reduced_axes(stage, written).any() || !(rounds(plan, written) ? written.alone : written.exclusive)) return false;
+    }
+  }
+  return plan.plain;
+}
+
+}  // namespace cnc

@@ -1,0 +1,32 @@
+#include "tiling/sum_order.hpp"
+
+namespace cnc {
+
+AxisSet reduced_axes(const StageSpace& stage, const BufferPlan& buffer) {
+  AxisSet reduced;
+  for (int axis = stage.sequential; axis < stage.sequential + stage.tiled; ++axis) {
+    reduced[axis] = std::ranges::none_of(
+        buffer.reach, [&](const Reach& reach) { return reach.axis == axis && reach.least == reach.most; });
+  }
+  return reduced;
+}
+
+bool rounds(const Plan& plan, const BufferPlan& buffer) {
+  return plan.items[buffer.item].order_matters && !buffer.writes.empty();
+}
+
+bool has_rounding_sums(const Plan& plan, const StagePlan& stage) {
+  return std::ranges::any_of(stage.buffers, [&](const BufferPlan& buffer) { return rounds(plan, buffer); });
+}
+
+SumPlace sum_place(const Tiling& tiling, AxisSet reduced, const Point& index) {
+  SumPlace place;
+  const Box& indices = tiling.indices();
+  for (int axis = tiling.space().sequential; axis < indices.rank; ++axis) {
+    Index& number = reduced[axis] ? place.leaf : place.tree;
+    number = number * extent(indices, axis) + index[axis] - indices.lo[axis];
+  }
+  return place;
+}
+
+}  // namespace cnc

@@ -1,0 +1,30 @@
+// Where a tile's partial values stand in the one order in which a reduction adds them up.
+//
+// A phase is one stage at one value of its sequential axes. A cell's total starts with its input, if it has one, and
+// takes the phases in order and each phase's buffers in order. What the tiles of one phase give through one buffer
+// meets in a binary tree over their leaf numbers. None of this depends on threads or ranks.
+#pragma once
+
+#include <bitset>
+
+#include "tiling/tiling.hpp"
+
+namespace cnc {
+
+using AxisSet = std::bitset<max_axes>;
+
+// The tiled axes along which two points may write the same cell of the buffer.
+AxisSet reduced_axes(const StageSpace& stage, const BufferPlan& buffer);
+
+// Whether the buffer receives partial values whose total depends on how they are grouped.
+bool rounds(const Plan& plan, const BufferPlan& buffer);
+bool has_rounding_sums(const Plan& plan, const StagePlan& stage);
+
+struct SumPlace {
+  Index tree = 0;  // The trees of one phase share no cells.
+  Index leaf = 0;
+};
+
+SumPlace sum_place(const Tiling& tiling, AxisSet reduced, const Point& index);
+
+}  // namespace cnc
