@@ -174,6 +174,13 @@ TEST_P(AnyDevice, AnIndexOutsideItsRangeIsReportedAsOnTheCpu) {
   EXPECT_EQ(on_gpu.errors, cncc(command("run", stages, "stray=1000 --device cpu")).errors);
 }
 
+TEST_P(AnyDevice, AFractionalIndexIsReportedAsOnTheCpu) {
+  const ProcessResult on_gpu = cncc(command("run", stages, "stray=0.5 --device gpu"));
+  EXPECT_EQ(on_gpu.status, 1);
+  EXPECT_THAT(on_gpu.errors, HasSubstr(".5 of heights is not a whole number"));
+  EXPECT_EQ(on_gpu.errors, cncc(command("run", stages, "stray=0.5 --device cpu")).errors);
+}
+
 TEST_P(AnyDevice, CoarseStepsCallCublas) {
   const auto values = [](const Outcome& outcome) {
     std::vector<double> matrix(45 * 45);

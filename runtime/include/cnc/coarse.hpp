@@ -3,6 +3,7 @@
 
 #include "cnc/ranges.hpp"
 #include "cnc/stage.hpp"
+#include "cnc/view_index.hpp"
 
 namespace cnc {
 
@@ -21,15 +22,17 @@ class BlockView {
     static_assert(sizeof...(indices) == Rank, "a block takes one index for each of its ranged positions");
     Index offset = 0;
     int axis = 0;
-    ((offset += distance(axis++, static_cast<Index>(indices))), ...);
+    ((offset += distance(axis++, indices)), ...);
     return data()[offset];
   }
 
  private:
-  [[nodiscard]] Index distance(int axis, Index index) const {
+  [[nodiscard]] Index distance(int axis, auto given) const {
+    const int position = Rank > 1 ? axis : -1;
+    const Index index = view_index(name_, position, given);
     const Index first = view_.box.lo[axis];
     const Index last = view_.box.hi[axis];
-    if (index < first || index > last) outside_range(name_, Rank > 1 ? axis : -1, index, first, last);
+    if (index < first || index > last) outside_range(name_, position, index, first, last);
     return (index - first) * (axis + 1 == Rank ? 1 : view_.stride[axis]);
   }
 

@@ -138,7 +138,7 @@ struct Port {
   Plane<Index> stride{};
 };
 
-// An index outside its range. It lies in the host's memory, since the kernel that reports it stops the device.
+// A bad index of a view. It lies in the host's memory, since the kernel that reports it stops the device.
 struct Fault {
   using Name = std::array<char, 128>;
 
@@ -151,6 +151,8 @@ struct Fault {
   Index index = 0;
   Index first = 0;
   Index last = 0;
+  bool is_whole = true;  // If not, `value` is what the body gave, and `index` means nothing.
+  double value = 0;
 };
 
 // A stage's kernel takes this, an array of Buffers, an array of Ports (each fold's loads, then its stores) and the

@@ -7,6 +7,7 @@
 
 #include "cnc/gpu.hpp"
 #include "cnc/ranges.hpp"
+#include "cnc/view_index.hpp"
 
 extern __shared__ __align__(64) std::byte cnc_shared[];
 
@@ -145,7 +146,7 @@ struct Site {
   }
 };
 
-// Who is to blame for an index outside its range.
+// Who is to blame for a bad index of a view.
 struct Instance {
   Fault* fault;
   const char* step;
@@ -156,8 +157,9 @@ struct Instance {
 static __device__ int faults_raised = 0;
 
 // The first thread to fail tells the host and stops the device. The others wait for that.
+template <class Given>
 [[noreturn, gnu::noinline]] static __device__ void raise_fault(Instance instance, const char* range, int position,
-                                                               Index index, Span span) {
+                                                               Given given, Span span) {
   while (atomicExch(&faults_raised, 1) != 0) __nanosleep(1000);
   const auto copy = [](const char* text, Fault::Name& name) {
     for (std::size_t at = 0; text[at] != '\0' && at + 1 < name.size(); ++at) name[at] = text[at];
@@ -168,7 +170,9 @@ static __device__ int faults_raised = 0;
   fault.variables = instance.variables;
   fault.tag = instance.tag;
   fault.position = position;
-  fault.index = index;
+  fault.is_whole = is_index(given);
+  if (fault.is_whole) fault.index = static_cast<Index>(given);
+  if constexpr (MayBeFractional<Given>) fault.value = static_cast<double>(given);
   fault.first = span.first;
   fault.last = span.last;
   __threadfence_system();
@@ -192,13 +196,14 @@ struct Range {
 
   __device__ __forceinline__ decltype(auto) operator()(auto... indices) const {
     int position = 0;
-    (check(position++, static_cast<Index>(indices)), ...);
+    (check(position++, indices), ...);
     return cell(static_cast<Index>(indices)...);
   }
 
-  __device__ __forceinline__ void check(int position, Index index) const {
-    if (index < spans[position].first || index > spans[position].last)
-      raise_fault(instance, name, Rank > 1 ? position : -1, index, spans[position]);
+  __device__ __forceinline__ void check(int position, auto given) const {
+    const Span span = spans[position];
+    if (!is_index(given) || static_cast<Index>(given) < span.first || static_cast<Index>(given) > span.last)
+      raise_fault(instance, name, Rank > 1 ? position : -1, given, span);
   }
 };
 

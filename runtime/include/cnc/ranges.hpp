@@ -7,6 +7,7 @@
 
 #include "cnc/types.hpp"
 #include "cnc/unfused.hpp"
+#include "cnc/view_index.hpp"
 
 namespace cnc {
 
@@ -35,7 +36,7 @@ class Range {
 
   [[gnu::always_inline]] decltype(auto) operator()(auto... indices) const {
     static_assert(sizeof...(indices) == Rank, "a range takes one index for each of its ranged positions");
-    check(std::make_index_sequence<Rank>{}, static_cast<Index>(indices)...);
+    check(std::make_index_sequence<Rank>{}, indices...);
     return cell_(static_cast<Index>(indices)...);
   }
 
@@ -45,7 +46,8 @@ class Range {
     (check_one(Rank > 1 ? static_cast<int>(Position) : -1, indices, std::get<Position>(spans_)), ...);
   }
 
-  [[gnu::always_inline]] void check_one(int position, Index index, Span span) const {
+  [[gnu::always_inline]] void check_one(int position, auto given, Span span) const {
+    const Index index = view_index(name_, position, given);
     if (span.offset(index) < 0 || span.offset(index) > span.offset(span.last))
       outside_range(name_, position, index, span.first, span.last);
   }

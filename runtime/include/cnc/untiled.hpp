@@ -10,6 +10,7 @@
 
 #include "cnc/fallback.hpp"
 #include "cnc/program.hpp"
+#include "cnc/view_index.hpp"
 
 #define CNC_DEVICE  // Marks a function that a GPU may call too.
 
@@ -94,7 +95,8 @@ class View {
   template <class... Indices>
   T& operator()(Indices... indices) const {
     static_assert(sizeof...(indices) == Axes, "a view takes one index for each range");
-    const Index all[] = {static_cast<Index>(indices)...};
+    int position = Axes > 1 ? 0 : -1;
+    const Index all[] = {view_index(name_, position++, indices)...};
     return static_cast<T*>(binding_->data)[binding_->offset(name_, all)];
   }
 

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include "cnc/ranges.hpp"
+#include "cnc/view_index.hpp"
+#include "dataflow/step_errors.hpp"
+#include "dataflow/tile_runner.hpp"
 #include "gpu/device_tile.hpp"
 #include "gpu/stage_cost.hpp"
 #include "model/errors.hpp"
 #include "mpi/check.hpp"
-#include "dataflow/step_errors.hpp"
-#include "dataflow/tile_runner.hpp"
 
 namespace cnc::gpu {
 namespace {
@@ -201,6 +202,7 @@ class GpuOffload final : public Offload {
       const Fault& fault = pipeline_->fault();
       if (!fault.raised) throw;
       try {
+        if (!fault.is_whole) not_an_index(fault.range.data(), fault.position, fault.value);
         outside_range(fault.range.data(), fault.position, fault.index, fault.first, fault.last);
       } catch (...) {
         const auto tag = std::span(fault.tag).first(fault.variables);

@@ -1,6 +1,6 @@
 // One stage of each kind that a GPU runs, between two that it cannot.
 param N, T = 9;
-param int stray = 0;
+param double stray = 0;
 require N >= 1;
 
 cpp {
