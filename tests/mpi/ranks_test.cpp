@@ -4,12 +4,12 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "placement/prediction.hpp"
+#include "execution/execution.hpp"
 #include "io/reports.hpp"
 #include "model/errors.hpp"
 #include "mpi/communicator.hpp"
 #include "mpi/graphs.hpp"
-#include "execution/execution.hpp"
+#include "placement/prediction.hpp"
 #include "support/test_folder.hpp"
 
 namespace cnc::test {

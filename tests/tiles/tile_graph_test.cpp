@@ -4,8 +4,8 @@
 #include <random>
 #include <set>
 
-#include "tiling/local_graph.hpp"
 #include "tiles/tiled_source.hpp"
+#include "tiling/local_graph.hpp"
 
 namespace cncc::test {
 namespace {

@@ -12,12 +12,12 @@
 #include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
 #include "cli/typed_value.hpp"
+#include "execution/execution.hpp"
 #include "gpu/offload.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
 #include "io/staged_files.hpp"
 #include "model/errors.hpp"
-#include "execution/execution.hpp"
 
 namespace cnc {
 namespace {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "tiling/exchange.hpp"
 #include "cost/survey.hpp"
+#include "tiling/exchange.hpp"
 
 namespace cnc {
 

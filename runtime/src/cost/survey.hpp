@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "tiling/tile_graph.hpp"
 #include "model/machine.hpp"
+#include "tiling/tile_graph.hpp"
 
 namespace cnc {
 

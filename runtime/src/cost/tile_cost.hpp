@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "sets/problem.hpp"
 #include "model/machine.hpp"
+#include "sets/problem.hpp"
 
 namespace cnc {
 

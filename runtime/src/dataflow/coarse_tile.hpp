@@ -1,8 +1,8 @@
 // Runs a coarse step in place of a tile's fine steps.
 #pragma once
 
-#include "tiling/coarse_choice.hpp"
 #include "dataflow/tile_ports.hpp"
+#include "tiling/coarse_choice.hpp"
 
 namespace cnc {
 

@@ -1,9 +1,9 @@
 // Runs one rank's tiles on oneTBB's threads, in the order that their data allows.
 #pragma once
 
-#include "model/run_control.hpp"
-#include "messages/courier.hpp"
 #include "dataflow/tile_runner.hpp"
+#include "messages/courier.hpp"
+#include "model/run_control.hpp"
 
 namespace cnc {
 

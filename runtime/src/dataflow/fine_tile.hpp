@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "storage/strips.hpp"
 #include "dataflow/tile_ports.hpp"
+#include "storage/strips.hpp"
 
 namespace cnc {
 

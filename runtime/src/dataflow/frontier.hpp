@@ -9,8 +9,8 @@
 #include <mutex>
 #include <vector>
 
-#include "tiling/local_graph.hpp"
 #include "messages/routing.hpp"
+#include "tiling/local_graph.hpp"
 
 namespace cnc {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "storage/run_context.hpp"
 #include "messages/routing.hpp"
+#include "storage/run_context.hpp"
 
 namespace cnc {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "tiling/local_graph.hpp"
 #include "dataflow/fine_tile.hpp"
+#include "tiling/local_graph.hpp"
 
 namespace cnc {
 

@@ -4,13 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "dataflow/engine.hpp"
+#include "dataflow/offload.hpp"
 #include "explain/explain.hpp"
 #include "explain/tile_picture.hpp"
 #include "model/errors.hpp"
 #include "mpi/check.hpp"
 #include "mpi/measure.hpp"
-#include "dataflow/engine.hpp"
-#include "dataflow/offload.hpp"
 
 namespace cnc {
 

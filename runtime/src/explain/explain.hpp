@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "placement/layout.hpp"
 #include "model/signature.hpp"
+#include "placement/layout.hpp"
 
 namespace cnc {
 

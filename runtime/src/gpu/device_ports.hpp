@@ -1,8 +1,8 @@
 // Brings a tile's cells to the device, and hands on those that it made there.
 #pragma once
 
-#include "gpu/residency.hpp"
 #include "dataflow/tile_ports.hpp"
+#include "gpu/residency.hpp"
 
 namespace cnc::gpu {
 

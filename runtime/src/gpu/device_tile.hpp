@@ -1,8 +1,8 @@
 // Queues one tile on the device.
 #pragma once
 
-#include "tiling/coarse_choice.hpp"
 #include "gpu/device_ports.hpp"
+#include "tiling/coarse_choice.hpp"
 
 namespace cnc::gpu {
 

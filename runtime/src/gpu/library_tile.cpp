@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "gpu/device_tile.hpp"
 #include "dataflow/step_errors.hpp"
+#include "gpu/device_tile.hpp"
 
 namespace cnc::gpu {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <memory>
 
+#include "dataflow/offload.hpp"
 #include "gpu/settings.hpp"
 #include "model/tuning.hpp"
 #include "mpi/communicator.hpp"
-#include "dataflow/offload.hpp"
 
 namespace cnc::gpu {
 

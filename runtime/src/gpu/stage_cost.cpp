@@ -3,8 +3,8 @@
 #include <bit>
 #include <cmath>
 
-#include "tiling/coarse_choice.hpp"
 #include "gpu/device_memory.hpp"
+#include "tiling/coarse_choice.hpp"
 
 namespace cnc::gpu {
 namespace {

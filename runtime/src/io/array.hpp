@@ -8,8 +8,8 @@
 
 #include "cnc/types.hpp"
 #include "io/mapping.hpp"
-#include "model/resources.hpp"
 #include "model/element_run.hpp"
+#include "model/resources.hpp"
 
 namespace cnc {
 

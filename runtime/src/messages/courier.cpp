@@ -1,8 +1,8 @@
 // A message holds letters, each as: its counts of values, relays, words and enclosures, then the relays and the words.
 #include "messages/courier.hpp"
 
-#include "tiling/exchange.hpp"
 #include "mpi/check.hpp"
+#include "tiling/exchange.hpp"
 
 namespace cnc {
 namespace {

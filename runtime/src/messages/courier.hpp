@@ -7,9 +7,9 @@
 #include <mutex>
 #include <random>
 
+#include "messages/routing.hpp"
 #include "model/statistics.hpp"
 #include "mpi/transport.hpp"
-#include "messages/routing.hpp"
 #include "storage/run_context.hpp"
 
 namespace cnc {

@@ -5,8 +5,8 @@
 #include <map>
 #include <vector>
 
-#include "tiling/tile_graph.hpp"
 #include "storage/block.hpp"
+#include "tiling/tile_graph.hpp"
 
 namespace cnc {
 

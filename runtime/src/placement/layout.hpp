@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include "placement/placement.hpp"
 #include "cost/tile_sizes.hpp"
+#include "placement/placement.hpp"
 
 namespace cnc {
 

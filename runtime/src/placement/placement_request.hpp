@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "sets/problem.hpp"
 #include "model/tuning.hpp"
+#include "sets/problem.hpp"
 
 namespace cnc {
 

@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "sets/scan.hpp"
 #include "model/errors.hpp"
+#include "sets/scan.hpp"
 
 namespace cnc {
 namespace {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "sets/constraints.hpp"
 #include "model/plan.hpp"
+#include "sets/constraints.hpp"
 
 namespace cnc {
 

@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "tiling/tile_graph.hpp"
+#include "model/element_run.hpp"
 #include "model/signature.hpp"
 #include "storage/block.hpp"
-#include "model/element_run.hpp"
+#include "tiling/tile_graph.hpp"
 
 namespace cnc {
 

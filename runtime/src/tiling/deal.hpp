@@ -1,8 +1,8 @@
 // How the tiles along one axis are dealt out to one axis of the rank grid. Every answer is a closed form.
 #pragma once
 
-#include "sets/constraints.hpp"
 #include "model/tuning.hpp"
+#include "sets/constraints.hpp"
 
 namespace cnc {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "tiling/deal.hpp"
 #include "sets/problem.hpp"
+#include "tiling/deal.hpp"
 
 namespace cnc {
 

@@ -4,8 +4,8 @@
 #include <set>
 
 #include "explain/explain.hpp"
-#include "placement/prediction.hpp"
 #include "mpi/graphs.hpp"
+#include "placement/prediction.hpp"
 
 namespace cnc::test {
 namespace {
