@@ -20,9 +20,30 @@ bool is_context(std::string_view line) {
          line.starts_with("                 from ") || line.find(":   required ") != std::string::npos;
 }
 
+// A view's assertion fails inside a header, and more errors follow from it. GCC names the call just before.
+std::string wrong_index_counts(const std::string& messages) {
+  std::string errors;
+  std::string call;
+  std::set<std::string> seen;
+  std::istringstream lines(without_colour(messages));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find(": In instantiation of ") != std::string::npos) call.clear();
+    if (const std::size_t end = line.find(":   required from "); end != std::string::npos && call.empty()) {
+      call = line.substr(0, end);
+    }
+    const bool is_wrong_count = line.find("static assertion failed: ") != std::string::npos &&
+                                line.find(" takes one index for each ") != std::string::npos;
+    if (is_wrong_count && !call.empty() && seen.insert(call).second) {
+      errors += call + ": error: wrong number of indices: a view takes one for each of its ranges\n";
+    }
+  }
+  return errors;
+}
+
 }  // namespace
 
 std::string messages_for_author(const std::string& messages) {
+  if (std::string errors = wrong_index_counts(messages); !errors.empty()) return errors;
   std::string kept;
   std::string context;
   std::set<std::string> seen;
