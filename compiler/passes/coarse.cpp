@@ -9,6 +9,7 @@
 #include "passes/channels.hpp"
 #include "poly/export.hpp"
 #include "poly/lattice.hpp"
+#include "poly/watchdog.hpp"
 #include "poly/witness.hpp"
 
 namespace cncc::passes {
@@ -314,6 +315,7 @@ void prove_coarse_steps(const poly::Model& model, const Schedule& schedule) {
   for (const Stage& stage : schedule.stages) {
     try {
       const poly::Budget budget(model.context().ctx(), proof_operations);
+      const poly::Watchdog watchdog(model.context().ctx());
       CoarseTiles(model, schedule.flow, stage).prove();
     } catch (const isl::exception&) {
       const Action& action = schedule.flow.actions[stage.statements[stage.dominant].action];

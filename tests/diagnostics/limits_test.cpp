@@ -113,6 +113,19 @@ TEST(Limits, ListsOfAnyLengthShareOneBudget) {
   }
 }
 
+// These operations are few but slow, so only the watchdog stops them.
+TEST(Limits, TheProofOfCoarseStepsIsStoppedInTime) {
+  const std::string graph = R"(param N, A, B, C, D, E, F, G, H; [int x : i]; [int y : i];
+env -> [x : 0..<N]; env <- [y : 0..<N]; (copy : i) where 0 <= i < N <- [x : i] -> [y : i] { y = x; })";
+  const std::string coarse = R"(coarse (copy : a..<b)
+  where (12223*A + 12224*B + 36674*C + 61119*D + 85569*E + 999983*F + 1000003*G + 7777777*H + {1}*a) % (1000003 + {0})
+    == b % (77773 + {0})
+  <- [x : a..<b] -> [y : a..<b] {{ y(a) = 1; }})";
+  const std::clock_t start = std::clock();
+  EXPECT_THAT(check_source(graph + repeated(coarse, 40)), HasSubstr("on the coarse steps of (copy) [too-complex]"));
+  EXPECT_LT(std::clock() - start, 20 * CLOCKS_PER_SEC);
+}
+
 TEST(Limits, ColumnsAreRightAtTheEndOfALongLine) {
   const std::string line = repeated("cpp {{}} /* é😀 */ ", 40'000);
   EXPECT_THAT(check_source("// ü\n" + line + "require M > 0;"), HasSubstr("test.cnc:2:640009: error"));
