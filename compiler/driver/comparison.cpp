@@ -65,11 +65,22 @@ long double largest_magnitude(std::string_view array, std::size_t size) {
   return largest;
 }
 
+bool bits_match(const char* a, const char* b, const ElementLayout& layout) {
+  for (std::size_t at = 0; at < layout.bits.size(); ++at) {
+    const auto lies_in_two_nans = [&](const auto& field) {
+      const auto [offset, size] = field;
+      return offset <= at && at < offset + size && std::isnan(real_at(a + offset, size)) &&
+             std::isnan(real_at(b + offset, size));
+    };
+    if (((a[at] ^ b[at]) & layout.bits[at]) != 0 && std::ranges::none_of(layout.real_fields, lies_in_two_nans))
+      return false;
+  }
+  return true;
+}
+
 bool elements_match(const char* a, const char* b, const ElementLayout& layout, std::optional<long double> slack) {
   const std::size_t real = real_size(layout);
-  if (real == 0) {
-    return std::ranges::all_of(layout.bits, [&](unsigned char mask) { return ((*a++ ^ *b++) & mask) == 0; });
-  }
+  if (real == 0) return bits_match(a, b, layout);
   for (std::size_t part = 0; part < layout.bits.size(); part += real) {
     const long double x = real_at(a + part, real);
     const long double y = real_at(b + part, real);

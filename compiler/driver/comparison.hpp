@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "cnc/types.hpp"
@@ -12,7 +13,8 @@ namespace cncc::driver {
 
 struct ElementLayout {
   cnc::ElementKind kind = cnc::ElementKind::record;
-  std::vector<unsigned char> bits;  // One mask for each byte. Padding is 0.
+  std::vector<unsigned char> bits;                                    // One mask for each byte. Padding is 0.
+  std::vector<std::pair<std::size_t, std::size_t>> real_fields = {};  // Of a struct: each one's offset and size.
 };
 
 struct Difference {
@@ -22,8 +24,8 @@ struct Difference {
   std::string found;
 };
 
-// Elements match if their bits do, or if both are NaN. Real and complex ones also match within `tolerance` times the
-// largest finite magnitude in `expected`, unless the tolerance is 0.
+// Elements match if their bits do, except that any NaN matches another, also in a struct's field. Real and complex ones
+// also match within `tolerance` times the largest finite magnitude in `expected`, unless the tolerance is 0.
 std::optional<Difference> compare_arrays(std::string_view expected, std::string_view found, const ElementLayout& layout,
                                          double tolerance);
 

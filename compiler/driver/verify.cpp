@@ -154,7 +154,8 @@ class Verification {
       const cnc::Signature::Array& array = signature_.outputs[output];
       const nlohmann::json& element = summary_.at("outputs").at(output);
       const ElementLayout layout{static_cast<cnc::ElementKind>(element.at("kind").get<std::string>().at(0)),
-                                 element.at("bits").get<std::vector<unsigned char>>()};
+                                 element.at("bits").get<std::vector<unsigned char>>(),
+                                 element.at("real_fields").get<decltype(ElementLayout::real_fields)>()};
       const bool is_real = layout.kind == cnc::ElementKind::real || layout.kind == cnc::ElementKind::complex;
       const double tolerance = is_real ? tolerance_.value_or(may_round ? rounding_tolerance(layout) : 0) : 0;
       widest_tolerance_ = std::max(widest_tolerance_, tolerance);

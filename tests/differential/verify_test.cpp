@@ -60,6 +60,26 @@ env <- [last @ x : 9, -2..N, 1..3];
   expect_refusal({"verify", "impure.cnc", "N=3", "--out", "lest=none"}, 2, "did you mean 'last'?");
 }
 
+TEST_F(Verify, AcceptsAnyNaNForAnotherAlsoInAStruct) {
+  // The payload differs from process to process.
+  folder.write("nans.cnc", R"(cpp {
+#include <unistd.h>
+struct Sample { int id; float parts[2]; double mean; };
+}
+param int stray = 0;
+[double x];
+[std::complex<double> z];
+[Sample s];
+env <- [x], [z], [s];
+(fill) -> [x], [z], [s] {
+  x = __builtin_bit_cast(double, 0x7FF8'0000'0000'0000 + getpid());
+  z = {1, x};
+  s = {stray * getpid(), {1, __builtin_bit_cast(float, 0x7FC0'0000 + getpid())}, x};
+})");
+  EXPECT_THAT(output_of({"verify", "nans.cnc"}), HasSubstr("3 tiled runs agree"));
+  expect_refusal({"verify", "nans.cnc", "stray=1"}, 1, "1 of the 1 in 's' differs");
+}
+
 TEST(Comparison, IgnoresPaddingAndTheKindOfNaNButNotTheSignOfZero) {
   const driver::ElementLayout record{cnc::ElementKind::record, {0xFF, 0}};
   EXPECT_FALSE(driver::compare_arrays("a1b2", "a3b4", record, 0));

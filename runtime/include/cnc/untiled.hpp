@@ -83,8 +83,9 @@ struct Graph {
 };
 
 // Fills the outputs. Then prints, as the last line of standard output, the JSON that `cncc verify` needs to compare
-// them: {"sizes": [...], "order_matters": false, "outputs": [{"kind": "f", "bits": [255, ...]}]}, where `bits` masks
-// out the padding of one element. Throws RunError.
+// them: {"sizes": [...], "order_matters": false, "outputs": [{"kind": "f", "bits": [255, ...],
+// "real_fields": []}]}. `bits` masks out the padding of one element, and `real_fields` has the offset and the size of
+// each floating-point field of a struct. Throws RunError.
 void run(const Graph& graph, const Arguments& arguments);
 
 template <class T, int Axes>

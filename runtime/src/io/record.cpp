@@ -30,27 +30,6 @@ struct MarkOneField final : FieldSource {
   Fields fields;
 };
 
-// Nothing where C++ hides them: behind a constructor, or in a union or a bit-field.
-std::optional<Fields> struct_fields(ElementType type) {
-  if (type.initialise == nullptr) return std::nullopt;
-  const HostArray sample(type, {1}, {{0, 1}});
-  const std::span<std::byte> bytes = sample.bytes({0, 1});
-  Fields fields;
-  for (std::size_t next = 0, count = 1; next < count; ++next) {
-    MarkOneField source(next);
-    std::ranges::fill(bytes, std::byte{0});
-    type.initialise(bytes.data(), source);
-    count = source.fields.size();
-    RecordField field = source.fields[next];
-    const std::size_t marks = std::min<std::size_t>(field.type.size, 8);  // A long double ends in padding.
-    const auto found = std::ranges::search_n(bytes, static_cast<std::ptrdiff_t>(marks), MarkOneField::mark);
-    if (found.empty() || field.type.kind == ElementKind::record) return std::nullopt;
-    field.offset = found.begin() - bytes.begin();
-    add_field(fields, field);
-  }
-  return fields;
-}
-
 bool is_opaque(const RecordField& field) { return field.type.kind == ElementKind::record; }
 
 bool fits(const RecordField& from, const RecordField& to) {
@@ -94,6 +73,26 @@ std::string fields_text(const Fields& fields) {
 }
 
 }  // namespace
+
+std::optional<Fields> struct_fields(ElementType type) {
+  if (type.initialise == nullptr) return std::nullopt;
+  const HostArray sample(type, {1}, {{0, 1}});
+  const std::span<std::byte> bytes = sample.bytes({0, 1});
+  Fields fields;
+  for (std::size_t next = 0, count = 1; next < count; ++next) {
+    MarkOneField source(next);
+    std::ranges::fill(bytes, std::byte{0});
+    type.initialise(bytes.data(), source);
+    count = source.fields.size();
+    RecordField field = source.fields[next];
+    const std::size_t marks = std::min<std::size_t>(field.type.size, 8);  // A long double ends in padding.
+    const auto found = std::ranges::search_n(bytes, static_cast<std::ptrdiff_t>(marks), MarkOneField::mark);
+    if (found.empty() || field.type.kind == ElementKind::record) return std::nullopt;
+    field.offset = found.begin() - bytes.begin();
+    add_field(fields, field);
+  }
+  return fields;
+}
 
 void add_field(std::vector<RecordField>& fields, RecordField field) {
   if (field.type.kind == ElementKind::complex) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "cnc/types.hpp"
@@ -18,6 +19,9 @@ struct RecordField {
 
 // Appends one field, or both parts of a complex one.
 void add_field(std::vector<RecordField>& fields, RecordField field);
+
+// The fields of a struct. Nothing where C++ hides them: behind a constructor, or in a union or a bit-field.
+std::optional<std::vector<RecordField>> struct_fields(ElementType type);
 
 // Copies a file's records to structs. C++ does not tell the names of fields, so they pair up in order. They may differ
 // in byte order and padding, but not in type: another type more likely means another field.

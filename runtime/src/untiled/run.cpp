@@ -5,6 +5,7 @@
 #include <span>
 
 #include "io/array.hpp"
+#include "io/record.hpp"
 #include "model/errors.hpp"
 #include "untiled/item_store.hpp"
 
@@ -234,8 +235,12 @@ void print_summary(const Graph& graph, const Arguments& arguments) {
     const std::span mask(reinterpret_cast<unsigned char*>(storage.resize(item.type.size)), item.type.size);
     std::ranges::fill(mask, 0xFF);
     if (item.clear_padding != nullptr) item.clear_padding(mask.data());
-    outputs.push_back(
-        fmt::format(R"({{"kind": "{}", "bits": [{}]}})", static_cast<char>(item.type.kind), fmt::join(mask, ", ")));
+    std::vector<std::string> reals;
+    for (const RecordField& field : struct_fields(item.type).value_or(std::vector<RecordField>{})) {
+      if (field.type.kind == ElementKind::real) reals.push_back(fmt::format("[{}, {}]", field.offset, field.type.size));
+    }
+    outputs.push_back(fmt::format(R"({{"kind": "{}", "bits": [{}], "real_fields": [{}]}})",
+                                  static_cast<char>(item.type.kind), fmt::join(mask, ", "), fmt::join(reals, ", ")));
   }
   fmt::print("\n{{\"sizes\": [{}], \"order_matters\": {}, \"outputs\": [{}]}}\n",
              fmt::join(std::span(arguments.sizes, graph.sizes), ", "),
