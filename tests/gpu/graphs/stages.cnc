@@ -59,10 +59,10 @@ env <- [field @ h : T, 0..<N, 0..<N], [history @ e : 1..T, 0, 0..<N], [picked : 
   -> [picked : i]
   { picked = heights((end.cost + end.turns) % N + (i == 2 ? stray : 0)); }
 
-// Reads from the other end of the last row.
+// Reads from the other end of the last row. C's `abs` would drop the fraction.
 (mirror : k, i) where 1 <= k <= 3, 0 <= i < N
   <- [far @ row : k-1, N-1-i] else 1, [own @ row : k-1, i] else 2, [picked : i]
   -> [next @ row : k, i]
-  { next = std::fma(far, picked, own); }
+  { next = fma(abs(far - 3), picked, own); }
 
 (survey : i) where 0 <= i < N <- [value @ row : 3, i] -> [highest] { highest = value; }
