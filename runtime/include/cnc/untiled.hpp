@@ -10,6 +10,7 @@
 
 #include "cnc/fallback.hpp"
 #include "cnc/program.hpp"
+#include "cnc/view_index.hpp"
 
 #define CNC_DEVICE  // Marks a function that a GPU may call too.
 
@@ -82,8 +83,9 @@ struct Graph {
 };
 
 // Fills the outputs. Then prints, as the last line of standard output, the JSON that `cncc verify` needs to compare
-// them: {"sizes": [...], "order_matters": false, "outputs": [{"kind": "f", "bits": [255, ...]}]}, where `bits` masks
-// out the padding of one element. Throws RunError.
+// them: {"sizes": [...], "order_matters": false, "outputs": [{"kind": "f", "bits": [255, ...],
+// "real_fields": []}]}. `bits` masks out the padding of one element, and `real_fields` has the offset and the size of
+// each floating-point field of a struct. Throws RunError.
 void run(const Graph& graph, const Arguments& arguments);
 
 template <class T, int Axes>
@@ -94,7 +96,8 @@ class View {
   template <class... Indices>
   T& operator()(Indices... indices) const {
     static_assert(sizeof...(indices) == Axes, "a view takes one index for each range");
-    const Index all[] = {static_cast<Index>(indices)...};
+    int position = Axes > 1 ? 0 : -1;
+    const Index all[] = {view_index(name_, position++, indices)...};
     return static_cast<T*>(binding_->data)[binding_->offset(name_, all)];
   }
 
