@@ -32,7 +32,12 @@ struct Program {
   const Reducer* reducers = nullptr;
   std::span<const OutputFallback> output_fallbacks;
 
-  // Set in place of the four above by the untiled program that `cncc verify` compares with.
+  // The plain plan, where the plan above is the tiled one and the graph has both.
+  const char* second_plan = nullptr;
+  const StageCode* second_stages = nullptr;
+  std::span<const OutputFallback> rim_values;  // For each of the plain plan's rims.
+
+  // Set in place of the plans and their tables by the untiled program that `cncc verify` compares with.
   void (*run_untiled)(const Arguments&) = nullptr;
 };
 
