@@ -30,7 +30,7 @@ auto after_scheduling(CheckedGraph& checked, Finish finish) {
 
 std::string tiled_cpp(CheckedGraph& checked) {
   return after_scheduling(checked, [](const poly::Model& model, const passes::Schedule& schedule) {
-    return emit::tiled_program(model, *passes::tile(model, schedule));
+    return emit::tiled_program(model, passes::make_plans(model, schedule));
   });
 }
 
@@ -58,7 +58,9 @@ std::string dump_front_end(const GraphSource& source, const std::string& pass) {
 }  // namespace
 
 std::string dump_after(const GraphSource& source, const std::string& pass) {
-  const std::vector<std::string> names{"ast", "graph", "schedule", "tiles", "cpp", "cuda"};
+  std::vector<std::string> names{"ast", "graph", "schedule", "tiles", std::string(loops::lowered)};
+  for (const loops::Rewrite& rewrite : loops::rewrites) names.emplace_back(rewrite.name);
+  names.insert(names.end(), {"cpp", "cuda"});
   if (std::ranges::count(names, pass) == 0) {
     throw cnc::UsageError(fmt::format("--dump-after takes one of {}, not '{}'{}", fmt::join(names, ", "), pass,
                                       cnc::did_you_mean(pass, names)));
@@ -68,8 +70,9 @@ std::string dump_after(const GraphSource& source, const std::string& pass) {
   if (pass == "cpp") return tiled_cpp(checked);
   return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
     if (pass == "cuda") return emit::cuda_kernels(model.graph(), passes::tile_for_device(model, schedule));
-    return pass == "schedule" ? passes::to_string(model, schedule)
-                              : passes::to_string(model, *passes::tile(model, schedule));
+    if (pass == "schedule") return passes::schedules_to_string(model, schedule);
+    if (pass == "tiles") return passes::to_string(model, passes::make_plans(model, schedule));
+    return passes::kernels_to_string(model, passes::make_plans(model, schedule, pass));
   });
 }
 
@@ -79,7 +82,7 @@ void check_schedule(CheckedGraph& checked) {
 
 std::string tiled_definitions(CheckedGraph& checked, const std::string& namespace_name) {
   return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
-    return emit::tiled_definitions(model, *passes::tile(model, schedule), namespace_name);
+    return emit::tiled_definitions(model, passes::make_plans(model, schedule), namespace_name);
   });
 }
 
@@ -87,7 +90,7 @@ std::string gpu_definitions(CheckedGraph& checked, const Nvcc& nvcc, const std::
   return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
     passes::DeviceGraph device = passes::tile_for_device(model, schedule);
     const std::string image = nvcc.image(checked, device);
-    return emit::gpu_definitions(model, device, image, namespace_name);
+    return emit::gpu_definitions(model, device, passes::make_plans(model, schedule).plain, image, namespace_name);
   });
 }
 

@@ -18,8 +18,9 @@ class CudaStageWriter {
       : out_(out),
         stage_(stage),
         kernel_(device.kernels[stage]),
-        scope_{graph, *device.tiled, device.tiled->plan.stages[stage], {size_members(graph, "p"), {}}} {
-    for (std::size_t axis = 0; axis < scope_.stage.axes.size(); ++axis)
+        plan_(device.tiled->plan.stages[stage]),
+        scope_{graph, *device.tiled, device.tiled->kernels[stage], {size_members(graph, "p"), {}}, true} {
+    for (std::size_t axis = 0; axis < plan_.axes.size(); ++axis)
       scope_.print.variables.push_back(fmt::format("x[{}]", axis));
   }
 
@@ -28,7 +29,7 @@ class CudaStageWriter {
     const cnc::gpu::Sweep& sweep = kernel_.sweep;
     const auto plane = [&](const cnc::gpu::Plane<int>& values) { return braced(std::span(values).first(sweep.rank)); };
     out_.blank();
-    out_.line("// ({})", fmt::join(scope_.stage.steps, "), ("));
+    out_.line("// ({})", fmt::join(plan_.steps, "), ("));
     out_.open("constexpr cnc::gpu::Sweep sweep{}", stage_);
     out_.line(".statements = {}, .follower = {}, .rank = {}, .axes = {}, .skew = {},", sweep.statements, sweep.follower,
               sweep.rank, plane(sweep.axes), plane(sweep.skew));
@@ -38,7 +39,7 @@ class CudaStageWriter {
       out_.line(".planes = {}, .in_place = {}, .folds_all = {},", braced(std::span(sweep.planes).first(sweep.folds)),
                 braced(std::span(sweep.in_place).first(sweep.folds)), sweep.folds_all);
       out_.line(".reach = {}, .halo = {}, .creep = {}, .lag = {},", sweep.reach,
-                braced(std::span(sweep.halo).first(scope_.stage.axes.size())), plane(sweep.creep), plane(sweep.lag));
+                braced(std::span(sweep.halo).first(plan_.axes.size())), plane(sweep.creep), plane(sweep.lag));
     }
     out_.close(";");
   }
@@ -50,7 +51,7 @@ class CudaStageWriter {
     out_.blank();
     out_.line("extern \"C\" __global__ void __launch_bounds__(cnc::gpu::block_threads) cnc_stage{}(", stage_);
     out_.line("    const __grid_constant__ cnc::gpu::Launch launch,");
-    out_.line("    const __grid_constant__ std::array<cnc::Buffer, {} + 1> buffers,", scope_.stage.buffers.size());
+    out_.line("    const __grid_constant__ std::array<cnc::Buffer, {} + 1> buffers,", plan_.buffers.size());
     out_.line("    const __grid_constant__ std::array<cnc::gpu::Port, {} + 1> ports,", ports);
     out_.open("    const __grid_constant__ cnc_Parameters p)");
     out_.line("cnc::gpu::ThreadBlock<Stage{}>(launch, buffers.data(), ports.data(), p).run();", stage_);
@@ -87,8 +88,10 @@ class CudaStageWriter {
     out_.line("template <int Statement, bool Core, class Site>");
     out_.open("__device__ __forceinline__ static void run(const cnc_Parameters& p, const Site& site)");
     out_.line("const cnc::Point& x = site.x;");
-    for (int buffer = 0; buffer < std::ssize(scope_.stage.buffers); ++buffer)
-      out_.line("const auto b{0} = site.template buffer<{0}, {1}>();", buffer, scope_.type_of_buffer(buffer));
+    for (int buffer = 0; buffer < std::ssize(plan_.buffers); ++buffer) {
+      out_.line("const auto {} = site.template buffer<{}, {}>();", scope_.kernel.buffers[buffer].name, buffer,
+                scope_.type_of_buffer(buffer));
+    }
     for (std::size_t number = 0; number < kernel_.statements.size(); ++number) {
       write_statement(kernel_.statements[number], fmt::format("Statement == {} && !Core", number));
       if (const auto& statement = kernel_.core_statements[number])
@@ -101,13 +104,14 @@ class CudaStageWriter {
   void write_statement(const passes::DeviceStatement& statement, const std::string& chosen) {
     out_.open("if constexpr ({})", chosen);
     if (statement.condition != cnc::Expr::always()) out_.line("if (!({})) return;", scope_.print(statement.condition));
-    write_instance(out_, scope_, statement.instance, {.on_device = true});
+    write_instance(out_, scope_, statement.call);
     out_.close();
   }
 
   CodeWriter& out_;
   int stage_;
   const passes::DeviceKernel& kernel_;
+  const cnc::StagePlan& plan_;
   KernelScope scope_;
 };
 
@@ -141,8 +145,8 @@ std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& devi
   return out.text();
 }
 
-std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device, std::string_view image,
-                            const std::string& namespace_name) {
+std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device, const std::shared_ptr<const passes::TiledGraph>& plain,
+ std::string_view image, const std::string& namespace_name) {
   CodeWriter out(model.graph().name + ".cpp");
   out.blank();
   out.open("namespace {}", namespace_name);
@@ -171,7 +175,7 @@ std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph&
       "write_parameters}};");
   out.close();
   return "#define CNC_GPU\n#include <cnc/gpu_cuda.hpp>\n#line 1\n" +
-         tiled_definitions(model, *device.tiled, namespace_name) + out.text();
+         tiled_definitions(model, {device.tiled, plain}, namespace_name, /*for_gpu=*/true) + out.text();
 }
 
 std::string gpu_main(const std::string& namespace_name) {

@@ -1,8 +1,6 @@
 #include "emit/instance.hpp"
 
-#include <algorithm>
 #include <array>
-#include <numeric>
 
 #include "emit/bodies.hpp"
 #include "poly/export.hpp"
@@ -12,62 +10,96 @@ namespace {
 
 using cnc::Expr;
 using cnc::Index;
-using passes::CellAccess;
+using loops::Place;
 
-std::string store(const KernelScope& scope, int buffer, std::string_view cell, std::string_view value) {
-  const std::string reduction = scope.reduction_of_buffer(buffer);
-  return reduction.empty() ? fmt::format("{} = {};", cell, value)
-                           : fmt::format("cnc::reduce_into<{}>({}, {});", reduction, cell, value);
-}
+// The ranges of a reference. Its view's indices are called i0, i1, ...
+struct Ranges {
+  std::string spans;                 // The name of their array.
+  std::vector<Index> extents;        // If they are constant.
+  std::vector<std::string> indices;  // All of the item's.
+  std::vector<std::string> ranged;
 
-void feed(CodeWriter& out, const KernelScope& scope, int buffer, const std::string& arguments,
-          const std::string& value) {
-  out.line("if (b{}.wants({})) {}", buffer, arguments,
-           store(scope, buffer, fmt::format("b{}({})", buffer, arguments), value));
-}
+  [[nodiscard]] std::string span(std::size_t range) const { return fmt::format("{}[{}]", spans, range); }
+
+  [[nodiscard]] std::string extent(std::size_t range) const {
+    return extents.empty() ? span(range) + ".size()" : std::to_string(extents[range]);
+  }
+
+  // Row-major.
+  [[nodiscard]] std::string position() const {
+    std::string text;
+    for (std::size_t range = 0; range < ranged.size(); ++range) {
+      if (range > 0) text = fmt::format("({}) * {} + ", text, extent(range));
+      text += fmt::format("{}.offset({})", span(range), ranged[range]);
+    }
+    return text;
+  }
+};
 
 class InstanceWriter {
  public:
-  InstanceWriter(CodeWriter& out, const KernelScope& scope, const passes::KernelStatement& statement,
-                 const InstanceForm& form)
+  InstanceWriter(CodeWriter& out, const KernelScope& scope, const loops::Call& call)
       : out_(out),
         scope_(scope),
-        statement_(statement),
-        form_(form),
-        action_(scope.tiled.flow.actions[statement.action]),
+        call_(call),
+        action_(scope.tiled.flow.actions[call.action]),
         tag_{scope.print.sizes, {}} {}
 
   void write() {
     if (action_.step < 0) {
-      write_cell(statement_.writes[0].cells[0], cell_value(statement_.reads[0].cells[0], 0));
+      for (const loops::Store& store : call_.writes[0].cells[0])
+        write_store(store, loaded(call_.reads[0].cells[0], 0), fresh());
       return;
     }
-    std::vector<std::string> definitions;
-    for (std::size_t variable = 0; variable < action_.variables.size(); ++variable) {
-      tag_.variables.push_back("v_" + action_.variables[variable]);
-      definitions.push_back(tag_.variables.back() + " = " + scope_.print(statement_.tag[variable]));
-    }
-    if (!definitions.empty()) out_.line("const Index {};", commas(definitions));
-
-    if (form_.on_device) {
+    declare_tag();
+    if (call_.faulty) out_.line("cnc::Faults faults;");
+    if (scope_.on_device) {
       out_.line("const cnc::gpu::Instance instance{{site.fault, {}, {}, {{{}}}}};", string_literal(action_.name),
                 tag_.variables.size(), commas(tag_.variables));
-    } else {
-      out_.open("try");
+      write_step();
+      return;
     }
-    std::vector<std::string> arguments = tag_arguments();
-    for (int read = 0; read < std::ssize(step().reads); ++read) arguments.push_back(bind_read(read));
-    for (int write = 0; write < std::ssize(step().writes); ++write) arguments.push_back(bind_write(write));
-    out_.line("{}({});", body_function(scope_.graph, action_.step), commas(arguments));
-    for (int write = 0; write < std::ssize(step().writes); ++write) store_write(write);
-    if (form_.on_device) return;
+    out_.open("try");
+    write_step();
     out_.reopen("catch (...)");
-    out_.line("cnc::step_failed({}, {{{}}});", string_literal(action_.name), commas(tag_.variables));
+    out_.line("{}cnc::step_failed({}, {{{}}});", call_.faulty ? "if (faults.none()) " : "",
+              string_literal(action_.name), commas(tag_.variables));
     out_.close();
+    if (call_.faulty) out_.line("faults.report({}, {});", variable(*call_.faulty), scope_.print(call_.position));
   }
 
  private:
   [[nodiscard]] const ir::Step& step() const { return scope_.graph.steps[action_.step]; }
+  [[nodiscard]] const std::string& variable(int number) const { return scope_.print.variables[number]; }
+  [[nodiscard]] const loops::Buffer& buffer(int number) const { return scope_.kernel.buffers[number]; }
+
+  [[nodiscard]] std::vector<std::string> fresh() const {
+    return call_.fresh ? std::vector{variable(*call_.fresh)} : std::vector<std::string>{};
+  }
+
+  static std::string when(const std::vector<std::string>& tests) {
+    return tests.empty() ? "" : fmt::format("if ({}) ", fmt::join(tests, " && "));
+  }
+
+  void declare_tag() {
+    std::vector<std::string> definitions;
+    for (std::size_t number = 0; number < action_.variables.size(); ++number) {
+      tag_.variables.push_back("v_" + action_.variables[number]);
+      definitions.push_back(tag_.variables.back() + " = " + scope_.print(call_.tag[number]));
+    }
+    if (!definitions.empty()) out_.line("const Index {};", commas(definitions));
+  }
+
+  void write_step() {
+    std::vector<std::string> arguments = tag_arguments();
+    for (int read = 0; read < std::ssize(step().reads); ++read) arguments.push_back(bind_read(read));
+    for (int write = 0; write < std::ssize(step().writes); ++write) arguments.push_back(bind_write(write));
+    if (call_.fresh) out_.open("if ({})", variable(*call_.fresh));
+    for (const std::string& reset : resets_) out_.line("{}", reset);
+    out_.line("{}({});", body_function(scope_.graph, action_.step), commas(arguments));
+    if (call_.fresh) out_.close();
+    for (int write = 0; write < std::ssize(step().writes); ++write) store_write(write);
+  }
 
   [[nodiscard]] std::vector<std::string> tag_arguments() const {
     std::vector<std::string> arguments{"p"};
@@ -79,49 +111,23 @@ class InstanceWriter {
     return fmt::format("{}({})", fallback_function(scope_.graph, action_.step, read), commas(tag_arguments()));
   }
 
-  [[nodiscard]] std::string cell_value(const passes::CellRead& cell, int read) const {
-    if (form_.interior && cell.usual) {
-      const CellAccess* const access = cell.usual_access();
-      return access != nullptr ? scope_.cell(*access) : fallback(read);
-    }
+  [[nodiscard]] std::string loaded(const loops::Load& load, int read) const {
     const int item = action_.step < 0 ? action_.partials : step().reads[read].choices[0].reference.item;
     std::string text;
-    for (const passes::CellRead::Choice& choice : cell.choices) {
-      const std::string value = scope_.cell(choice.access);
-      const bool converts = scope_.stage.buffers[choice.access.buffer].item != item;
+    for (const loops::Load::Choice& choice : load.choices) {
+      const std::string value = scope_.place(choice.place);
+      const bool converts = scope_.kernel.buffer_of(choice.place).item != item;
       const std::string typed = converts ? fmt::format("static_cast<{}>({})", scope_.type_of_item(item), value) : value;
-      if (choice.condition == Expr::always() || (!cell.falls_back && &choice == &cell.choices.back()))
+      if (choice.condition == Expr::always() || (!load.falls_back && &choice == &load.choices.back()))
         return text + typed;
       text += fmt::format("{} ? {} : ", scope_.print(choice.condition), typed);
     }
     return text + fallback(read);
   }
 
-  // The ranges of a reference. Its view's indices are called i0, i1, ...
-  struct Ranges {
-    std::string spans;                 // The name of their array.
-    std::vector<std::string> indices;  // All of the item's.
-    std::vector<std::string> ranged;
-
-    [[nodiscard]] std::string span(std::size_t range) const { return fmt::format("{}[{}]", spans, range); }
-
-    [[nodiscard]] std::string extent(std::size_t range, const std::vector<Index>& extents) const {
-      return extents.empty() ? span(range) + ".size()" : std::to_string(extents[range]);
-    }
-
-    // Row-major.
-    [[nodiscard]] std::string position(const std::vector<Index>& extents) const {
-      std::string text;
-      for (std::size_t range = 0; range < ranged.size(); ++range) {
-        if (range > 0) text = fmt::format("({}) * {} + ", text, extent(range, extents));
-        text += fmt::format("{}.offset({})", span(range), ranged[range]);
-      }
-      return text;
-    }
-  };
-
-  [[nodiscard]] Ranges ranges_of(const std::string& name, const ir::Reference& reference) const {
-    Ranges ranges{.spans = "spans_" + name};
+  [[nodiscard]] Ranges ranges_of(const std::string& name, const ir::Reference& reference,
+                                 const std::vector<Index>& extents) const {
+    Ranges ranges{.spans = "spans_" + name, .extents = extents};
     for (const ir::Key& key : reference.keys) {
       if (key.last) ranges.ranged.push_back(fmt::format("i{}", ranges.ranged.size()));
       ranges.indices.push_back(key.last ? ranges.ranged.back() : "(" + tag_(key.first) + ")");
@@ -129,140 +135,168 @@ class InstanceWriter {
     return ranges;
   }
 
-  Ranges declare_ranges(const std::string& name, const ir::Reference& reference) {
+  Ranges declare_ranges(const std::string& name, const ir::Reference& reference, const std::vector<Index>& extents) {
     std::vector<std::string> spans;
     for (const ir::Key& key : reference.keys) {
       if (key.last) spans.push_back(fmt::format("{{{}, {}}}", tag_(key.first), tag_(*key.last)));
     }
-    Ranges ranges = ranges_of(name, reference);
+    Ranges ranges = ranges_of(name, reference, extents);
     out_.line("std::array<cnc::Span, {}> {}{{{{{}}}}};", spans.size(), ranges.spans, commas(spans));
     return ranges;
   }
 
   std::string declare_view(const std::string& name, const Ranges& ranges, std::string_view result,
-                           std::string_view value) {
-    out_.line("cnc::{}Range view_{}({}{}, {}, [&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }});",
-              form_.on_device ? "gpu::" : "", name, form_.on_device ? "instance, " : "", string_literal(name),
-              ranges.spans, fmt::join(ranges.ranged, ", Index "), result, value);
+                           std::string_view value, bool lenient = false) {
+    const std::string cell = fmt::format("[&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }}",
+                                         fmt::join(ranges.ranged, ", Index "), result, value);
+    if (scope_.on_device) {
+      out_.line("cnc::gpu::Range view_{}(instance, {}, {}, {});", name, string_literal(name), ranges.spans, cell);
+    } else {
+      out_.line("cnc::Range view_{}({}, {}, cnc::Extents<{}>{{}}, {});", name,
+                lenient ? "cnc::Lenient{faults}" : "cnc::Strict{" + string_literal(name) + "}", ranges.spans,
+                fmt::join(ranges.extents, ", "), cell);
+    }
     return "view_" + name;
   }
 
   // The arguments that reach the cell of those indices.
-  [[nodiscard]] std::string cell_arguments(int buffer, const Ranges& ranges) const {
-    const poly::AffineMap& layout = scope_.tiled.layouts[scope_.stage.buffers[buffer].item];
+  [[nodiscard]] std::string cell_arguments(int number, const Ranges& ranges) const {
+    const poly::AffineMap& basis = scope_.tiled.bases[buffer(number).item];
     const ExprPrinter print{scope_.print.sizes, ranges.indices};
     std::vector<std::string> cell;
-    cell.reserve(layout.rows.size());
-    for (const poly::AffineRow& row : layout.rows) cell.push_back(print(poly::to_expr(row, layout.variables)));
+    cell.reserve(basis.rows.size());
+    for (const poly::AffineRow& row : basis.rows) cell.push_back(print(poly::to_expr(row, basis.variables)));
     return commas(cell);
   }
 
   std::string bind_read(int index) {
     const ir::Read& read = step().reads[index];
-    const passes::KernelRead& lowered = statement_.reads[index];
+    const loops::Read& lowered = call_.reads[index];
     const ir::Reference& reference = read.choices.front().reference;
     const std::string type = scope_.type_of_item(reference.item);
     std::string name = "r_" + read.name;
     std::vector<std::string> values;
     values.reserve(lowered.cells.size());
-    for (const passes::CellRead& cell : lowered.cells) {
-      values.push_back(form_.operand ? form_.operand(index) : cell_value(cell, index));
-    }
+    for (const loops::Load& load : lowered.cells) values.push_back(loaded(load, index));
     // None of these is const: GCC would keep a const struct or array in memory, and not vectorise the loop.
     if (count_ranges(reference) == 0) {
       out_.line("{} {} = {};", type, name, values[0]);
       return name;
     }
 
-    const Ranges ranges = declare_ranges(read.name, reference);
+    const Ranges ranges = declare_ranges(read.name, reference, lowered.extents);
     if (!values.empty()) {
       out_.line("{} {}[] = {{{}}};", type, name, commas(values));
-      return declare_view(read.name, ranges, type, fmt::format("{}[{}]", name, ranges.position(lowered.extents)));
+      return declare_view(read.name, ranges, type, fmt::format("{}[{}]", name, ranges.position()));
     }
     std::string value = read.fallback ? fallback(index) : type + "{}";
     if (lowered.buffer) {
-      const std::string cell = fmt::format("b{}({})", *lowered.buffer, cell_arguments(*lowered.buffer, ranges));
+      const std::string cell =
+          fmt::format("{}({})", buffer(*lowered.buffer).name, cell_arguments(*lowered.buffer, ranges));
       const ExprPrinter print{scope_.print.sizes, ranges.indices};
       value =
           lowered.present == Expr::always() ? cell : fmt::format("{} ? {} : {}", print(lowered.present), cell, value);
     }
-    return declare_view(read.name, ranges, type, value);
+    return declare_view(read.name, ranges, type, value, call_.faulty.has_value());
+  }
+
+  // In a lane that is not fresh, this store puts back the value that it finds, and so needs no mask.
+  [[nodiscard]] const loops::Store* restoring(const std::vector<loops::Store>& stores) const {
+    const bool restores = call_.fresh && !stores.empty() && stores[0].condition == Expr::always() &&
+                          !scope_.kernel.buffer_of(stores[0].place).combines;
+    return restores ? stores.data() : nullptr;
+  }
+
+  [[nodiscard]] std::string written_value(int write, std::size_t cell) const {
+    const std::string name = "w_" + step().writes[write].name;
+    return count_ranges(step().writes[write].reference) == 0 ? name : fmt::format("{}[{}]", name, cell);
   }
 
   std::string bind_write(int index) {
     const ir::Write& write = step().writes[index];
-    const passes::KernelWrite& lowered = statement_.writes[index];
+    const loops::Write& lowered = call_.writes[index];
     const passes::Dataflow& flow = scope_.tiled.flow;
     const std::string type = scope_.type_of_item(write.reference.item);
     const std::string reduction = reduction_operator(scope_.graph, flow.items[flow.written_item[write.reference.item]]);
     const std::string initial = reduction.empty() ? type + "{}" : reduction + "::identity()";
     std::string name = "w_" + write.name;
+    std::vector<std::string> values;
+    for (std::size_t cell = 0; cell < lowered.cells.size(); ++cell) {
+      const loops::Store* const kept = restoring(lowered.cells[cell]);
+      values.push_back(kept != nullptr ? scope_.place(kept->place) : initial);
+      if (kept != nullptr) resets_.push_back(fmt::format("cnc::put({}, {});", written_value(index, cell), initial));
+    }
     if (count_ranges(write.reference) == 0) {
-      out_.line("auto {} = {};", name, initial);
+      out_.line("{} {} = {};", type, name, values[0]);
       return name;
     }
 
-    const Ranges ranges = declare_ranges(write.name, write.reference);
-    if (lowered.cells.empty()) {
-      std::vector<std::string> extents;
-      for (std::size_t range = 0; range < ranges.ranged.size(); ++range) extents.push_back(ranges.extent(range, {}));
-      out_.line("const cnc::RangeValues<{}> {}({}, {});", type, name, fmt::join(extents, " * "), initial);
+    const Ranges ranges = declare_ranges(write.name, write.reference, lowered.extents);
+    if (values.empty()) {
+      for (std::size_t range = 0; range < ranges.ranged.size(); ++range) values.push_back(ranges.extent(range));
+      out_.line("const cnc::RangeValues<{}> {}({}, {});", type, name, fmt::join(values, " * "), initial);
     } else {
-      out_.line("{} {}[] = {{{}}};", type, name, commas(std::vector(lowered.cells.size(), initial)));
+      out_.line("{} {}[] = {{{}}};", type, name, commas(values));
     }
-    return declare_view(write.name, ranges, type + "&", fmt::format("{}[{}]", name, ranges.position(lowered.extents)));
+    return declare_view(write.name, ranges, type + "&", fmt::format("{}[{}]", name, ranges.position()));
   }
 
-  void write_cell(const passes::CellWrite& cell, const std::string& value) {
-    for (const passes::CellWrite::Piece& piece : cell.pieces) {
-      if (piece.gathers && !form_.gather_slot.empty()) {
-        out_.line("gathered{}[{}] = {};", gathered_++, form_.gather_slot, value);
-        continue;
-      }
-      const bool only_assigns = piece.feeds.empty() && scope_.reduction_of_buffer(piece.home.buffer).empty();
-      if (form_.interior && only_assigns && piece.condition == Expr::always()) {
-        out_.line("cnc::put({}, {});", scope_.cell(piece.home), value);
-        continue;
-      }
-      if (piece.condition != Expr::always()) out_.open("if ({})", scope_.print(piece.condition));
-      write_stores(out_, scope_, piece, value);
-      if (piece.condition != Expr::always()) out_.close();
+  [[nodiscard]] std::string assignment(const loops::Buffer& into, std::string_view cell, std::string_view value) const {
+    if (into.combines) return fmt::format("cnc::reduce_into<{}>({}, {});", scope_.reduction_of(into), cell, value);
+    return scope_.on_device ? fmt::format("{} = {};", cell, value) : fmt::format("cnc::put({}, {});", cell, value);
+  }
+
+  void write_store(const loops::Store& store, const std::string& value, std::vector<std::string> tests) {
+    const Place& place = store.place;
+    const loops::Buffer& into = scope_.kernel.buffer_of(place);
+    if (place.kind == Place::Kind::local && scope_.kernel.locals[place.holder].kind == loops::Local::Kind::total) {
+      out_.line("{}{}.add({}, {});", when(tests), scope_.kernel.locals[place.holder].name,
+                scope_.print(place.indices[0]), value);
+      return;
     }
+    if (call_.faulty) tests.emplace_back("faults.none()");  // The step runs again, and may read what it overwrites.
+    if (store.condition != Expr::always()) tests.push_back(scope_.print.conjunct(store.condition));
+    if (store.if_wanted) tests.push_back(fmt::format("{}.wants({})", into.name, commas(scope_.print(place.indices))));
+    out_.line("{}{}", when(tests), assignment(into, scope_.place(place), value));
   }
 
   void store_write(int index) {
-    const ir::Write& write = step().writes[index];
-    const passes::KernelWrite& lowered = statement_.writes[index];
-    const std::string name = "w_" + write.name;
-    out_.line("cnc::keep_unfused({}, {});", name, index);
-    if (form_.operand) {
-      out_.line("return {};", name);
-      return;
-    }
+    const loops::Write& lowered = call_.writes[index];
+    out_.line("cnc::keep_unfused(w_{}, {});", step().writes[index].name, index);
     for (std::size_t cell = 0; cell < lowered.cells.size(); ++cell) {
-      write_cell(lowered.cells[cell], lowered.extents.empty() ? name : fmt::format("{}[{}]", name, cell));
+      for (const loops::Store& store : lowered.cells[cell]) {
+        const bool masked = &store != restoring(lowered.cells[cell]);
+        write_store(store, written_value(index, cell), masked ? fresh() : std::vector<std::string>{});
+      }
     }
-    if (!lowered.buffer) return;
+    if (lowered.buffer) store_range(step().writes[index], lowered);
+  }
 
-    const Ranges ranges = ranges_of(write.name, write.reference);
+  void store_range(const ir::Write& write, const loops::Write& lowered) {
+    std::vector<std::string> tests = fresh();
+    if (call_.faulty) tests.emplace_back("faults.none()");
+    if (write.condition != Expr::always()) tests.push_back(tag_.conjunct(write.condition));
+    const Ranges ranges = ranges_of(write.name, write.reference, lowered.extents);
     for (std::size_t range = 0; range < ranges.ranged.size(); ++range) {
-      out_.open("for (Index {0} = {1}.first; {0} <= {1}.last; ++{0})", ranges.ranged[range], ranges.span(range));
+      out_.open("{0}for (Index {1} = {2}.first; {1} <= {2}.last; ++{1})", range == 0 ? when(tests) : "",
+                ranges.ranged[range], ranges.span(range));
     }
-    if (write.condition != Expr::always()) out_.line("if (!({})) break;", tag_(write.condition));
-    const std::string value = fmt::format("{}[{}]", name, ranges.position({}));
-    const std::string arguments = cell_arguments(*lowered.buffer, ranges);
-    out_.line("{}", store(scope_, *lowered.buffer, fmt::format("b{}({})", *lowered.buffer, arguments), value));
-    for (const int buffer : lowered.feeds) feed(out_, scope_, buffer, arguments, value);
+    const std::string value = fmt::format("w_{}[{}]", write.name, ranges.position());
+    const std::string cell = cell_arguments(lowered.buffer.value(), ranges);
+    const auto into = [&](int number) {
+      return assignment(buffer(number), fmt::format("{}({})", buffer(number).name, cell), value);
+    };
+    out_.line("{}", into(*lowered.buffer));
+    for (const int fed : lowered.feeds) out_.line("if ({}.wants({})) {}", buffer(fed).name, cell, into(fed));
     for (std::size_t range = 0; range < ranges.ranged.size(); ++range) out_.close();
   }
 
   CodeWriter& out_;
   const KernelScope& scope_;
-  const passes::KernelStatement& statement_;
-  const InstanceForm& form_;
+  const loops::Call& call_;
   const passes::Action& action_;
-  ExprPrinter tag_;  // Over the step's variables.
-  int gathered_ = 0;
+  ExprPrinter tag_;                  // Over the step's variables.
+  std::vector<std::string> resets_;  // What a fresh lane does before its body.
 };
 
 }  // namespace
@@ -275,48 +309,20 @@ std::string reduction_operator(const ir::Graph& graph, const passes::FlowItem& i
 
 std::string KernelScope::type_of_item(int item) const { return item_type(graph, tiled.flow.items[item].declared); }
 
-std::string KernelScope::reduction_of_buffer(int buffer) const {
-  return reduction_operator(graph, tiled.flow.items[stage.buffers[buffer].item]);
+std::string KernelScope::reduction_of(const loops::Buffer& buffer) const {
+  return reduction_operator(graph, tiled.flow.items[buffer.item]);
 }
 
-std::string KernelScope::cell(const CellAccess& access) const {
-  if (access.distance.empty()) return fmt::format("b{}({})", access.buffer, commas(print(access.cell)));
-  std::vector<std::string> position;
-  for (auto axis = stage.loops.begin() + 1; axis != stage.loops.end(); ++axis) {
-    const Index behind = access.distance[*axis];
-    position.push_back(print.variables[*axis] + (behind == 0 ? "" : fmt::format(" - {}", behind)));
-  }
-  const Index back = std::inner_product(stage.wave.begin(), stage.wave.end(), access.distance.begin(), Index{0});
-  return fmt::format("b{}.at<{}>({})", access.buffer, back, commas(position));
+std::string KernelScope::place(const Place& place) const {
+  const std::string indices = commas(print(place.indices));
+  if (place.kind == Place::Kind::local)
+    return kernel.locals[place.holder].name + (place.indices.empty() ? "" : "[" + indices + "]");
+  return fmt::format("{}{}({})", kernel.buffers[place.holder].name,
+                     place.kind == Place::Kind::plane ? fmt::format(".at<{}>", place.back) : "", indices);
 }
 
-void write_instance(CodeWriter& out, const KernelScope& scope, const passes::KernelStatement& statement,
-                    const InstanceForm& form) {
-  InstanceWriter(out, scope, statement, form).write();
-}
-
-void write_stores(CodeWriter& out, const KernelScope& scope, const passes::CellWrite::Piece& piece,
-                  const std::string& value) {
-  out.line("{}", store(scope, piece.home.buffer, scope.cell(piece.home), value));
-  for (const CellAccess& fed : piece.feeds) {
-    if (fed.distance.empty()) {
-      feed(out, scope, fed.buffer, commas(scope.print(fed.cell)), value);
-    } else {
-      out.line("{} = {};", scope.cell(fed), value);
-    }
-  }
-}
-
-std::vector<const passes::CellWrite::Piece*> gathering_writes(const passes::KernelStatement& statement) {
-  std::vector<const passes::CellWrite::Piece*> pieces;
-  for (const passes::KernelWrite& write : statement.writes) {
-    for (const passes::CellWrite& cell : write.cells) {
-      for (const passes::CellWrite::Piece& piece : cell.pieces) {
-        if (piece.gathers) pieces.push_back(&piece);
-      }
-    }
-  }
-  return pieces;
+void write_instance(CodeWriter& out, const KernelScope& scope, const loops::Call& call) {
+  InstanceWriter(out, scope, call).write();
 }
 
 }  // namespace cncc::emit

@@ -1,4 +1,4 @@
-// The function that runs one tile of a stage.
+// Prints a kernel of the loop IR as the C++ function that runs one tile of its stage.
 #pragma once
 
 #include "emit/code_writer.hpp"

@@ -16,10 +16,55 @@ void write_table(CodeWriter& out, std::string_view type, std::string_view name,
   out.close("};");
 }
 
-void write_tables(CodeWriter& out, const ir::Graph& graph, const passes::TiledGraph& tiled) {
+// Its kernels, and the constants `stages` and `plan`.
+void write_plan(CodeWriter& out, const ir::Graph& graph, const passes::TiledGraph& tiled, std::string_view name) {
+  out.blank();
+  out.line("namespace {} {{", name);
+  std::vector<std::string> stages;
+  for (int stage = 0; stage < std::ssize(tiled.kernels); ++stage) {
+    write_kernel(out, graph, tiled, stage);
+    const bool coarse = !tiled.plan.stages[stage].coarse.steps.empty();
+    if (coarse) write_coarse_steps(out, graph, tiled, stage);
+    stages.push_back(fmt::format("{{stage{}, {}}}", stage, coarse ? fmt::format("coarse{}", stage) : "nullptr"));
+  }
+  out.blank();
+  write_table(out, "cnc::StageCode", "stages", stages);
+  out.long_string("plan", cnc::to_json_text(tiled.plan));
+  out.blank();
+  out.line("}}  // namespace {}", name);
+}
+
+// A cnc::OutputFallback that stores what `function` gives.
+std::string storing(const std::string& type, const std::string& function, std::size_t tag_variables = 0) {
+  std::string tag;
+  for (std::size_t variable = 0; variable < tag_variables; ++variable) tag += ", 0";
+  return fmt::format(
+      "[](const cnc::Arguments& arguments, void* cell) {{ *static_cast<{}*>(cell) = "
+      "{}(cnc_Parameters::of(arguments){}); }}",
+      type, function, tag);
+}
+
+void write_rim_values(CodeWriter& out, const ir::Graph& graph, const passes::TiledGraph& plain) {
+  std::vector<std::string> values;
+  for (const auto [step, read] : plain.rim_values) {
+    values.push_back(storing(item_type(graph, graph.steps[step].reads[read].choices[0].reference.item),
+                             fallback_function(graph, step, read), graph.steps[step].variables.size()));
+  }
+  write_table(out, "cnc::OutputFallback", "rim_values", values);
+}
+
+// A C++ condition: no reduction of the graph gives other bits when its values are grouped otherwise.
+std::string reductions_are_exact(const ir::Graph& graph, const cnc::Plan& plan) {
+  std::string condition = "true";
+  for (const cnc::ItemPlan& item : plan.items) {
+    if (item.order_matters) condition += fmt::format(" && std::is_integral_v<{}>", item_type(graph, item.type));
+  }
+  return condition;
+}
+
+void write_tables(CodeWriter& out, const ir::Graph& graph, const passes::Dataflow& flow) {
   std::vector<std::string> items;
   std::vector<std::string> values;
-  std::vector<std::string> stages;
   std::vector<std::string> reducers;
   std::vector<std::string> fallbacks;
   for (int item = 0; item < std::ssize(graph.items); ++item) {
@@ -28,32 +73,22 @@ void write_tables(CodeWriter& out, const ir::Graph& graph, const passes::TiledGr
   for (int value = 0; value < std::ssize(graph.typed_parameters); ++value) {
     values.push_back(fmt::format("cnc::element_type<{}>()", value_type(value)));
   }
-  for (int stage = 0; stage < std::ssize(tiled.kernels); ++stage) {
-    const bool coarse = !tiled.plan.stages[stage].coarse.steps.empty();
-    if (coarse) write_coarse_steps(out, graph, tiled, stage);
-    stages.push_back(fmt::format("{{stage{}, {}}}", stage, coarse ? fmt::format("coarse{}", stage) : "nullptr"));
-  }
-  for (const passes::FlowItem& item : tiled.flow.items) {
+  for (const passes::FlowItem& item : flow.items) {
     const std::string reduction = reduction_operator(graph, item);
     if (!reduction.empty()) reducers.push_back(fmt::format("cnc::reducer_of<{}>()", reduction));
   }
   for (int output = 0; output < std::ssize(graph.outputs); ++output) {
+    const ir::Array& array = graph.outputs[output];
     fallbacks.push_back(
-        !graph.outputs[output].fallback
-            ? "nullptr"
-            : fmt::format("[](const cnc::Arguments& arguments, void* cell) {{ *static_cast<{}*>(cell) = "
-                          "{}(cnc_Parameters::of(arguments)); }}",
-                          item_type(graph, graph.outputs[output].reference.item), output_fallback_function(output)));
+        array.fallback ? storing(item_type(graph, array.reference.item), output_fallback_function(output)) : "nullptr");
   }
   out.blank();
   write_table(out, "cnc::ElementType", "item_types", items);
   write_table(out, "cnc::ElementType", "value_types", values);
-  write_table(out, "cnc::StageCode", "stages", stages);
   write_table(out, "cnc::Reducer", "reducers", reducers);
   write_table(out, "cnc::OutputFallback", "output_fallbacks", fallbacks);
   out.blank();
   out.long_string("signature", signature_json(graph));
-  out.long_string("plan", cnc::to_json_text(tiled.plan));
 }
 
 void write_warning_settings(CodeWriter& out) {
@@ -68,8 +103,8 @@ void write_warning_settings(CodeWriter& out) {
 
 }  // namespace
 
-std::string tiled_definitions(const poly::Model& model, const passes::TiledGraph& tiled,
-                              const std::string& namespace_name) {
+std::string tiled_definitions(const poly::Model& model, const passes::Plans& plans, const std::string& namespace_name,
+                              bool for_gpu) {
   const ir::Graph& graph = model.graph();
   CodeWriter out(graph.name + ".cpp");
   out.line("// Generated by cncc from the graph {}.", string_literal(graph.name));
@@ -85,25 +120,35 @@ std::string tiled_definitions(const poly::Model& model, const passes::TiledGraph
   out.line("namespace cnc_tiles {{");
   out.blank();
   out.line("using cnc::Index;");
-  for (int stage = 0; stage < std::ssize(tiled.kernels); ++stage) write_kernel(out, graph, tiled, stage);
-  write_tables(out, graph, tiled);
+  if (plans.tiled) write_plan(out, graph, *plans.tiled, "tiled");
+  if (plans.plain) write_plan(out, graph, *plans.plain, "plain");
+  write_tables(out, graph, (plans.tiled ? plans.tiled : plans.plain)->flow);
+  if (plans.plain) write_rim_values(out, graph, *plans.plain);
   out.blank();
   out.line("}}  // namespace cnc_tiles");
   out.line("}}  // namespace");
   out.blank();
   out.open("namespace {}", namespace_name);
   out.open("extern const cnc::Program program");
-  for (const char* member : {"signature", "item_types", "value_types", "plan"})
-    out.line(".{0} = cnc_tiles::{0},", member);
-  for (const char* member : {"stages", "reducers"}) out.line(".{0} = cnc_tiles::{0}.data(),", member);
+  for (const char* member : {"signature", "item_types", "value_types"}) out.line(".{0} = cnc_tiles::{0},", member);
+  out.line(".plan = cnc_tiles::{0}::plan, .stages = cnc_tiles::{0}::stages.data(),", plans.tiled ? "tiled" : "plain");
+  out.line(".reducers = cnc_tiles::reducers.data(),");
   out.line(".output_fallbacks = cnc_tiles::output_fallbacks,");
+  if (plans.tiled && plans.plain) {
+    const auto offered = [&](const std::string& value) {
+      return for_gpu ? fmt::format("{} ? {} : nullptr", reductions_are_exact(graph, plans.plain->plan), value) : value;
+    };
+    out.line(".second_plan = {},", offered("cnc_tiles::plain::plan"));
+    out.line(".second_stages = {},", offered("cnc_tiles::plain::stages.data()"));
+  }
+  if (plans.plain) out.line(".rim_values = cnc_tiles::rim_values,");
   out.close(";");
   out.close();
   return out.text();
 }
 
-std::string tiled_program(const poly::Model& model, const passes::TiledGraph& tiled) {
-  return tiled_definitions(model, tiled, "cnc_main") +
+std::string tiled_program(const poly::Model& model, const passes::Plans& plans) {
+  return tiled_definitions(model, plans, "cnc_main") +
          "\nint main(int count, char** words) { return cnc::run_main(cnc_main::program, count, words); }\n";
 }
 

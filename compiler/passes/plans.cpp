@@ -37,6 +37,8 @@ bool tiled_always_wins(const TiledGraph& tiled) {
   });
 }
 
+}  // namespace
+
 std::shared_ptr<const Schedule> plain_schedule_if_allowed(const poly::Model& model) {
   const ir::Graph& graph = model.graph();
   if (!graph.tiles.empty() || !graph.places.empty() || !graph.coarse_steps.empty()) return nullptr;
@@ -46,8 +48,6 @@ std::shared_ptr<const Schedule> plain_schedule_if_allowed(const poly::Model& mod
     return nullptr;
   }
 }
-
-}  // namespace
 
 Plans make_plans(const poly::Model& model, const Schedule& schedule, std::string_view last_rewrite) {
   Plans plans;

@@ -49,9 +49,7 @@ std::string for_each_plan(const Plans& plans, const std::function<void(std::stri
   return text;
 }
 
-}  // namespace
-
-std::string to_string(const poly::Model& /*model*/, const Schedule& schedule) {
+std::string schedule_text(const Schedule& schedule) {
   std::string text;
   for (std::size_t index = 0; index < schedule.stages.size(); ++index) {
     const Stage& stage = schedule.stages[index];
@@ -62,6 +60,13 @@ std::string to_string(const poly::Model& /*model*/, const Schedule& schedule) {
     }
   }
   return text;
+}
+
+}  // namespace
+
+std::string schedules_to_string(const poly::Model& model, const Schedule& schedule) {
+  const std::shared_ptr<const Schedule> plain = plain_schedule_if_allowed(model);
+  return "the tiled plan\n" + schedule_text(schedule) + (plain ? "the plain plan\n" + schedule_text(*plain) : "");
 }
 
 std::string to_string(const poly::Model& /*model*/, const Plans& plans) {

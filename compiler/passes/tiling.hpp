@@ -32,6 +32,9 @@ std::shared_ptr<const Schedule> schedule(const poly::Model& model, unsigned long
 // The same with no fusion, and with each loop that carries a recurrence left sequential as a person would write it.
 std::shared_ptr<const Schedule> plain_schedule(const poly::Model& model, unsigned long budget = 4 * poly::step_budget);
 
+// Null if the graph cannot have a plain plan, or asks for tiles of its own.
+std::shared_ptr<const Schedule> plain_schedule_if_allowed(const poly::Model& model);
+
 // Sees each stage just after it has been added to the graph.
 using StageVisitor = std::function<void(const PlacedStage&, const StageBuffers&, TiledGraph&)>;
 
@@ -54,7 +57,8 @@ struct Plans {
 // The plans that may suit the graph at some sizes. Throws ScheduleError.
 Plans make_plans(const poly::Model& model, const Schedule& schedule, std::string_view last_rewrite = all_rewrites);
 
-std::string to_string(const poly::Model& model, const Schedule& schedule);
+// These are for --dump-after. The first adds the plain schedule to the given one.
+std::string schedules_to_string(const poly::Model& model, const Schedule& schedule);
 std::string to_string(const poly::Model& model, const Plans& plans);
 std::string kernels_to_string(const poly::Model& model, const Plans& plans);
 

@@ -14,6 +14,7 @@
 #include "cnc/coarse.hpp"
 #include "cnc/fallback.hpp"
 #include "cnc/ranges.hpp"
+#include "cnc/reducing_row.hpp"
 #include "cnc/reductions.hpp"
 #include "cnc/register_block.hpp"
 #include "cnc/stage.hpp"
@@ -36,10 +37,6 @@ constexpr Index least(Index only) { return only; }
 constexpr Index least(Index a, Index b, auto... rest) { return least(a < b ? a : b, rest...); }
 constexpr Index greatest(Index only) { return only; }
 constexpr Index greatest(Index a, Index b, auto... rest) { return greatest(a > b ? a : b, rest...); }
-
-// The nearest value that equals `phase` modulo `stride`.
-constexpr Index round_up(Index value, Index stride, Index phase) { return value + floor_mod(phase - value, stride); }
-constexpr Index round_down(Index value, Index stride, Index phase) { return value - floor_mod(value - phase, stride); }
 
 // A buffer that holds each of its cells for the whole tile.
 template <class T, int Rank, int UnitDimension = -1, int UnitStride = 1>
@@ -115,8 +112,6 @@ class FoldedCells {
     return (data_ +
             (slot * plane_stride_ - drifted_ + Index{Back} * Drift))[row + (position[rank - 1] - lo_[rank - 1])];
   }
-
-  [[nodiscard]] Index row_stride() const { return stride_[rank - 2]; }
 
  private:
   static constexpr std::size_t rank = sizeof...(Axes);

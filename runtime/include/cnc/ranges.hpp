@@ -26,31 +26,99 @@ struct Span {
 // Throws std::out_of_range.
 [[noreturn, gnu::cold]] void outside_range(const char* name, int position, Index index, Index first, Index last);
 
+// The sizes of a view's ranges, or none if they are not constant.
+template <Index... Sizes>
+struct Extents {
+  template <std::size_t Position>
+  [[gnu::always_inline]] static bool holds(Span span, Index index) {
+    if constexpr (sizeof...(Sizes) == 0) {
+      return (span.first <= index) & (index <= span.last);
+    } else {
+      constexpr std::uint64_t size = std::array{Sizes...}[Position];
+      return static_cast<std::uint64_t>(span.offset(index)) < size;
+    }
+  }
+};
+
+constexpr Index no_fault = INT64_MAX;
+
+// Counts the indices of one step that were outside their ranges, in a loop that would not be vectorised if it could
+// throw. The first step at fault runs again after the loop, with strict views.
+class Faults {
+ public:
+  [[nodiscard, gnu::always_inline]] bool none() const { return count_ == 0; }
+
+  // A body that searches a view might never find what it looks for. The C++ compiler drops this test from a body with
+  // few reads.
+  [[gnu::always_inline]] void note(bool fault) {
+    count_ += fault ? 1 : 0;
+    if (count_ > most) throw Faults{};
+  }
+
+  [[gnu::always_inline]] void report(Index& first_at_fault, Index position) const {
+    const Index mine = none() ? no_fault : position;
+    first_at_fault = mine < first_at_fault ? mine : first_at_fault;
+  }
+
+ private:
+  static constexpr unsigned most = 64;
+
+  unsigned count_ = 0;
+};
+
+// For a step that was at fault once, and not when it ran again. Throws RunError.
+[[noreturn, gnu::cold]] void fault_vanished(const char* step);
+
+// What a view does with an index outside its range: it throws, or it notes that and gives a harmless value.
+struct Strict {
+  const char* name;
+};
+
+struct Lenient {
+  Faults& faults;
+};
+
 // `Cell` takes the indices, which are known by then to lie in their spans.
-template <std::size_t Rank, class Cell>
+template <class Policy, std::size_t Rank, class Sizes, class Cell>
 class Range {
  public:
-  [[gnu::always_inline]] Range(const char* name, const std::array<Span, Rank>& spans, Cell cell)
-      : name_(name), spans_(spans), cell_(cell) {}
+  [[gnu::always_inline]] Range(Policy policy, const std::array<Span, Rank>& spans, Sizes /*extents*/, Cell cell)
+      : policy_(policy), spans_(spans), cell_(cell) {}
 
   [[gnu::always_inline]] decltype(auto) operator()(auto... indices) const {
     static_assert(sizeof...(indices) == Rank, "a range takes one index for each of its ranged positions");
-    check(std::make_index_sequence<Rank>{}, static_cast<Index>(indices)...);
-    return cell_(static_cast<Index>(indices)...);
+    return at(policy_, std::make_index_sequence<Rank>{}, static_cast<Index>(indices)...);
   }
 
  private:
   template <std::size_t... Position>
-  [[gnu::always_inline]] void check(std::index_sequence<Position...> /*positions*/, auto... indices) const {
-    (check_one(Rank > 1 ? static_cast<int>(Position) : -1, indices, std::get<Position>(spans_)), ...);
+  [[gnu::always_inline]] decltype(auto) at(Strict strict, std::index_sequence<Position...> /*positions*/,
+                                           auto... indices) const {
+    (check<Position>(strict.name, indices), ...);
+    return cell_(indices...);
   }
 
-  [[gnu::always_inline]] void check_one(int position, Index index, Span span) const {
-    if (span.offset(index) < 0 || span.offset(index) > span.offset(span.last))
-      outside_range(name_, position, index, span.first, span.last);
+  template <std::size_t... Position>
+  [[gnu::always_inline]] auto at(Lenient lenient, std::index_sequence<Position...> /*positions*/,
+                                 auto... indices) const {
+    using Value = decltype(cell_(indices...));
+    const bool inside = (Sizes::template holds<Position>(std::get<Position>(spans_), indices) & ...);
+    lenient.faults.note(!inside);
+    if constexpr (std::is_arithmetic_v<Value>) {
+      return inside ? cell_(indices...) : Value{1};  // The body may divide by it.
+    } else {
+      return inside ? cell_(indices...) : Value{};
+    }
   }
 
-  const char* name_;
+  template <std::size_t Position>
+  [[gnu::always_inline]] void check(const char* name, Index index) const {
+    const Span span = std::get<Position>(spans_);
+    if (!Sizes::template holds<Position>(span, index))
+      outside_range(name, Rank > 1 ? static_cast<int>(Position) : -1, index, span.first, span.last);
+  }
+
+  Policy policy_;
   std::array<Span, Rank> spans_;
   Cell cell_;
 };

@@ -1,7 +1,6 @@
 // The operators of `reduce`, and how a tile and the runtime combine values with them.
 #pragma once
 
-#include <array>
 #include <cmath>
 #include <limits>
 #include <type_traits>
@@ -70,28 +69,6 @@ template <class Operator>
 [[gnu::always_inline]] inline void reduce_into(typename Operator::Value& total, const typename Operator::Value& value) {
   total = Operator::combine(total, value);
   keep_unfused(total);
-}
-
-// How many values a row gathers before they are combined.
-constexpr Index gathered_values = 256;
-
-// Combines over a fixed number of lanes, so that the bits do not depend on the machine's vectors.
-template <class Operator, class T = typename Operator::Value>
-T reduce_row(const T* values, Index count) {
-  constexpr Index lanes = 16;
-  T total = Operator::identity();
-  Index next = 0;
-  if (count >= lanes) {
-    std::array<T, lanes> partial;
-    partial.fill(total);
-    for (; next + lanes <= count; next += lanes) {
-#pragma GCC unroll 1
-      for (Index lane = 0; lane < lanes; ++lane) reduce_into<Operator>(partial[lane], values[next + lane]);
-    }
-    for (const T& value : partial) reduce_into<Operator>(total, value);
-  }
-  for (; next < count; ++next) reduce_into<Operator>(total, values[next]);
-  return total;
 }
 
 template <class Operator, class T = typename Operator::Value>

@@ -103,12 +103,8 @@ void accumulate_edge(T* values, Index stride, Span waves, Span rows, Span column
   }
 }
 
-}  // namespace detail
-
-// `plane` is the value at the first row and column. pack(wave, column, slot) copies the operands that vary along a row
-// to `slot`, and in_row(wave, row, use) calls use(step), where step(value, column, slot, lane) gives the next value.
 template <class T>
-void accumulate(T* plane, Index stride, Span waves, Span rows, Span columns, const auto& pack, const auto& in_row) {
+void accumulate_box(T* plane, Index stride, Span waves, Span rows, Span columns, const auto& pack, const auto& in_row) {
   if constexpr (fits_registers<T>) {
     constexpr Index width = block_columns<T>;
     for (Index wave = waves.first; wave <= waves.last; wave += block_depth) {
@@ -119,7 +115,7 @@ void accumulate(T* plane, Index stride, Span waves, Span rows, Span columns, con
           for (Index w = 0; w < depth.size(); ++w) {
             for (Index c = column; c <= columns.last; ++c) pack(wave + w, c, w * width + c - column);
           }
-          detail::accumulate_edge(values, stride, depth, rows, {column, columns.last}, in_row);
+          accumulate_edge(values, stride, depth, rows, {column, columns.last}, in_row);
           break;
         }
         for (Index w = 0; w < depth.size(); ++w) {
@@ -127,15 +123,32 @@ void accumulate(T* plane, Index stride, Span waves, Span rows, Span columns, con
         }
         Index row = rows.first;
         for (; row + block_rows - 1 <= rows.last; row += block_rows, values += block_rows * stride) {
-          detail::accumulate_block<block_rows>(values, stride, depth, row, column, in_row);
+          accumulate_block<block_rows>(values, stride, depth, row, column, in_row);
         }
         for (; row < rows.last; row += 2, values += 2 * stride) {
-          detail::accumulate_block<2>(values, stride, depth, row, column, in_row);
+          accumulate_block<2>(values, stride, depth, row, column, in_row);
         }
-        if (row == rows.last) detail::accumulate_block<1>(values, stride, depth, row, column, in_row);
+        if (row == rows.last) accumulate_block<1>(values, stride, depth, row, column, in_row);
       }
     }
   }
+}
+
+}  // namespace detail
+
+// Whether a box has whole blocks, and enough waves to pay for moving them into registers.
+template <class T>
+constexpr bool gains_from_registers(Span waves, Span rows, Span columns) {
+  return fits_registers<T> && waves.size() > 1 && rows.size() > 1 && columns.size() >= block_columns<T>;
+}
+
+// held(row, column) is a value's place. pack(wave, column, slot) copies the operands that vary along a row to `slot`,
+// and in_row(wave, row, use) calls use(step), where step(value, column, slot, lane) gives the next value.
+[[gnu::always_inline]] inline void accumulate(const auto& held, Span waves, Span rows, Span columns, const auto& pack,
+                                              const auto& in_row) {
+  auto* const corner = &held(rows.first, columns.first);
+  const Index stride = rows.size() > 1 ? &held(rows.first + 1, columns.first) - corner : 0;
+  detail::accumulate_box(corner, stride, waves, rows, columns, pack, in_row);
 }
 
 }  // namespace cnc

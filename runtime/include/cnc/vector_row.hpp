@@ -2,14 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "cnc/types.hpp"
 
 // Before a loop whose iterations do not depend on each other. Unlike `omp simd`, these let a body throw.
+// A loop over 16 lanes is too long to be unrolled before it is vectorised, and short enough afterwards.
 #if defined(__clang__)
 #define CNC_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define CNC_LANES_IN_REGISTERS CNC_INDEPENDENT
 #else
-#define CNC_INDEPENDENT _Pragma("GCC ivdep")
+#define CNC_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#define CNC_LANES_IN_REGISTERS _Pragma("GCC ivdep") _Pragma("GCC unroll 4")
 #endif
 
 namespace cnc {
@@ -40,8 +44,22 @@ namespace detail {
 template <Index Lanes>
 [[gnu::always_inline]] inline void one_vector(Index first, const auto& step) {
   CNC_INDEPENDENT
-#pragma GCC unroll 1
   for (Index lane = 0; lane < Lanes; ++lane) step(first + lane);
+}
+
+// The integer as wide as a value of that size. A mask of lanes costs least if it is made at the width of its values.
+template <std::size_t Size>
+using LaneNumber = std::conditional_t<
+    Size == 1, std::int8_t,
+    std::conditional_t<Size == 2, std::int16_t, std::conditional_t<Size == 4, std::int32_t, std::int64_t>>>;
+
+// One vector whose fresh lanes are the `count` from lane `from` on.
+template <Index Lanes, class Number>
+[[gnu::always_inline]] inline void part_of_vector(Index first, Index from, Index count, const auto& step) {
+  using Unsigned = std::make_unsigned_t<Number>;
+  auto number = static_cast<Unsigned>(-from);
+  CNC_INDEPENDENT
+  for (Index lane = 0; lane < Lanes; ++lane, ++number) step(first + lane, lane, number < static_cast<Unsigned>(count));
 }
 
 }  // namespace detail
@@ -65,28 +83,30 @@ template <Index Lanes>
   }
 }
 
-// Calls step(first) to step(last), some of them twice: the vectors at both ends overlap their neighbours. Masks would
-// avoid that, but GCC leaves garbage in masked lanes, and a denormal there costs more than the row.
-// stored(x) is where step(x) stores.
+// Calls step(x, lane, fresh) for first..last, where stored(x) is the cell that it stores. The vectors at both ends
+// overlap their neighbours, so some x come twice, but each is fresh only once. A step that is not fresh loads its
+// operands and puts back what it finds. Masks would avoid that, but GCC leaves garbage in the lanes of a masked load,
+// and a denormal there costs more than the row.
 [[gnu::always_inline]] inline void vector_row(Index first, Index last, const auto& stored, const auto& step) {
   using Value = std::remove_reference_t<decltype(stored(first))>;
   constexpr Index size = sizeof(Value);
-  constexpr Index lanes = vector_bytes / size;
-  Index end = last + 1;
   if constexpr (std::is_arithmetic_v<Value> && size <= 8) {
-    if (end - first >= lanes) [[likely]] {
-      const auto misplaced = static_cast<Index>(reinterpret_cast<std::uintptr_t>(&stored(first)) / size % lanes);
-      detail::one_vector<lanes>(first, step);
-      first += lanes - misplaced;
-      end = first + ((last - first) & -lanes);
+    constexpr Index lanes = vector_bytes / size;
+    using Number = detail::LaneNumber<size>;
+    if (last - first + 1 >= lanes) [[likely]] {
+      const Index head = lanes - static_cast<Index>(reinterpret_cast<std::uintptr_t>(&stored(first)) / size % lanes);
+      detail::part_of_vector<lanes, Number>(first, 0, head, step);
+      first += head;
+      const Index end = first + ((last + 1 - first) & -lanes);
       CNC_INDEPENDENT
-      for (Index x = first; x < end; ++x) step(x);
-      detail::one_vector<lanes>(last - lanes + 1, step);
+      for (Index x = first; x < end; ++x) step(x, 0, true);
+      const Index tail = last + 1 - end;
+      if (tail > 0) detail::part_of_vector<lanes, Number>(last + 1 - lanes, lanes - tail, tail, step);
       return;
     }
   }
   CNC_INDEPENDENT
-  for (Index x = first; x < end; ++x) step(x);
+  for (Index x = first; x <= last; ++x) step(x, 0, true);
 }
 
 }  // namespace cnc

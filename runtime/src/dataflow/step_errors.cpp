@@ -26,6 +26,10 @@ void rethrow_from(const std::string& instance) {
   }
 }
 
+void fault_vanished(const char* step) {
+  throw RunError(fmt::format("({}) read outside a range, but not when it ran again to find where", step));
+}
+
 void outside_range(const char* name, int position, Index index, Index first, Index last) {
   const std::string which = position < 0 ? "" : fmt::format(" in position {}", position + 1);
   throw std::out_of_range(fmt::format("index {}{} of {} is outside its range {}..{}", index, which, name, first, last));
