@@ -7,6 +7,7 @@
 
 #include "cnc/types.hpp"
 #include "cnc/unfused.hpp"
+#include "cnc/view_index.hpp"
 
 namespace cnc {
 
@@ -87,7 +88,7 @@ class Range {
 
   [[gnu::always_inline]] decltype(auto) operator()(auto... indices) const {
     static_assert(sizeof...(indices) == Rank, "a range takes one index for each of its ranged positions");
-    return at(policy_, std::make_index_sequence<Rank>{}, static_cast<Index>(indices)...);
+    return at(policy_, std::make_index_sequence<Rank>{}, indices...);
   }
 
  private:
@@ -95,27 +96,33 @@ class Range {
   [[gnu::always_inline]] decltype(auto) at(Strict strict, std::index_sequence<Position...> /*positions*/,
                                            auto... indices) const {
     (check<Position>(strict.name, indices), ...);
-    return cell_(indices...);
+    return cell_(static_cast<Index>(indices)...);
   }
 
   template <std::size_t... Position>
   [[gnu::always_inline]] auto at(Lenient lenient, std::index_sequence<Position...> /*positions*/,
                                  auto... indices) const {
-    using Value = decltype(cell_(indices...));
-    const bool inside = (Sizes::template holds<Position>(std::get<Position>(spans_), indices) & ...);
+    using Value = decltype(cell_(static_cast<Index>(indices)...));
+    const bool inside = (holds<Position>(indices) & ...);
     lenient.faults.note(!inside);
     if constexpr (std::is_arithmetic_v<Value>) {
-      return inside ? cell_(indices...) : Value{1};  // The body may divide by it.
+      return inside ? cell_(static_cast<Index>(indices)...) : Value{1};  // The body may divide by it.
     } else {
-      return inside ? cell_(indices...) : Value{};
+      return inside ? cell_(static_cast<Index>(indices)...) : Value{};
     }
   }
 
   template <std::size_t Position>
-  [[gnu::always_inline]] void check(const char* name, Index index) const {
+  [[gnu::always_inline]] bool holds(auto given) const {
+    return is_index(given) && Sizes::template holds<Position>(std::get<Position>(spans_), static_cast<Index>(given));
+  }
+
+  template <std::size_t Position>
+  [[gnu::always_inline]] void check(const char* name, auto given) const {
+    constexpr int position = Rank > 1 ? static_cast<int>(Position) : -1;
+    const Index index = view_index(name, position, given);
     const Span span = std::get<Position>(spans_);
-    if (!Sizes::template holds<Position>(span, index))
-      outside_range(name, Rank > 1 ? static_cast<int>(Position) : -1, index, span.first, span.last);
+    if (!holds<Position>(index)) outside_range(name, position, index, span.first, span.last);
   }
 
   Policy policy_;
