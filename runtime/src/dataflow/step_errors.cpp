@@ -41,6 +41,10 @@ void rethrow_from(const std::string& instance) {
   }
 }
 
+void fault_vanished(const char* step) {
+  throw RunError(fmt::format("({}) read outside a range, but not when it ran again to find where", step));
+}
+
 void outside_range(const char* name, int position, Index index, Index first, Index last) {
   throw std::out_of_range(
       fmt::format("index {}{} of {} is outside its range {}..{}", index, in_position(position), name, first, last));
