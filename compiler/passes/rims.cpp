@@ -8,7 +8,7 @@
 namespace cncc::passes {
 namespace {
 
-constexpr int widest_rim = 64;
+using cnc::widest_rim;
 
 bool is_fixed(const PlacedStage& placed, const Site& site, int dimension) {
   const int first = placed.count(cnc::AxisPlan::Kind::sequential);

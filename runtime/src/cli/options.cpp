@@ -155,6 +155,10 @@ Tuning read_tuning(const CommandLine& line) {
   if (const auto text = line.last("--threads"))
     tuning.threads = static_cast<int>(parse_positive("--threads", *text, most_threads));
   if (const auto text = line.last("--volume")) tuning.volume = parse_positive("--volume", *text, largest_volume);
+  if (const auto text = line.last("--plan")) {
+    if (*text != "plain" && *text != "tiled") throw UsageError(fmt::format("--plan takes plain or tiled, not '{}'", *text));
+    tuning.plan = *text == "plain" ? PlanKind::plain : PlanKind::tiled;
+  }
   tuning.align_tiles = line.has("--align-tiles");
   if (const auto text = line.last("--soft-limit"))
     tuning.soft_limit = parse_positive("--soft-limit", *text, largest_volume);

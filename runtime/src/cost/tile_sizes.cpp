@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "model/errors.hpp"
+#include "tiling/sum_order.hpp"
 
 namespace cnc {
 namespace {
@@ -150,9 +151,7 @@ TileSizes choose(const Problem& problem, const StageSpace& stage, const Tuning& 
     return {choice->sizes.size() == 1 ? Sizes(stage.tiled, choice->sizes[0]) : choice->sizes, "given by --tile"};
   }
   if (stage.pieces.empty()) return {Sizes(stage.tiled, 1), "no step runs at these sizes"};
-  const bool order_matters = std::ranges::any_of(stage.plan->buffers, [&](const BufferPlan& buffer) {
-    return problem.plan.items[buffer.item].order_matters && !buffer.writes.empty();
-  });
+  const bool order_matters = has_rounding_sums(problem.plan, *stage.plan);
   const SizeSearch search(stage, order_matters ? standard_machine : machine);
   if (tuning.volume) return {search.of_volume(*tuning.volume), "the cheapest shape near --volume"};
   if (!stage.plan->default_sizes.empty()) return {line_sizes(problem, *stage.plan), "given by the `tile` line"};
@@ -175,11 +174,12 @@ bool has_given_sizes(const StageSpace& stage, const Tuning& tuning) {
   return chosen_option(tuning, stage) != nullptr || (!tuning.volume && !stage.plan->default_sizes.empty());
 }
 
-std::vector<TileSizes> choose_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine) {
+std::vector<TileSizes> choose_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine, const FixedSizes& fixed) {
   check_options(problem, tuning);
   std::vector<TileSizes> all;
   all.reserve(problem.stages.size());
-  for (const StageSpace& stage : problem.stages) all.push_back(choose(problem, stage, tuning, machine));
+  for (int stage = 0; stage < std::ssize(problem.stages); ++stage)
+    all.push_back(fixed.contains(stage) ? fixed.at(stage) : choose(problem, problem.stages[stage], tuning, machine));
   return all;
 }
 

@@ -22,7 +22,7 @@ using FixedSizes = std::map<int, TileSizes>;
 bool has_given_sizes(const StageSpace& stage, const Tuning& tuning);
 
 // Throws UsageError for a `--tile` that fits no stage, and RunError for a `tile` line whose size is not positive.
-std::vector<TileSizes> choose_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine);
+std::vector<TileSizes> choose_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine, const FixedSizes& fixed = {});
 
 // Throws UsageError, naming `option`, unless a stage has that step.
 void require_step(const Plan& plan, const std::string& step, std::string_view option);

@@ -26,7 +26,7 @@ class CoarseTile {
         problem_(ports.run.graph.problem()),
         choice_(choice),
         plan_(ports.stage.plan->coarse.steps[choice.step]),
-        code_(ports.run.program.stages[ports.tile.stage].coarse[choice.step]),
+        code_(ports.run.stages[ports.tile.stage].coarse[choice.step]),
         pool_(pool),
         views_(plan_.blocks.size()),
         frame_{&ports.run.arguments, choice.bounds.data(), views_.data()} {}
@@ -190,9 +190,7 @@ class CoarseTile {
               copy_cells(copy.view, block.view, part, space.element_size);
               return;
             }
-            std::byte* const first = address(copy.view, part.lo, space.element_size);
-            reducer->reset(first, 1);
-            copy_cells(copy.view, {first, part, {}}, part, space.element_size);
+            reset_cells(copy.view, part, space.element_size, *reducer);
           });
         });
       }

@@ -1,30 +1,16 @@
 #include "dataflow/engine.hpp"
 
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
-#include <tbb/task_group.h>
-
 #include <chrono>
-#include <thread>
 
 #include "dataflow/frontier.hpp"
 #include "dataflow/library_threads.hpp"
 #include "dataflow/offload.hpp"
+#include "dataflow/workers.hpp"
 
 namespace cnc {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-// A worker with nothing to do yields at first, since a tile is often moments away, and then sleeps.
-void rest(int idle_rounds) {
-  constexpr int yielding_rounds = 2000;
-  if (idle_rounds < yielding_rounds) {
-    std::this_thread::yield();
-  } else {
-    std::this_thread::sleep_for(std::chrono::microseconds(50));
-  }
-}
 
 class Engine {
  public:
@@ -41,11 +27,8 @@ class Engine {
     const SerialLibraries outermost;  // Some of their settings are the whole process's.
 
     if (run_.offload != nullptr) guarded([&] { run_.offload->start(start_, pool_, control_.trace); });
-    if (settings_.threads == 1) {
-      guarded([&] { work(0); });
-    } else {
-      run_workers();
-    }
+    // Any one worker can finish the run alone, so it is safe however many threads oneTBB grants.
+    run_workers(settings_.threads, [&](int thread) { guarded([&] { work(thread); }); });
     if (run_.offload != nullptr) guarded([&] { run_.offload->finish(); });
 
     RankOutcome outcome{.failure = failure_};
@@ -70,20 +53,6 @@ class Engine {
     std::vector<TraceEvent> trace;
   };
 
-  // Any one worker can finish the run alone, so it is safe however many threads oneTBB grants.
-  void run_workers() {
-    std::optional<tbb::global_control> more_threads;
-    if (settings_.threads > tbb::this_task_arena::max_concurrency()) {
-      more_threads.emplace(tbb::global_control::max_allowed_parallelism, settings_.threads);
-    }
-    tbb::task_arena(settings_.threads).execute([&] {
-      tbb::task_group workers;
-      for (int lane = 1; lane < settings_.threads; ++lane) workers.run([this, lane] { guarded([&] { work(lane); }); });
-      guarded([&] { work(0); });
-      workers.wait();
-    });
-  }
-
   [[nodiscard]] double now() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
   void fail(const std::string& message) {
@@ -91,15 +60,7 @@ class Engine {
   }
 
   void guarded(const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const std::bad_alloc&) {
-      fail(pool_.shortage().text());
-    } catch (const std::exception& error) {
-      fail(error.what());
-    } catch (...) {
-      fail("the `else` of an output threw something that is not a std::exception");
-    }
+    if (const std::optional<std::string> failure = failure_of(work, pool_)) fail(*failure);
   }
 
   [[nodiscard]] bool stopped() {

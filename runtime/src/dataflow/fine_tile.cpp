@@ -1,6 +1,8 @@
 #include "dataflow/fine_tile.hpp"
 
+#include "dataflow/arriving_sums.hpp"
 #include "storage/faces.hpp"
+#include "storage/rims.hpp"
 
 namespace cnc {
 
@@ -160,22 +162,29 @@ void FineTiles::open_whole(const TilePorts& ports, int buffer) {
   for (const ArrayUse& use : space.inputs) {
     if (const Hull read = read_cells(use.relations, tile); read.any) cells.add(read.box);
   }
+  const Problem& problem = ports.run.graph.problem();
+  std::vector<std::pair<int, Box>> rims;
+  if (const Hull read = problem.rim_cells.empty() ? Hull{} : read_cells(space.reads, tile); read.any) {
+    for_each_rim(problem, space.plan->item, read.box, [&](int rim, const Box& part) {
+      rims.emplace_back(rim, part);
+      cells.add(part);
+    });
+  }
   if (!cells.any) return;
-  if (space.plan->writes.empty() ? !opened.fed && borrow(ports, buffer, cells.box)
-                                 : overwrite(space, buffer, cells.box))
+  if (rims.empty() && (space.plan->writes.empty() ? !opened.fed && borrow(ports, buffer, cells.box)
+                                                  : overwrite(space, buffer, cells.box)))
     return;
 
   Block block =
       allocate_block(pool_, cells.box, space.element_size, space.plan->unit_dimension, space.plan->unit_stride);
-  const Reducer* reducer = ports.reducer_of(buffer);
-  if (reducer != nullptr) reducer->reset(block.memory.data(), static_cast<Index>(volume(cells.box)));
-  ports.for_each_source(buffer, [&](const View& from, const Box& part) {
-    if (reducer != nullptr) {
-      combine_cells(block.view, from, part, space.element_size, *reducer);
-    } else {
-      copy_cells(block.view, from, part, space.element_size);
-    }
-  });
+  if (const Reducer* reducer = ports.reducer_of(buffer)) {
+    reducer->reset(block.memory.data(), static_cast<Index>(volume(cells.box)));
+    add_arriving_sums(ports, buffer, block.view, pool_);
+  } else {
+    ports.for_each_source(buffer, [&](const View& from, const Box& part) { copy_cells(block.view, from, part, space.element_size); });
+  }
+  for (const auto& [rim, part] : rims)
+    fill_rim(ports.run.program, ports.run.arguments, rim, block.view, part, space.element_size);
   static_cast<View&>(opened) = block.view;
   memories_[buffer] = std::move(block.memory);
 }
@@ -204,13 +213,6 @@ Index FineTiles::run(const TilePorts& ports) {
     buffers_.resize(count);
     memories_.resize(count);
   }
-  // Partial values are combined in an order that no thread or rank can change.
-  if (ports.pattern < 0 &&
-      std::ranges::any_of(
-          ports.deliveries, [&](const Delivery& each) { return ports.reducer_of(ports.target(each)) != nullptr; })) {
-    std::ranges::sort(ports.deliveries, {},
-                      [](const Delivery& each) { return std::pair(each.channel, each.producer); });
-  }
   streams_.start(ports.stage);
   for (int buffer = count - 1; buffer >= 0; --buffer) {  // Those that only read come last, and may be overwritten.
     if (ports.stage.buffers[buffer].plan->planes > 0) {
@@ -220,7 +222,7 @@ Index FineTiles::run(const TilePorts& ports) {
     }
   }
 
-  const Index steps = ports.run.program.stages[ports.tile.stage].run(
+  const Index steps = ports.run.stages[ports.tile.stage].run(
       {&ports.run.arguments, &ports.tile.box, buffers_.data(), &streams_});
   ports.deliveries.clear();
 

@@ -6,6 +6,9 @@
 
 #include "dataflow/engine.hpp"
 #include "dataflow/offload.hpp"
+#include "cost/plain_sizes.hpp"
+#include "execution/plan_choice.hpp"
+#include "phases/executor.hpp"
 #include "explain/explain.hpp"
 #include "explain/tile_picture.hpp"
 #include "model/errors.hpp"
@@ -25,10 +28,16 @@ int threads_of(const Tuning& tuning) {
   return tuning.threads > 0 ? tuning.threads : tbb::this_task_arena::max_concurrency();
 }
 
-Plan plan_of(const Program& program, const Tuning& tuning) {
-  Plan plan = parse_plan(program.plan);
-  for (StagePlan& stage : plan.stages) stage.directed = stage.directed || tuning.align_tiles;
-  return plan;
+Machine machine_of(const Tuning& tuning, int ranks) {
+  Machine machine = tuning.machine ? *tuning.machine : agreed_machine(tuning, nullptr);
+  machine.ranks = ranks;
+  return machine;
+}
+
+FixedSizes fixed_sizes(const PlanChoice& choice, const Tuning& tuning, const Machine& machine, Offload* offload) {
+  FixedSizes fixed = offload == nullptr ? FixedSizes{} : offload->choose(*choice.problem, machine.ranks);
+  if (choice.problem->plan.plain) fixed.merge(plain_tile_sizes(*choice.problem, tuning, machine, choice.in_phases));
+  return fixed;
 }
 
 CourierSettings courier_settings(const Layout& layout, const Tuning& tuning) {
@@ -59,31 +68,45 @@ Machine agreed_machine(const Tuning& tuning, const Communicator* world) {
 }
 
 struct Execution::State {
-  State(const Program& code, std::vector<Index> sizes, const Tuning& tuning, int own_rank, int ranks, Offload* device)
+  State(const Program& code, const std::vector<Index>& sizes, const Tuning& tuning, int own_rank, int ranks, Offload* device)
       : program(code),
+        signature(parse_signature(code.signature)),
+        machine(machine_of(tuning, ranks)),
         offload(device),
-        problem(plan_of(code, tuning), std::move(sizes), code.item_types),
-        layout(problem, tuning, tuning.machine ? *tuning.machine : agreed_machine(tuning, nullptr), ranks,
-               offload == nullptr ? FixedSizes{} : offload->choose(problem, ranks)),
-        arrays(parse_signature(code.signature), layout.graph(), own_rank, ranks),
+        choice(choose_plan(code, signature, sizes, tuning, machine, offload != nullptr)),
+        problem(*choice.problem),
+        layout(problem, tuning, machine, ranks, fixed_sizes(choice, tuning, machine, offload)),
+        arrays(signature, layout.graph(), own_rank, ranks),
         rank(own_rank),
         settings{.threads = threads_of(tuning),
                  .soft_limit = tuning.soft_limit,
                  .expected_steps = layout.steps() / ranks,
-                 .courier = courier_settings(layout, tuning)} {}
+                 .courier = courier_settings(layout, tuning)},
+        phase_settings{settings.threads, settings.expected_steps, {}} {
+    if (choice.in_phases) shapes.emplace(problem, arrays);
+    for (const StageSpace& stage : problem.stages)
+      phase_settings.given_sizes.push_back(tuning.volume || has_given_sizes(stage, tuning));
+  }
+
+  [[nodiscard]] Explained explained() const { return {layout, signature, choice.reason, shapes ? &*shapes : nullptr}; }
 
   const Program& program;
+  Signature signature;
+  Machine machine;
   Offload* offload;
-  Problem problem;
+  PlanChoice choice;
+  const Problem& problem;
   Layout layout;
   Arrays arrays;
   int rank;
   EngineSettings settings;
+  PhaseRunner::Settings phase_settings;
+  std::optional<ArrayShapes> shapes;  // If it runs in phases.
 };
 
-Execution::Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks,
+Execution::Execution(const Program& program, const std::vector<Index>& sizes, const Tuning& tuning, int rank, int ranks,
                      Offload* offload)
-    : state_(std::make_unique<State>(program, std::move(sizes), tuning, rank, ranks, offload)) {}
+    : state_(std::make_unique<State>(program, sizes, tuning, rank, ranks, offload)) {}
 
 Execution::~Execution() = default;
 
@@ -93,14 +116,16 @@ std::vector<ElementRun> Execution::stored(int output) const { return state_->arr
 
 Statistics Execution::run(const Arguments& arguments, const Communicator* world, const RunControl& control) {
   const TileGraph& graph = state_->layout.graph();
-  const RunContext context{state_->program, arguments, graph, state_->arrays, state_->rank, state_->offload};
+  const RunContext context{state_->program, arguments, graph, state_->arrays, state_->rank, state_->offload, state_->choice.stages};
   Statistics statistics;
   for (int stage = 0; stage < graph.stages(); ++stage) {
     statistics.stages.push_back({state_->problem.plan.stages[stage].steps, graph.tiling(stage).sizes()});
   }
 
-  if (world == nullptr) {
-    RankOutcome outcome = run_tiles(context, state_->settings, control, nullptr);
+  if (world == nullptr || state_->shapes) {
+    RankOutcome outcome = state_->shapes
+                              ? run_phases(context, *state_->shapes, state_->phase_settings, state_->machine, control)
+                              : run_tiles(context, state_->settings, control, nullptr);
     if (outcome.failure) throw RunError(*outcome.failure);
     statistics.ranks.push_back(outcome.statistics);
     statistics.trace = std::move(outcome.trace);
@@ -116,8 +141,7 @@ Statistics Execution::run(const Arguments& arguments, const Communicator* world,
 std::string Execution::picture() const { return tile_picture(state_->layout); }
 
 std::string Execution::explain(bool as_json) const {
-  return as_json ? explain_json(state_->layout)
-                 : explain_text(state_->layout, parse_signature(state_->program.signature));
+  return as_json ? explain_json(state_->explained()) : explain_text(state_->explained());
 }
 
 }  // namespace cnc

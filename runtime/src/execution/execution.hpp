@@ -21,9 +21,9 @@ Machine agreed_machine(const Tuning& tuning, const Communicator* world);
 
 class Execution {
  public:
-  // Chooses tile sizes and placement, with no communication. Every rank throws alike: UsageError for tuning that
+  // Chooses the plan, tile sizes and placement, with no communication. Every rank throws alike: UsageError for tuning that
   // does not fit the graph, RunError for sizes whose index arithmetic would overflow.
-  Execution(const Program& program, std::vector<Index> sizes, const Tuning& tuning, int rank, int ranks,
+  Execution(const Program& program, const std::vector<Index>& sizes, const Tuning& tuning, int rank, int ranks,
             Offload* offload = nullptr);
   ~Execution();
 

@@ -76,9 +76,22 @@ Json describe_stage(const Layout& layout, const Prediction& prediction, int inde
   return stage;
 }
 
+Json describe_arrays(const Plan& plan, const ArrayShapes& shapes) {
+  Json arrays = Json::array();
+  for (const ArrayShape& array : shapes.all()) {
+    if (array.slots == 0) continue;
+    Json items = Json::array();
+    for (const int item : array.items) items.push_back(plan.items[item].name);
+    arrays.push_back({{"items", items}, {"slices", array.slots}, {"bytes", array.allocated_bytes()}});
+  }
+  return arrays;
+}
+
 }  // namespace
 
-std::string explain_json(const Layout& layout) {
+std::string explain_json(const Explained& run) {
+  const Layout& layout = run.layout;
+  const Plan& plan = layout.graph().problem().plan;
   const Prediction prediction(layout);
   Json all{{"threads", layout.machine().threads}, {"ranks", layout.machine().ranks}, {"stages", Json::array()}};
   for (int stage = 0; stage < layout.graph().stages(); ++stage)
@@ -90,7 +103,10 @@ std::string explain_json(const Layout& layout) {
   all["predicted_messages"] = prediction.messages;
   all["predicted_balance"] = prediction.run.balance;
   all["predicted_array_bytes"] = prediction.run.array_bytes;
-  all["predicted_peak_bytes"] = prediction.run.live_bytes;
+  all["predicted_peak_bytes"] = run.arrays != nullptr ? run.arrays->allocated_bytes() : prediction.run.live_bytes;
+  all["plan"] = plan.plain ? "plain" : "tiled";
+  all["plan_reason"] = run.plan_reason;
+  all["arrays"] = run.arrays != nullptr ? describe_arrays(plan, *run.arrays) : Json::array();
   return all.dump(2) + "\n";
 }
 

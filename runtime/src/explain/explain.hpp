@@ -4,11 +4,19 @@
 #include <string>
 
 #include "model/signature.hpp"
+#include "phases/array_shapes.hpp"
 #include "placement/layout.hpp"
 
 namespace cnc {
 
-std::string explain_json(const Layout& layout);
-std::string explain_text(const Layout& layout, const Signature& signature);
+struct Explained {
+  const Layout& layout;
+  const Signature& signature;
+  std::string plan_reason;
+  const ArrayShapes* arrays = nullptr;  // If it runs in phases.
+};
+
+std::string explain_json(const Explained& run);
+std::string explain_text(const Explained& run);
 
 }  // namespace cnc

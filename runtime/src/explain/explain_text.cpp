@@ -49,8 +49,9 @@ std::string duration_text(double seconds) {
 
 class StageText {
  public:
-  StageText(const Layout& layout, const Prediction& prediction, int stage)
+  StageText(const Layout& layout, const Prediction& prediction, int stage, bool in_phases)
       : layout_(layout),
+        in_phases_(in_phases),
         prediction_(prediction),
         problem_(layout.graph().problem()),
         stage_(stage),
@@ -66,7 +67,7 @@ class StageText {
     if (space_.pieces.empty()) return text_ + "  no step runs at these sizes\n";
     describe_axes();
     describe_loops();
-    describe_memory();
+    if (!in_phases_) describe_memory();
     if (layout_.machine().ranks > 1) describe_placement();
     describe_exchanges();
     describe_work();
@@ -190,6 +191,7 @@ class StageText {
   }
 
   const Layout& layout_;
+  bool in_phases_;
   const Prediction& prediction_;
   const Problem& problem_;
   int stage_;
@@ -198,7 +200,24 @@ class StageText {
   std::string text_;
 };
 
-std::string forecast_text(const Prediction& prediction, const Machine& machine) {
+std::string arrays_text(const Plan& plan, const ArrayShapes& shapes) {
+  std::string text = "Arrays, in which the steps work in place:\n";
+  for (const ArrayShape& array : shapes.all()) {
+    if (array.slots == 0) continue;
+    Phrases items;
+    for (const int item : array.items) items.push_back("[" + plan.items[item].name + "]");
+    Phrases facts;
+    if (array.allocated_bytes() > 0) facts.push_back(byte_count(array.allocated_bytes()));
+    if (array.box.rank < plan.items[array.items.front()].dimensions)
+      facts.push_back("folded to " + exactly(array.slots, "slice"));
+    if (array.input >= 0) facts.emplace_back("read where the input lies");
+    if (std::ranges::count(array.outputs, -1) < array.slots) facts.emplace_back("using the memory of an output");
+    text += fmt::format("  {}: {}\n", listed(items, " then "), listed(facts));
+  }
+  return text + "\n";
+}
+
+std::string forecast_text(const Prediction& prediction, const Machine& machine, const ArrayShapes* arrays) {
   const RunForecast& run = prediction.run;
   std::string text = fmt::format(
       "Predicted for {} of {}, from {}:\n", exactly(machine.ranks, "rank"), exactly(machine.threads, "thread"),
@@ -215,6 +234,11 @@ std::string forecast_text(const Prediction& prediction, const Machine& machine) 
                                prediction.ranks_used == 1 ? "1 rank has"
                                                           : fmt::format("{:.0f} ranks have", prediction.ranks_used)));
   }
+  if (arrays != nullptr) {
+    add("memory", fmt::format("{} of inputs and outputs, and {} of arrays", byte_count(run.array_bytes),
+                              byte_count(arrays->allocated_bytes())));
+    return text;
+  }
   add("memory", fmt::format("{} of inputs and outputs, and up to {} between tiles{}", byte_count(run.array_bytes),
                             byte_count(run.live_bytes), machine.ranks > 1 ? ", on the busiest rank" : ""));
   return text;
@@ -222,17 +246,22 @@ std::string forecast_text(const Prediction& prediction, const Machine& machine) 
 
 }  // namespace
 
-std::string explain_text(const Layout& layout, const Signature& signature) {
+std::string explain_text(const Explained& run) {
+  const Layout& layout = run.layout;
+  const Signature& signature = run.signature;
+  const Plan& plan = layout.graph().problem().plan;
   Phrases sizes;
   for (std::size_t size = 0; size < signature.sizes.size(); ++size)
     sizes.push_back(fmt::format("{} = {}", signature.sizes[size].name, layout.graph().problem().sizes[size]));
   std::string text = fmt::format(
-      "{}{}{}\nA stage is a group of steps that run together. A tile is a block of them that runs as one task.\n\n",
+      "{}{}{}\nA stage is a group of steps that run together. A tile is a block of them that runs as one task.\n",
       signature.name, sizes.empty() ? "" : " with ", listed(sizes));
+  text += fmt::format("The {} plan runs: {}.\n\n", plan.plain ? "plain" : "tiled", run.plan_reason);
   const Prediction prediction(layout);
   for (int stage = 0; stage < layout.graph().stages(); ++stage)
-    text += StageText(layout, prediction, stage).write() + "\n";
-  return text + forecast_text(prediction, layout.machine());
+    text += StageText(layout, prediction, stage, run.arrays != nullptr).write() + "\n";
+  if (run.arrays != nullptr) text += arrays_text(plan, *run.arrays);
+  return text + forecast_text(prediction, layout.machine(), run.arrays);
 }
 
 }  // namespace cnc

@@ -16,7 +16,7 @@ class DeviceCoarseTile {
         residency_(ports.residency()),
         choice_(choice),
         plan_(host_.stage.plan->coarse.steps[choice.step]),
-        code_(host_.run.program.stages[host_.tile.stage].coarse[choice.step]),
+        code_(host_.run.stages[host_.tile.stage].coarse[choice.step]),
         views_(plan_.blocks.size()),
         frame_{{&host_.run.arguments, choice.bounds.data(), views_.data()}, ports.pipeline().compute_stream()} {}
 

@@ -25,6 +25,7 @@ inline constexpr auto run_options = std::to_array<Option>({
     {"--in", "NAME=FILE", "An input: a .npy file, raw bytes, random or random:SEED"},
     {"--out", "NAME=FILE", "Save an output as .npy, or discard it with NAME=none; others are printed"},
     {"--threads", "N", "Threads per rank (default: the cores it may use)"},
+    {"--plan", "WHICH", "plain or tiled (default: the one that suits the sizes)"},
     {"--volume", "V", "Steps per tile, with the shape chosen for you"},
     {"--tile", "[STEP=]32x64", "Tile sizes, outermost first; one number applies to every tiled axis"},
     {"--align-tiles", "", "Begin tiles at multiples of their size, as a tile line does"},

@@ -186,6 +186,9 @@ struct FillPlan {
   Region cells;
 };
 
+// No cell of a rim lies further from its item's cells.
+constexpr int widest_rim = 64;
+
 // Cells that no step writes, and that hold the `else` value of a read. Program::rim_values has those, in this order.
 struct RimPlan {
   int item = 0;

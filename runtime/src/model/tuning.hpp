@@ -31,8 +31,11 @@ struct PlaceChoice {
   std::vector<Distribution> axes;
 };
 
+enum class PlanKind { tiled, plain };
+
 struct Tuning {
   int threads = 0;  // 0: the cores this rank may use.
+  std::optional<PlanKind> plan;
   std::optional<Index> volume;
   std::vector<TileChoice> tiles;
   bool align_tiles = false;  // As in a stage with a `tile` line.

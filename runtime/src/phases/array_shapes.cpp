@@ -20,7 +20,7 @@ double ArrayShape::allocated_bytes() const {
   return input >= 0 ? 0 : slot_bytes * static_cast<double>(std::ranges::count(outputs, -1));
 }
 
-ArrayShapes::ArrayShapes(const Problem& problem, const Arrays& callers)
+ArrayShapes::ArrayShapes(const Problem& problem, const ArrayLayouts& callers)
     : problem_(problem), output_sources_(problem.plan.outputs.size()) {
   const Plan& plan = problem.plan;
   for (int item = 0; item < std::ssize(plan.items); ++item) {
@@ -129,7 +129,7 @@ void ArrayShapes::lay_out(ArrayShape& array, const Box& values) const {
   array.slot_bytes = static_cast<double>((cells + array.lead_in) * size);
 }
 
-void ArrayShapes::borrow_input(ArrayShape& array, const Arrays& callers) const {
+void ArrayShapes::borrow_input(ArrayShape& array, const ArrayLayouts& callers) const {
   const Plan& plan = problem_.plan;
   const int item = array.items.front();
   if (array.slots != 1 || array.written || array.items.size() > 1 || plan.items[item].reducer >= 0 ||

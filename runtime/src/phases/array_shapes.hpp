@@ -27,7 +27,7 @@ struct ArrayShape {
 
 class ArrayShapes {
  public:
-  ArrayShapes(const Problem& problem, const Arrays& callers);
+  ArrayShapes(const Problem& problem, const ArrayLayouts& callers);
 
   [[nodiscard]] const std::vector<ArrayShape>& all() const { return arrays_; }
   [[nodiscard]] const ArrayShape& of(int item) const { return arrays_[problem_.plan.items[item].array]; }
@@ -50,7 +50,7 @@ class ArrayShapes {
   [[nodiscard]] Box kept_part(int item, const Box& cells) const;
   void measure(ArrayShape& array, const std::vector<Hull>& values) const;
   void lay_out(ArrayShape& array, const Box& values) const;
-  void borrow_input(ArrayShape& array, const Arrays& callers) const;
+  void borrow_input(ArrayShape& array, const ArrayLayouts& callers) const;
   void borrow_output(int output, const CellLayout& layout);
 
   const Problem& problem_;

@@ -14,11 +14,6 @@ Machine on_ranks(Machine machine, int ranks) {
   return machine;
 }
 
-std::vector<TileSizes> with_fixed(std::vector<TileSizes> sizes, const FixedSizes& fixed) {
-  for (const auto& [stage, own] : fixed) sizes[stage] = own;
-  return sizes;
-}
-
 std::vector<Tiling> tilings_of(const Problem& problem, const std::vector<TileSizes>& sizes) {
   std::vector<Tiling> tilings;
   tilings.reserve(sizes.size());
@@ -47,7 +42,7 @@ double ranks_with_work(const CostModel& model, const Placements& placements) {
 
 Layout::Trial::Trial(const Problem& problem, const Tuning& tuning, const Machine& machine, const FixedSizes& fixed)
     : ranks(machine.ranks),
-      sizes(with_fixed(choose_tile_sizes(problem, tuning, machine), fixed)),
+      sizes(choose_tile_sizes(problem, tuning, machine, fixed)),
       graph(problem, tilings_of(problem, sizes)) {}
 
 Layout::Layout(const Problem& problem, const Tuning& tuning, const Machine& machine, int ranks, const FixedSizes& fixed)

@@ -63,6 +63,18 @@ inline Box shifted(Box box, const std::vector<Index>& distance, Index sign = 1) 
   return box;
 }
 
+// Where one of `parts` nearly equal shares of a length starts.
+inline Index share_start(Index length, Index share, Index parts) {
+  return length / parts * share + std::min(share, length % parts);
+}
+
+inline Box slab(Box box, int axis, Index share, Index parts) {
+  const Index length = extent(box, axis);
+  box.hi[axis] = box.lo[axis] + share_start(length, share + 1, parts) - 1;
+  box.lo[axis] += share_start(length, share, parts);
+  return box;
+}
+
 // The least box around some others. A box of rank 0 has one point, so emptiness needs a flag.
 struct Hull {
   Box box;

@@ -143,6 +143,36 @@ void add_array_uses(const std::vector<ArrayPlan>& arrays, Role role, Problem& pr
   }
 }
 
+std::vector<Hull> bound_items(const Problem& problem) {
+  std::vector<Hull> bounds(problem.plan.items.size());
+  for (const StageSpace& stage : problem.stages) {
+    for (const BufferSpace& buffer : stage.buffers) {
+      for (const Relation& write : buffer.writes) bounds[buffer.plan->item].add(write.bounds().cells);
+    }
+  }
+  for (std::size_t input = 0; input < problem.input_cells.size(); ++input) {
+    for (const Relation& piece : problem.input_cells[input])
+      bounds[problem.plan.inputs[input].item].add(piece.bounds().cells);
+  }
+  return bounds;
+}
+
+// A rim leaves some dimensions free, such as time. In those it needs only the item's own range.
+std::vector<Relation> rim_pieces(const RimPlan& rim, const Hull& item, std::span<const Index> sizes) {
+  std::vector<Relation> pieces;
+  for (const Polytope& polytope : item.any ? rim.cells : Region{}) {
+    Box around = item.box;
+    for (int dimension = 0; dimension < around.rank; ++dimension) {
+      const auto uses = [&](const AffineRow& row) { return row[dimension] != 0; };
+      if (std::ranges::none_of(polytope.equalities, uses) && std::ranges::none_of(polytope.inequalities, uses)) continue;
+      around.lo[dimension] -= widest_rim;
+      around.hi[dimension] += widest_rim;
+    }
+    keep_if_possible(pieces, {{{&polytope, Role::cells}}, {around, {}, {}}, sizes});
+  }
+  return pieces;
+}
+
 Hull touched_cells(std::span<const Relation> relations, const Box& box, Box Ends::* side) {
   Hull hull;
   for (const Relation& relation : relations) {
@@ -180,6 +210,11 @@ Problem::Problem(Plan plan_to_keep, std::vector<Index> sizes_to_keep, std::span<
   for (const FillPlan& fill : plan.fills) {
     fill_cells.push_back(relations_of(fill.cells, plan.items[plan.outputs[fill.output].item].dimensions, sizes));
   }
+  if (!plan.plain) return;
+  item_bounds = bound_items(*this);
+  for (const RimPlan& rim : plan.rims) rim_cells.push_back(rim_pieces(rim, item_bounds[rim.item], sizes));
+  for (const ArrayPlan& output : plan.outputs)
+    output_cells.push_back(relations_of(output.cells, plan.items[output.item].dimensions, sizes));
 } catch (const std::overflow_error&) {
   throw RunError("these sizes are too large: index arithmetic would overflow, since an index may pass 2^56");
 }

@@ -67,6 +67,11 @@ struct Problem {
   std::vector<Channel> channels;
   std::vector<std::vector<Relation>> input_cells;
   std::vector<std::vector<Relation>> fill_cells;
+
+  // Only for a plain plan.
+  std::vector<Hull> item_bounds;  // Around the cells that steps and inputs give each item.
+  std::vector<std::vector<Relation>> rim_cells;
+  std::vector<std::vector<Relation>> output_cells;
 };
 
 // The cells of the relations that the points of `box` may write, or read.

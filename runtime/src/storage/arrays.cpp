@@ -117,17 +117,25 @@ void CellLayout::add_runs(const Box& cells, std::vector<ElementRun>& runs) const
   } while (advance(cell, starts));
 }
 
-Arrays::Arrays(const Signature& signature, const TileGraph& graph, int rank, int ranks)
-    : graph_(graph), problem_(graph.problem()), rank_(rank), ranks_(ranks) {
+ArrayLayouts::ArrayLayouts(const Signature& signature, const Problem& problem) {
   const auto lay_out = [&](const std::vector<Signature::Array>& declared, const std::vector<ArrayPlan>& plans,
                            std::vector<CellLayout>& layouts) {
     for (std::size_t array = 0; array < plans.size(); ++array) {
       const int item = plans[array].item;
-      layouts.emplace_back(declared[array], problem_.plan.items[item], problem_.element_sizes[item], problem_.sizes);
+      layouts.emplace_back(declared[array], problem.plan.items[item], problem.element_sizes[item], problem.sizes);
     }
   };
-  lay_out(signature.inputs, problem_.plan.inputs, inputs_);
-  lay_out(signature.outputs, problem_.plan.outputs, outputs_);
+  lay_out(signature.inputs, problem.plan.inputs, inputs_);
+  lay_out(signature.outputs, problem.plan.outputs, outputs_);
+}
+
+double ArrayLayouts::bytes() const {
+  double bytes = 0;
+  for (const auto* layouts : {&inputs_, &outputs_}) {
+    for (const CellLayout& layout : *layouts)
+      bytes += static_cast<double>(layout.elements()) * static_cast<double>(layout.element_size());
+  }
+  return bytes;
 }
 
 void Arrays::for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,
@@ -170,8 +178,8 @@ void Arrays::scan_fill(std::size_t fill, const BoxVisitor& visit) const {
 }
 
 std::vector<ElementRun> Arrays::needed(int input) const {
-  if (ranks_ == 1) return whole(inputs_[input]);
-  RunSet runs(inputs_[input]);
+  if (ranks_ == 1) return whole(this->input(input));
+  RunSet runs(this->input(input));
   const auto add = [&](const Box& cells) { runs.add(cells); };
   std::set<std::pair<Point, Point>> seen;
   for_each_use(input, &BufferSpace::inputs, [&](const Tile& tile, const ArrayUse& use) {
@@ -186,8 +194,8 @@ std::vector<ElementRun> Arrays::needed(int input) const {
 }
 
 std::vector<ElementRun> Arrays::stored(int output) const {
-  if (ranks_ == 1) return whole(outputs_[output]);
-  RunSet runs(outputs_[output]);
+  if (ranks_ == 1) return whole(this->output(output));
+  RunSet runs(this->output(output));
   const auto add = [&](const Box& cells) { runs.add(cells); };
   for_each_use(output, &BufferSpace::outputs, [&](const Tile& tile, const ArrayUse& use) {
     for (const Relation& relation : use.relations) relation.scan(relation.bounds().cells, tile.box, {}, add);
@@ -201,12 +209,12 @@ std::vector<ElementRun> Arrays::stored(int output) const {
 void Arrays::fill(const Program& program, const Arguments& arguments) const {
   for (std::size_t index = 0; index < problem_.plan.fills.size(); ++index) {
     const FillPlan& fill = problem_.plan.fills[index];
-    const CellLayout& layout = outputs_[fill.output];
+    const CellLayout& layout = output(fill.output);
     std::byte* value = nullptr;  // The first cell that takes the `else`.
     scan_fill(index, [&](const Box& cells) {
       const View into = layout.view(arguments.outputs[fill.output], cells);
       if (fill.input >= 0) {
-        copy_cells(into, inputs_[fill.input].view(arguments.inputs[fill.input], cells), cells, layout.element_size());
+        copy_cells(into, input(fill.input).view(arguments.inputs[fill.input], cells), cells, layout.element_size());
         return;
       }
       if (value == nullptr) {

@@ -18,6 +18,7 @@ class CellLayout {
 
   [[nodiscard]] Index elements() const { return elements_; }
   [[nodiscard]] std::size_t element_size() const { return element_size_; }
+  [[nodiscard]] const Point& stride() const { return stride_; }
 
   // Only the array's own cells may be touched through it.
   [[nodiscard]] View view(const void* data, const Box& cells) const;
@@ -34,12 +35,23 @@ class CellLayout {
   Point stride_{};
 };
 
-class Arrays {
+class ArrayLayouts {
  public:
-  Arrays(const Signature& signature, const TileGraph& graph, int rank, int ranks);
+  ArrayLayouts(const Signature& signature, const Problem& problem);
 
   [[nodiscard]] const CellLayout& input(int index) const { return inputs_[index]; }
   [[nodiscard]] const CellLayout& output(int index) const { return outputs_[index]; }
+  [[nodiscard]] double bytes() const;
+
+ private:
+  std::vector<CellLayout> inputs_;
+  std::vector<CellLayout> outputs_;
+};
+
+class Arrays : public ArrayLayouts {
+ public:
+  Arrays(const Signature& signature, const TileGraph& graph, int rank, int ranks)
+      : ArrayLayouts(signature, graph.problem()), graph_(graph), problem_(graph.problem()), rank_(rank), ranks_(ranks) {}
 
   [[nodiscard]] std::vector<ElementRun> needed(int input) const;
   [[nodiscard]] std::vector<ElementRun> stored(int output) const;
@@ -58,8 +70,6 @@ class Arrays {
   const Problem& problem_;
   int rank_;
   int ranks_;
-  std::vector<CellLayout> inputs_;
-  std::vector<CellLayout> outputs_;
 };
 
 }  // namespace cnc

@@ -128,4 +128,22 @@ void combine_cells(const View& into, const View& from, const Box& box, std::size
   });
 }
 
+void spread_first_cell(const View& view, const Box& box, std::size_t element_size) {
+  const std::byte* const first = address(view, box.lo, element_size);
+  std::vector<std::byte> value(first, first + element_size);
+  copy_cells(view, {value.data(), box, {}}, box, element_size);
+}
+
+void reset_cells(const View& view, const Box& box, std::size_t element_size, const Reducer& reducer) {
+  const int along = row_axis(view, box);
+  if (along >= 0 && extent(box, along) > 1 && view.stride[along] != 1) {
+    reducer.reset(address(view, box.lo, element_size), 1);
+    spread_first_cell(view, box, element_size);
+    return;
+  }
+  for_each_start(box, {along}, [&](const Point& cell) {
+    reducer.reset(address(view, cell, element_size), along < 0 ? 1 : extent(box, along));
+  });
+}
+
 }  // namespace cnc

@@ -34,4 +34,8 @@ void copy_cells(const View& into, const View& from, const Box& box, std::size_t 
 void combine_cells(const View& into, const View& from, const Box& box, std::size_t element_size,
                    const Reducer& reducer);
 
+// Copies the value of the box's first cell to all the others.
+void spread_first_cell(const View& view, const Box& box, std::size_t element_size);
+void reset_cells(const View& view, const Box& box, std::size_t element_size, const Reducer& reducer);
+
 }  // namespace cnc

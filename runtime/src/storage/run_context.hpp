@@ -19,6 +19,7 @@ struct RunContext {
   const Arrays& arrays;
   int rank = 0;
   Offload* offload = nullptr;
+  const StageCode* stages = program.stages;  // Of the plan that runs.
 };
 
 struct RankOutcome {

@@ -16,6 +16,8 @@ class Tiling {
 
   [[nodiscard]] const StageSpace& space() const { return *space_; }
   [[nodiscard]] const std::vector<Index>& sizes() const { return sizes_; }
+  [[nodiscard]] Index size(int axis) const { return size_[axis]; }
+  [[nodiscard]] Index origin(int axis) const { return origin_[axis]; }
 
   // A tile's index has one entry for each sequential or tiled axis.
   [[nodiscard]] const Box& indices() const { return indices_; }

@@ -1,0 +1,112 @@
+#include "execution/plan_choice.hpp"
+
+#include <fmt/format.h>
+
+#include "cost/tile_cost.hpp"
+#include "model/errors.hpp"
+#include "model/resources.hpp"
+#include "phases/array_shapes.hpp"
+#include "phases/stage_traits.hpp"
+
+namespace cnc {
+namespace {
+
+// Arrays may always take this much. Beyond it, they must be in proportion to what the graph reads and writes.
+constexpr double modest_bytes = 256 << 20;
+constexpr double most_arrays_per_operand = 8;
+
+std::unique_ptr<Problem> problem_of(const char* text, const Program& program, const std::vector<Index>& sizes,
+                                    const Tuning& tuning) {
+  Plan plan = parse_plan(text);
+  for (StagePlan& stage : plan.stages) stage.directed = stage.directed || tuning.align_tiles;
+  return std::make_unique<Problem>(std::move(plan), sizes, program.item_types);
+}
+
+// What the plain plan's arrays would take.
+struct Appetite {
+  Appetite(const Problem& problem, const Signature& signature) {
+    const ArrayLayouts callers(signature, problem);
+    const ArrayShapes shapes(problem, callers);
+    bytes = shapes.allocated_bytes();
+    double operands = callers.bytes();
+    for (const ArrayShape& array : shapes.all()) {
+      const bool folded = array.box.rank < problem.plan.items[array.items.front()].dimensions;
+      if (folded) operands += array.allocated_bytes();
+    }
+    proportionate = bytes <= modest_bytes + most_arrays_per_operand * operands;
+  }
+
+  double bytes = 0;
+  bool proportionate = false;
+};
+
+// Whether nearly all the work is in stages whose tiles keep their values in small folded buffers, and run in vectors.
+// Those reuse the cache along every axis, where a chain of phases does so along one.
+bool folds_well(const Problem& tiled) {
+  double all = 0;
+  double folding = 0;
+  for (const StageSpace& stage : tiled.stages) {
+    if (stage.pieces.empty()) continue;
+    const double points = volume(stage.bounds);
+    const bool streams = std::ranges::all_of(stage.plan->buffers, [&](const BufferPlan& buffer) {
+      return buffer.writes.empty() || buffer.planes > 0 || tiled.plan.items[buffer.item].reducer >= 0;
+    });
+    all += points;
+    if (streams && !stage.plan->wave.empty() && stage.plan->vectorised && !stage.plan->strided) folding += points;
+  }
+  return folding >= 0.9 * all;
+}
+
+bool shapes_tiles(const Tuning& tuning) { return tuning.volume || !tuning.tiles.empty() || tuning.align_tiles; }
+
+struct Verdict {
+  bool plain = false;
+  const char* reason = "";
+};
+
+Verdict compare(const Problem& tiled, const Appetite& arrays, const Machine& machine, bool rounds) {
+  if (!rounds && machine.ranks > 1) return {false, "its tiles send less between ranks"};
+  if (!arrays.proportionate) return {false, "whole arrays would take far more memory"};
+  if (!folds_well(tiled)) return {true, "the tiled plan would copy its values between tiles"};
+  constexpr double cached_bytes = 8 << 20;
+  if (arrays.bytes < cached_bytes) return {true, "its arrays are small enough for the cache"};
+  return {false, "its folded tiles stay in the cache"};
+}
+
+}  // namespace
+
+PlanChoice choose_plan(const Program& program, const Signature& signature, const std::vector<Index>& sizes,
+                       const Tuning& tuning, const Machine& machine, bool offloads) {
+  PlanChoice choice{problem_of(program.plan, program, sizes, tuning), program.stages, false, "it is the only one"};
+  const auto take_second = [&](std::unique_ptr<Problem> problem) {
+    choice.problem = std::move(problem);
+    choice.stages = program.second_stages;
+  };
+  const bool both = program.second_plan != nullptr && !offloads;
+  if (tuning.plan) {
+    const bool plain = *tuning.plan == PlanKind::plain;
+    if (plain && both) take_second(problem_of(program.second_plan, program, sizes, tuning));
+    if (choice.problem->plan.plain != plain)
+      throw UsageError(fmt::format("--plan {} does not apply: this run has only the other plan", plain ? "plain" : "tiled"));
+    choice.reason = "given by --plan";
+  } else if (both && shapes_tiles(tuning)) {
+    choice.reason = "the options shape its tiles";
+  } else if (both) {
+    std::unique_ptr<Problem> plain = problem_of(program.second_plan, program, sizes, tuning);
+    const bool rounds = std::ranges::any_of(plain->plan.items, &ItemPlan::order_matters);
+    const Verdict verdict = can_run_in_phases(*plain) ? compare(*choice.problem, {*plain, signature}, machine, rounds)
+                                                      : Verdict{false, "a tile combines sums that others share"};
+    choice.reason = verdict.reason;
+    if (verdict.plain) take_second(std::move(plain));
+  }
+
+  // A dataflow graph gives the same bits, and keeps only the values that are still needed.
+  if (machine.ranks == 1 && !offloads && choice.problem->plan.plain && can_run_in_phases(*choice.problem)) {
+    const Appetite arrays(*choice.problem, signature);
+    choice.in_phases =
+        arrays.proportionate && (arrays.bytes <= modest_bytes / 16 || arrays.bytes <= static_cast<double>(memory_limit()) / 2);
+  }
+  return choice;
+}
+
+}  // namespace cnc
