@@ -60,6 +60,19 @@ env <- [last @ x : 9, -2..N, 1..3];
   expect_refusal({"verify", "impure.cnc", "N=3", "--out", "lest=none"}, 2, "did you mean 'last'?");
 }
 
+TEST_F(Verify, AcceptsALongSumAndRejectsAWrongOne) {
+  // Only the first run can make the folder, and it then adds 1 too much.
+  folder.write("sum.cnc", R"(cpp {
+#include <sys/stat.h>
+}
+param N;
+[float sum] reduce +;
+env <- [sum] else 0;
+(add : i) where 0 <= i < N -> [sum] { sum = i == 7 && mkdir("spoilt", 0700) == 0 ? 1.1f : 0.1f; })");
+  expect_refusal({"verify", "sum.cnc", "N=11000"}, 1, "in the tiled run, but 1100");
+  EXPECT_THAT(output_of({"verify", "sum.cnc", "N=11000"}), HasSubstr("3 tiled runs agree"));
+}
+
 TEST(Comparison, IgnoresPaddingAndTheKindOfNaNButNotTheSignOfZero) {
   const driver::ElementLayout record{cnc::ElementKind::record, {0xFF, 0}};
   EXPECT_FALSE(driver::compare_arrays("a1b2", "a3b4", record, 0));

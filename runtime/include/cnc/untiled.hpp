@@ -68,6 +68,7 @@ struct Item {
   int dimensions = 0;
   ElementType type;
   bool order_matters = false;  // It is a reduction that rounds.
+  bool adds_in_pairs = false;  // It is a sum that rounds.
   void (*start)(void* cell) = nullptr;
   void (*combine)(void* total, const void* more) = nullptr;
   void (*clear_padding)(void* cell) = nullptr;
@@ -142,6 +143,7 @@ Item item(int dimensions) {
   static_assert(std::is_trivially_copyable_v<T>, "an item's type must be trivially copyable");
   Item result{dimensions, element_type<T>(),
               (How == Reduction::sum || How == Reduction::product) && !std::is_integral_v<T>};
+  result.adds_in_pairs = result.order_matters && How == Reduction::sum;
   result.start = [](void* cell) { new (cell) T(identity<T, How>()); };
   if constexpr (How != Reduction::none) {
     result.combine = [](void* total, const void* more) {

@@ -1,6 +1,7 @@
 #include "untiled/item_store.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace cnc::untiled {
 
@@ -32,13 +33,41 @@ Cell& ItemStore::add(const Indices& indices) {
   return cell;
 }
 
-void ItemStore::put(Cell& cell, const std::byte* value) const {
-  if (cell.has_value) {
-    item_.combine(cell.value, value);
-  } else {
+void ItemStore::put(Cell& cell, const std::byte* value) {
+  if (cell.values == 0) {
     std::memcpy(cell.value, value, item_.type.size);
+  } else if (item_.adds_in_pairs) {
+    add_in_pairs(cell, value);
+  } else {
+    item_.combine(cell.value, value);
   }
-  cell.has_value = true;
+  ++cell.values;
+}
+
+// A running total drifts as it outgrows its terms, so only sums of equally many terms are added. That needs nothing
+// of a type but its `+`. The partial sums form a stack with one entry for each set bit of the count: after 13 terms,
+// sums of 8, 4 and 1.
+void ItemStore::add_in_pairs(const Cell& cell, const std::byte* value) {
+  const std::size_t size = item_.type.size;
+  const auto count = static_cast<std::uint64_t>(cell.values);
+  const int depth = std::popcount(count);
+  std::byte* const bottom = partial_sums_[&cell].resize((depth + 1) * size);
+  if (count == 1) std::memcpy(bottom, cell.value, size);
+  std::byte* top = bottom + depth * size;
+  std::memcpy(top, value, size);
+  for (int carries = std::countr_one(count); carries > 0; --carries, top -= size) item_.combine(top - size, top);
+}
+
+const std::byte* ItemStore::result(const Cell& cell) {
+  const auto sums = partial_sums_.find(&cell);
+  if (sums == partial_sums_.end()) return cell.value;
+  const std::size_t size = item_.type.size;
+  std::byte* const bottom = sums->second.data();
+  std::byte* top = bottom + (std::popcount(static_cast<std::uint64_t>(cell.values)) - 1) * size;
+  for (; top != bottom; top -= size) item_.combine(top - size, top);
+  std::memcpy(cell.value, bottom, size);
+  partial_sums_.erase(sums);
+  return cell.value;
 }
 
 }  // namespace cnc::untiled

@@ -17,8 +17,9 @@ class Bytes {
  public:
   std::byte* resize(std::size_t size) {
     units_.resize(size / sizeof(Unit) + 1);
-    return units_.data()->bytes.data();
+    return data();
   }
+  std::byte* data() { return units_.data()->bytes.data(); }
 
  private:
   struct alignas(64) Unit {
@@ -30,8 +31,8 @@ class Bytes {
 struct Cell {
   std::byte* value = nullptr;
   std::int64_t last_write = -1;  // The head of the list of the steps that write it.
+  std::int64_t values = 0;       // How many it has been given.
   bool exists = false;
-  bool has_value = false;
   bool is_complete = false;  // All its writers are known to have run.
 };
 
@@ -45,7 +46,9 @@ class ItemStore {
   Cell& add(const Indices& indices);
 
   // Stores the value, or combines it with those before.
-  void put(Cell& cell, const std::byte* value) const;
+  void put(Cell& cell, const std::byte* value);
+  // All that was put, combined. Nothing may be put afterwards.
+  [[nodiscard]] const std::byte* result(const Cell& cell);
 
   [[nodiscard]] std::size_t bytes() const { return pages_.size() * (sizeof(Page) + page_cells * item_.type.size); }
 
@@ -63,8 +66,11 @@ class ItemStore {
   // The page's key, and the place in it.
   [[nodiscard]] std::pair<Indices, Index> split(Indices indices) const;
 
+  void add_in_pairs(const Cell& cell, const std::byte* value);
+
   const Item& item_;
   std::unordered_map<Indices, Page, Hash> pages_;
+  std::unordered_map<const Cell*, Bytes> partial_sums_;  // Of the sums that nothing has read yet.
 };
 
 }  // namespace cnc::untiled

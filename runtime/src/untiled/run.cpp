@@ -54,7 +54,7 @@ class Interpreter : public TagSink {
       if (!write.locate(arguments_.sizes, tag, block)) continue;
       for_each_cell(block, [&](const Indices& indices) {
         Cell& cell = add_cell(write.item, indices);
-        if (cell.has_value || cell.last_write >= 0) expect_reduction(write.item, instance);
+        if (cell.values > 0 || cell.last_write >= 0) expect_reduction(write.item, instance);
         writes_.push_back({&instance, cell.last_write});
         cell.last_write = std::ssize(writes_) - 1;
       });
@@ -132,7 +132,7 @@ class Interpreter : public TagSink {
     const std::size_t size = graph_.items[read.choices[0].item].type.size;
     resolve(read, tag, [&](const Access& choice, const Cell* cell) {
       if (cell != nullptr) {
-        choice.convert(cell->value, target);
+        choice.convert(stores_[choice.item].result(*cell), target);
       } else if (read.fallback != nullptr) {
         read.fallback(arguments_, tag, target);
       } else {
@@ -215,7 +215,7 @@ class Interpreter : public TagSink {
 
   const Graph& graph_;
   const Arguments& arguments_;
-  std::size_t memory_ = memory_limit() / 3;  // The count leaves out the stack and the allocator's own bytes.
+  std::size_t memory_ = memory_limit() / 3;  // The count leaves out the stack, partial sums and allocator overhead.
   std::size_t stored_bytes_ = 0;
   std::deque<ItemStore> stores_;
   const Step* listed_ = nullptr;
