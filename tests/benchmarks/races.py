@@ -1,9 +1,8 @@
 """cncc beside its rivals, and against itself on a longer run."""
 
-import math
 from pathlib import Path
 
-from bench import Bench, BenchmarkError, Measurement, markdown_table
+from bench import Bench, Measurement, markdown_table
 from workloads import RACES, RIVALS, SQUARE, Race
 
 
@@ -12,13 +11,11 @@ def race_row(bench: Bench, race: Race) -> list[str]:
     name = Path(race.graph).name
     job = bench.prepare(race.graph, race.problem, sizes)
     ours: list[Measurement] = []
-    theirs: dict[str, list[Measurement]] = {rival: [] for rival in race.rivals}
+    theirs: dict[str, list[float]] = {rival: [] for rival in race.rivals}
     for _ in range(bench.rounds):  # In turns, so that a slow spell of the machine falls on all.
         ours.append(job.run(race.options, race.ranks))
         for rival, runs in theirs.items():
-            runs.append(bench.rival(rival, race.kernel or name, sizes))
-            if not math.isclose(runs[-1].checksum, ours[-1].checksum, rel_tol=1e-12):
-                raise BenchmarkError(f"{race.graph}: {rival} gives {runs[-1].checksum}, cncc {ours[-1].checksum}")
+            runs.append(bench.rival(rival, race.kernel or name, sizes, job))
 
     best = min(ours)
     title = [name, *race.options]
@@ -31,7 +28,7 @@ def race_row(bench: Bench, race: Race) -> list[str]:
         ", ".join(f"{letter} = {size}" for letter, size in zip("NT", sizes, strict=False)),
         f"{best.seconds:.3f}",
         f"{max(run.mebibytes for run in ours):.0f}",
-        *(f"{min(theirs[rival]).seconds / best.seconds:.2f}" if rival in theirs else "" for rival in RIVALS),
+        *(f"{min(theirs[rival]) / best.seconds:.2f}" if rival in theirs else "" for rival in RIVALS),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bench import Bench, BenchmarkError, Measurement, markdown_table
+from bench import Bench, Measurement, markdown_table
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from workloads import CORNER
@@ -19,8 +19,7 @@ def nanoseconds_per_step(run: Measurement) -> float:
 def measure(bench: Bench, side: int, options: list[str]) -> Measurement:
     job = bench.prepare("examples/cube3d", CORNER, [side])
     best = min(job.run(options) for _ in range(bench.rounds))
-    if best.checksum != bench.rival("loops", "cube3d", [side]).checksum:
-        raise BenchmarkError(f"cube3d N={side} {' '.join(options)} differs from the plain loops")
+    bench.rival("loops", "cube3d", [side], job)  # Only to compare the results.
     return best
 
 

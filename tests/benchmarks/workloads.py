@@ -1,4 +1,4 @@
-"""What is raced: each graph's sizes, its inputs, the value that is compared, and its rivals."""
+"""What is raced: each graph's sizes, its inputs, its output, and its rivals."""
 
 import dataclasses
 import math
@@ -23,23 +23,22 @@ def noise(shape: tuple[int, ...], scale: float = 1, seed: int = 1, dtype: DTypeL
 
 @dataclasses.dataclass(frozen=True)
 class Problem:
-    """The inputs for a size N, and the value of the output that the rivals print."""
+    """The inputs for a size N, and the output that is compared."""
 
     inputs: Callable[[int], dict[str, Array]]
     output: str
-    checksum: Callable[[Array], Any]
 
 
 def factorisation(output: str) -> Problem:
-    return Problem(lambda n: {"A": noise((n, n)) + n * np.eye(n)}, output, lambda f: f[-1, -1])
+    return Problem(lambda n: {"A": noise((n, n)) + n * np.eye(n)}, output)
 
 
-SQUARE = Problem(lambda n: {"initial": noise((n, n))}, "result", lambda u: u[len(u) // 3, len(u) // 2])
-CUBE = Problem(lambda n: {"initial": noise((n, n, n))}, "result", lambda u: u[len(u) // 3, len(u) // 2, 0])
-STRINGS = Problem(lambda n: {"a": noise((n,), 4, 1, np.uint8), "b": noise((n,), 4, 2, np.uint8)}, "distance", float)
-CORNER = Problem(lambda _: {}, "corner", float)
-PRODUCT = Problem(lambda n: {"A": noise((n, n)), "B": noise((n, n), seed=2)}, "C", lambda c: c[-1, -1])
-PATHS = Problem(lambda n: {"weights": noise((n, n), 1e6, dtype=np.int32)}, "distances", lambda d: d.sum())
+SQUARE = Problem(lambda n: {"initial": noise((n, n))}, "result")
+CUBE = Problem(lambda n: {"initial": noise((n, n, n))}, "result")
+STRINGS = Problem(lambda n: {"a": noise((n,), 4, 1, np.uint8), "b": noise((n,), 4, 2, np.uint8)}, "distance")
+CORNER = Problem(lambda _: {}, "corner")
+PRODUCT = Problem(lambda n: {"A": noise((n, n)), "B": noise((n, n), seed=2)}, "C")
+PATHS = Problem(lambda n: {"weights": noise((n, n), 1e6, dtype=np.int32)}, "distances")
 
 # The programs in rivals/, with their column titles.
 RIVALS = {"loops": "Plain loops", "polly": "Polly", "by_hand": "Tuned by hand", "blas": "OpenBLAS"}

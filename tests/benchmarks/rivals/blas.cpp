@@ -16,7 +16,7 @@ Outcome gemm(Sizes sizes) {
   const double seconds = seconds_of([&] {
     cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a.data(), n, b.data(), n, 0, c.data(), n);
   });
-  return {seconds, c.back()};
+  return {seconds, c};
 }
 
 Outcome cholesky(Sizes sizes) {
@@ -26,7 +26,8 @@ Outcome cholesky(Sizes sizes) {
     // A row-major lower triangle is a column-major upper one.
     if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'U', n, a.data(), n) != 0) throw std::runtime_error("dpotrf failed");
   });
-  return {seconds, a.back()};
+  for (Index i = 0; i < n; ++i) std::fill_n(&a[i * n + i] + 1, n - i - 1, 0.0);
+  return {seconds, a};
 }
 
 // Factors the transpose, which has the same pivots. The diagonal dominates, so no rows are exchanged.
@@ -39,7 +40,12 @@ Outcome lu(Sizes sizes) {
       throw std::runtime_error("dgetrf failed");
     }
   });
-  return {seconds, a.back()};
+  // That leaves the ones on U's diagonal. The graph has them on L's.
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j < i; ++j) a[i * n + j] /= a[j * n + j];
+    for (Index j = i + 1; j < n; ++j) a[i * n + j] *= a[i * n + i];
+  }
+  return {seconds, a};
 }
 
 }  // namespace

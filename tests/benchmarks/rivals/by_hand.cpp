@@ -106,7 +106,7 @@ Outcome heat2d(Sizes sizes) {
       std::copy_n(at(steps, x, first), length, &out[(x - steps) * n + first - steps]);
   };
   const double seconds = seconds_of([&] { wavefront(A, B, C, tile); });
-  return {seconds, out[n / 3 * n + n / 2]};
+  return {seconds, out};
 }
 
 // A tile is swept by anti-diagonals, stored contiguously and folded to three.
@@ -142,7 +142,7 @@ Outcome edit(Sizes sizes) {
     corner[(x + 1) * (tiles + 1) + y + 1] = top[width];
   };
   const double seconds = seconds_of([&] { wavefront(1, tiles, tiles, tile); });
-  return {seconds, static_cast<double>(row[n])};
+  return {seconds, {static_cast<double>(row[n])}};
 }
 
 // Cells with equal w = 2i + j are independent, so each such wave is stored as one row.
@@ -181,7 +181,7 @@ Outcome seidel2d(Sizes sizes) {
     second.join();
     for (Index i = 0; i < n * n; ++i) out[i] = *at(i / n * 2 + i % n, i / n);
   });
-  return {seconds, out[n / 3 * n + n / 2]};
+  return {seconds, out};
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ Outcome heat2d(Sizes sizes) {
       }
     }
   });
-  return {seconds, probe_square(a, n)};
+  return {seconds, unpadded_square(a, n)};
 }
 
 Outcome heat3d(Sizes sizes) {
@@ -44,7 +44,7 @@ Outcome heat3d(Sizes sizes) {
       }
     }
   });
-  return {seconds, probe_cube(a, n)};
+  return {seconds, unpadded_cube(a, n)};
 }
 
 Outcome seidel2d(Sizes sizes) {
@@ -61,7 +61,7 @@ Outcome seidel2d(Sizes sizes) {
       }
     }
   });
-  return {seconds, probe_square(a, n)};
+  return {seconds, unpadded_square(a, n)};
 }
 
 Outcome edit(Sizes sizes) {
@@ -80,7 +80,7 @@ Outcome edit(Sizes sizes) {
       }
     }
   });
-  return {seconds, static_cast<double>(above[n])};
+  return {seconds, {static_cast<double>(above[n])}};
 }
 
 Outcome cube3d(Sizes sizes) {
@@ -94,7 +94,7 @@ Outcome cube3d(Sizes sizes) {
       }
     }
   });
-  return {seconds, static_cast<double>(v.back())};
+  return {seconds, {static_cast<double>(v.back())}};
 }
 
 // The same cube with one OpenMP task per step.
@@ -115,7 +115,7 @@ Outcome cube3d_tasks(Sizes sizes) {
       }
     }
   });
-  return {seconds, static_cast<double>(v.back())};
+  return {seconds, {static_cast<double>(v.back())}};
 }
 
 Outcome gemm(Sizes sizes) {
@@ -132,7 +132,7 @@ Outcome gemm(Sizes sizes) {
       }
     }
   });
-  return {seconds, c.back()};
+  return {seconds, c};
 }
 
 Outcome lu(Sizes sizes) {
@@ -147,7 +147,7 @@ Outcome lu(Sizes sizes) {
       }
     }
   });
-  return {seconds, a.back()};
+  return {seconds, a};
 }
 
 Outcome floyd(Sizes sizes) {
@@ -163,7 +163,7 @@ Outcome floyd(Sizes sizes) {
       }
     }
   });
-  return {seconds, std::accumulate(d.begin(), d.end(), 0.0)};
+  return {seconds, {d.begin(), d.end()}};
 }
 
 }  // namespace

@@ -114,20 +114,20 @@ Outcome heat2d(Sizes sizes) {
   auto a = padded_square(sizes.n);
   auto b = a;
   const double seconds = seconds_of([&] { heat2d_nest(sizes.n + 2, step_pairs(sizes), a.data(), b.data()); });
-  return {seconds, probe_square(a, sizes.n)};
+  return {seconds, unpadded_square(a, sizes.n)};
 }
 
 Outcome heat3d(Sizes sizes) {
   auto a = padded_cube(sizes.n);
   auto b = a;
   const double seconds = seconds_of([&] { heat3d_nest(sizes.n + 2, step_pairs(sizes), a.data(), b.data()); });
-  return {seconds, probe_cube(a, sizes.n)};
+  return {seconds, unpadded_cube(a, sizes.n)};
 }
 
 Outcome seidel2d(Sizes sizes) {
   auto a = padded_square(sizes.n);
   const double seconds = seconds_of([&] { seidel2d_nest(sizes.n + 2, sizes.steps, a.data()); });
-  return {seconds, probe_square(a, sizes.n)};
+  return {seconds, unpadded_square(a, sizes.n)};
 }
 
 Outcome edit(Sizes sizes) {
@@ -137,13 +137,13 @@ Outcome edit(Sizes sizes) {
   std::vector<int> row(sizes.n + 1);
   std::iota(above.begin(), above.end(), 0);
   const double seconds = seconds_of([&] { edit_nest(sizes.n, a.data(), b.data(), above.data(), row.data()); });
-  return {seconds, static_cast<double>(above.back())};
+  return {seconds, {static_cast<double>(above.back())}};
 }
 
 Outcome cube3d(Sizes sizes) {
   std::vector<std::uint32_t> v((sizes.n + 1) * (sizes.n + 1));
   const double seconds = seconds_of([&] { cube3d_nest(sizes.n + 1, v.data()); });
-  return {seconds, static_cast<double>(v.back())};
+  return {seconds, {static_cast<double>(v.back())}};
 }
 
 Outcome gemm(Sizes sizes) {
@@ -151,19 +151,19 @@ Outcome gemm(Sizes sizes) {
   const auto b = noise<double>(sizes.n * sizes.n, 1, 2);
   std::vector<double> c(a.size());
   const double seconds = seconds_of([&] { gemm_nest(sizes.n, a.data(), b.data(), c.data()); });
-  return {seconds, c.back()};
+  return {seconds, c};
 }
 
 Outcome lu(Sizes sizes) {
   auto a = dominant_matrix(sizes.n);
   const double seconds = seconds_of([&] { lu_nest(sizes.n, a.data()); });
-  return {seconds, a.back()};
+  return {seconds, a};
 }
 
 Outcome floyd(Sizes sizes) {
   auto d = noise<int>(sizes.n * sizes.n, 1e6);
   const double seconds = seconds_of([&] { floyd_nest(sizes.n, d.data()); });
-  return {seconds, std::accumulate(d.begin(), d.end(), 0.0)};
+  return {seconds, {d.begin(), d.end()}};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// What every rival shares: its inputs, its command line (KERNEL N [T]) and its one line of output.
+// What every rival shares: its inputs, its command line (OUTPUT KERNEL N [T]) and how it reports.
 #pragma once
 
 #include <fmt/core.h>
@@ -8,8 +8,10 @@
 #include <cstdint>
 #include <cstdio>
 #include <exception>
+#include <fstream>
 #include <map>
 #include <random>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -47,12 +49,19 @@ inline std::vector<double> padded_cube(Index n) {
   return padded;
 }
 
-// The cells that workloads.py compares.
-inline double probe_square(const std::vector<double>& padded, Index n) {
-  return padded[(n / 3 + 1) * (n + 2) + n / 2 + 1];
+inline std::vector<double> unpadded_square(const std::vector<double>& padded, Index n) {
+  std::vector<double> grid(n * n);
+  for (Index i = 0; i < n; ++i) std::copy_n(&padded[(i + 1) * (n + 2) + 1], n, &grid[i * n]);
+  return grid;
 }
-inline double probe_cube(const std::vector<double>& padded, Index n) {
-  return padded[((n / 3 + 1) * (n + 2) + n / 2 + 1) * (n + 2) + 1];
+
+inline std::vector<double> unpadded_cube(const std::vector<double>& padded, Index n) {
+  const Index w = n + 2;
+  std::vector<double> grid(n * n * n);
+  for (Index row = 0; row < n * n; ++row) {
+    std::copy_n(&padded[((row / n + 1) * w + row % n + 1) * w + 1], n, &grid[row * n]);
+  }
+  return grid;
 }
 
 // Needs no pivoting, and its lower triangle stands for a positive definite matrix.
@@ -71,20 +80,26 @@ double seconds_of(Work work) {
 
 struct Outcome {
   double seconds;
-  double checksum;
+  std::vector<double> output;  // Every cell of the graph's output, row-major.
 };
+
+// Prints the seconds, and saves the output as raw doubles for bench.py to compare.
+inline void report(const Outcome& outcome, const std::string& path) {
+  std::ofstream file(path, std::ios::binary);
+  file.write(reinterpret_cast<const char*>(outcome.output.data()), std::ssize(outcome.output) * sizeof(double));
+  if (!file.flush()) throw std::runtime_error("cannot write " + path);
+  fmt::print("{}\n", outcome.seconds);
+}
 
 using Kernels = std::map<std::string, Outcome (*)(Sizes)>;
 
-// Prints the seconds that the named kernel takes, then its checksum.
 inline int run_rival(const std::vector<std::string>& words, const Kernels& kernels) {
-  if (words.size() < 3 || !kernels.contains(words[1])) {
-    fmt::print(stderr, "arguments: KERNEL N [T]\n");
+  if (words.size() < 4 || !kernels.contains(words[2])) {
+    fmt::print(stderr, "arguments: OUTPUT KERNEL N [T]\n");
     return 2;
   }
   try {
-    const Outcome outcome = kernels.at(words[1])({std::stol(words[2]), words.size() > 3 ? std::stol(words[3]) : 0});
-    fmt::print("{} {}\n", outcome.seconds, outcome.checksum);
+    report(kernels.at(words[2])({std::stol(words[3]), words.size() > 4 ? std::stol(words[4]) : 0}), words[1]);
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
