@@ -70,6 +70,8 @@ list(APPEND CNC_GRAPH_OPTIONS ${sanitizer_options})
 # GCC vectorises a row only if it first unrolls the body's loops over its ranges, with a bounds test for each cell.
 set(CNC_GCC_OPTIONS --param=max-completely-peeled-insns=4000 --param=max-peel-branches=512
                     --param=max-completely-peel-times=64)
+# It must also inline the body's lambdas before that, and leave no marks of where temporaries die inside a branch.
+list(APPEND CNC_GCC_OPTIONS --param=early-inlining-insns=100 -fstack-reuse=none)
 # Outside loops, GCC 12 fuses complex products in spite of -ffp-contract=off. See cnc/unfused.hpp.
 list(APPEND CNC_GCC_OPTIONS -fno-tree-slp-vectorize)
 get_target_property(tbb_library TBB::tbb LOCATION)

@@ -43,7 +43,8 @@ class InstanceWriter {
         scope_(scope),
         call_(call),
         action_(scope.tiled.flow.actions[call.action]),
-        tag_{scope.print.sizes, {}} {}
+        tag_{scope.print.sizes, {}},
+ in_loops_(tag_) {}
 
   void write() {
     if (action_.step < 0) {
@@ -85,7 +86,10 @@ class InstanceWriter {
     std::vector<std::string> definitions;
     for (std::size_t number = 0; number < action_.variables.size(); ++number) {
       tag_.variables.push_back("v_" + action_.variables[number]);
-      definitions.push_back(tag_.variables.back() + " = " + scope_.print(call_.tag[number]));
+      const bool natural = !scope_.on_device && !call_.natural.empty() && call_.natural[number];
+      const std::string value = scope_.print(call_.tag[number]);
+      definitions.push_back(tag_.variables.back() + " = " + (natural ? "cnc::natural(" + value + ")" : value));
+      in_loops_.variables.push_back("(" + value + ")");
     }
     if (!definitions.empty()) out_.line("const Index {};", commas(definitions));
   }
@@ -129,8 +133,13 @@ class InstanceWriter {
                                  const std::vector<Index>& extents) const {
     Ranges ranges{.spans = "spans_" + name, .extents = extents};
     for (const ir::Key& key : reference.keys) {
-      if (key.last) ranges.ranged.push_back(fmt::format("i{}", ranges.ranged.size()));
-      ranges.indices.push_back(key.last ? ranges.ranged.back() : "(" + tag_(key.first) + ")");
+      std::string index = in_loops_(key.first);
+      if (key.last) {
+        const std::size_t range = ranges.ranged.size();
+        const std::string& given = ranges.ranged.emplace_back(fmt::format("i{}", range));
+        index = extents.empty() ? given : fmt::format("{} + {}.offset({})", index, ranges.span(range), given);
+      }
+      ranges.indices.push_back("(" + index + ")");
     }
     return ranges;
   }
@@ -296,6 +305,7 @@ class InstanceWriter {
   const loops::Call& call_;
   const passes::Action& action_;
   ExprPrinter tag_;                  // Over the step's variables.
+  ExprPrinter in_loops_;  // The same, with each spelled out over the loops.
   std::vector<std::string> resets_;  // What a fresh lane does before its body.
 };
 

@@ -153,6 +153,13 @@ class KernelWriter {
 
   void visit(const loops::Let& let) { out_.line("const Index {} = {};", name(let.variable), print(let.value)); }
 
+  void visit(const loops::Hold& hold) {
+    const std::string type = type_of(hold.from);
+    const std::string value = scope_.place(hold.from);
+    out_.line("{} {} = {};", type, local(hold.local),
+              hold.condition == Expr::always() ? value : fmt::format("{} ? {} : {}{{}}", print(hold.condition), value, type));
+  }
+
   void visit(const loops::If& test) {
     out_.open("if ({})",
               test.likely ? "cnc::all_hold(" + commas(conjuncts(test.condition)) + ")" : print(test.condition));
@@ -188,7 +195,7 @@ class KernelWriter {
       out_.line("auto* const {0} = {0}_storage;", local(operand.local));
       copies += fmt::format("{}[{}] = {}; ", local(operand.local), name(block.slot), scope_.place(operand.from));
     }
-    out_.line("const auto held = [&](Index {}, Index {}) {} -> auto& {{ return {}; }};", row, column, always_inline,
+    out_.line("const auto place_of = [&](Index {}, Index {}) {} -> auto& {{ return {}; }};", row, column, always_inline,
               scope_.place(block.values));
     // These capture copies, so that no address of the kernel's own variables escapes.
     out_.line("const auto pack = [=](Index {}, Index {}, Index {}) {{ {}}};", wave, column, name(block.slot), copies);
@@ -203,7 +210,7 @@ class KernelWriter {
     out_.line("return {};", local(block.value));
     out_.close(");");
     out_.close(";");
-    out_.line("cnc::accumulate(held, {}, pack, in_row);", spans);
+    out_.line("cnc::accumulate(place_of, {}, pack, in_row);", spans);
     if (!block.otherwise.empty()) out_.reopen("else");
     write_and_close(block.otherwise);
   }

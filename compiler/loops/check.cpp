@@ -139,6 +139,12 @@ class Checker {
     define(let.variable);
   }
 
+  void visit(const Hold& hold) {
+    use(hold.condition);
+    use(hold.from);
+    locals_.push_back(hold.local);
+  }
+
   void visit(const If& test) const {
     use(test.condition);
     check(test.body);

@@ -71,6 +71,7 @@ struct Call {
   int action = 0;
   bool counted = false;  // It is one of the user's steps.
   std::vector<Expr> tag;
+  std::vector<bool> natural;  // For each variable of the tag, if the body is told that it is never negative.
   std::vector<Read> reads;
   std::vector<Write> writes;
 
@@ -110,6 +111,8 @@ struct Loop {
   std::optional<Interior> interior;
   bool crosses_rows = false;  // Each iteration touches another row of memory.
   Nodes body;
+
+  [[nodiscard]] bool has_lanes() const { return kind == Kind::independent || kind == Kind::reducing; }
 };
 
 // An independent loop that runs in whole vectors. Those at its ends overlap their neighbours, and `fresh` tells which
@@ -150,6 +153,13 @@ struct Retry {
 struct Let {
   int variable = 0;
   Expr value;
+};
+
+// Loads a value that no iteration of the loop behind it changes, if that loop would.
+struct Hold {
+  int local = 0;
+  Expr condition;
+  Place from;
 };
 
 struct If {
@@ -222,7 +232,7 @@ struct Parts {
 };
 
 struct Node {
-  std::variant<Call, Loop, VectorRow, SplitRow, Retry, Let, If, Count, Move, Accumulate, Parts> value;
+  std::variant<Call, Loop, VectorRow, SplitRow, Retry, Let, Hold, If, Count, Move, Accumulate, Parts> value;
 
   template <class T>
   [[nodiscard]] T* as() {
@@ -245,7 +255,7 @@ struct Buffer {
 };
 
 struct Local {
-  enum class Kind { total, value, packed, shared };
+  enum class Kind { total, held, value, packed, shared };
 
   std::string name;
   Kind kind = Kind::total;

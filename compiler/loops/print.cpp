@@ -53,6 +53,7 @@ class TreePrinter {
 
   [[nodiscard]] std::string text(const Place& place) const {
     const bool local = place.kind == Place::Kind::local;
+    if (local && place.indices.empty()) return kernel_.locals[place.holder].name;
     return fmt::format("{}{}[{}]", local ? kernel_.locals[place.holder].name : kernel_.buffers[place.holder].name,
                        place.kind == Place::Kind::plane ? fmt::format(".back({})", place.back) : "",
                        text(place.indices));
@@ -115,6 +116,9 @@ class TreePrinter {
   }
 
   void visit(const Let& let) { line("let {} = {}", name(let.variable), text(let.value)); }
+  void visit(const Hold& hold) {
+    line("let {} = {}{}", kernel_.locals[hold.local].name, text(hold.from), when(hold.condition));
+  }
   void visit(const If& test) { section("if " + text(test.condition), test.body); }
 
   void visit(const Count& count) {

@@ -23,6 +23,10 @@ void count_steps(Kernel& kernel);
 // Splits each row that has an interior, so that the interior runs with no test of which cell a read takes.
 void peel_borders(Kernel& kernel);
 
+// Loads what all steps of an independent row share before that row. The C++ compiler cannot, since for all it knows
+// the row's stores may change it.
+void hoist_loads(Kernel& kernel);
+
 // Lets the wide views of an independent row note an index that is out of range and go on, since a loop that may throw
 // is not vectorised. The step at fault runs again after the row, and throws then.
 void defer_faults(Kernel& kernel);
@@ -37,7 +41,7 @@ struct Rewrite {
 
 inline constexpr std::array rewrites{Rewrite{"interleave", interleave}, Rewrite{"block", block_registers},
                                      Rewrite{"count", count_steps},     Rewrite{"peel", peel_borders},
-                                     Rewrite{"defer", defer_faults},    Rewrite{"vectorise", vectorise}};
+                                     Rewrite{"hoist", hoist_loads}, Rewrite{"defer", defer_faults},    Rewrite{"vectorise", vectorise}};
 
 // The name of the tree before any rewrite.
 inline constexpr std::string_view lowered = "lower";

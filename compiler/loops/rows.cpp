@@ -23,6 +23,12 @@ Expr named(Kernel& kernel, std::string_view name, const Expr& value, Nodes& node
   return ir::variable(variable);
 }
 
+// The call that is all of a row whose iterations may run at once.
+Call* call_in_lanes(Node& node) {
+  Loop* const loop = node.as<Loop>();
+  return loop != nullptr && loop->has_lanes() ? only_call(loop->body) : nullptr;
+}
+
 bool has_wide_read(const Call& call) {
   return std::ranges::any_of(call.reads, [](const Read& read) { return read.cells.empty(); });
 }
@@ -112,12 +118,32 @@ void peel_borders(Kernel& kernel) {
   });
 }
 
+void hoist_loads(Kernel& kernel) {
+  rewrite(kernel.body, [&](Node node) -> Nodes {
+    Call* const call = call_in_lanes(node);
+    if (call == nullptr) return {std::move(node)};
+
+    const Range range = node.as<Loop>()->range;
+    If row{.condition = ir::less_equal(range.first, range.last), .likely = true};
+    for (Read& read : call->reads) {
+      for (Load& load : read.cells) {
+        if (load.choices.size() != 1) continue;
+        auto& [condition, place] = load.choices[0];
+        if (mentions(condition, range.variable) || mentions(place, range.variable)) continue;
+        const int local = kernel.add_local("held", Local::Kind::held, place.holder);
+        row.body.push_back({Hold{local, condition, std::exchange(place, {Place::Kind::local, local, {}})}});
+      }
+    }
+    if (row.body.empty()) return {std::move(node)};
+    row.body.push_back(std::move(node));
+    return {{std::move(row)}};
+  });
+}
+
 void defer_faults(Kernel& kernel) {
   rewrite(kernel.body, [&](Node node) -> Nodes {
     Loop* const loop = node.as<Loop>();
-    const bool has_lanes =
-        loop != nullptr && (loop->kind == Loop::Kind::independent || loop->kind == Loop::Kind::reducing);
-    Call* const call = has_lanes ? only_call(loop->body) : nullptr;
+    Call* const call = call_in_lanes(node);
     if (call == nullptr || !has_wide_read(*call)) return {std::move(node)};
 
     Retry retry{.faulty = kernel.add_variable("faulty"), .variable = loop->range.variable, .again = loop->body};

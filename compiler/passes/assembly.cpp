@@ -52,8 +52,7 @@ void summarise(loops::Nodes& nodes, int action, cnc::StagePlan& plan) {
   for (loops::Node& node : nodes) {
     const loops::Loop* const loop = node.as<loops::Loop>();
     const bool has_lanes = node.as<loops::VectorRow>() != nullptr ||
-                           (loop != nullptr && (loop->kind == loops::Loop::Kind::independent ||
-                                                loop->kind == loops::Loop::Kind::reducing));
+                           (loop != nullptr && loop->has_lanes());
     plan.register_blocked = plan.register_blocked || node.as<loops::Accumulate>() != nullptr;
     plan.strided = plan.strided || (has_lanes && loop != nullptr && loop->stride > 1);
     for (loops::Nodes* inner : loops::children(node)) {

@@ -60,6 +60,13 @@ loops::Write write_of(const CallBuilder& builder, const SiteGroup& group, const 
   return write;
 }
 
+// The C++ compiler cannot follow a natural variable along a row, which it must do to reach into a range of any size.
+bool has_only_fixed_views(const loops::Call& call) {
+  return std::ranges::any_of(call.reads, [](const loops::Read& read) { return !read.extents.empty(); }) &&
+         std::ranges::all_of(call.reads,
+                             [](const loops::Read& read) { return !read.cells.empty() || !read.extents.empty(); });
+}
+
 }  // namespace
 
 cnc::Expr membership(const isl::set& holds, const isl::set& known) {
@@ -74,6 +81,10 @@ loops::Call CallBuilder::build(const PlacedStatement& statement, const isl::set&
     call.tag.push_back(in_loops(poly::to_expr(statement.tag.at(variable))));
   for (const SiteGroup& group : statement.reads) call.reads.push_back(read_of(*this, group, points));
   for (const SiteGroup& group : statement.writes) call.writes.push_back(write_of(*this, group, points));
+  if (has_only_fixed_views(call)) {
+    for (int variable = 0; variable < std::ssize(call.tag); ++variable)
+      call.natural.push_back(points.is_subset(statement.tag.at(variable).ge_set(points.space().zero_aff_on_domain())));
+  }
   return call;
 }
 

@@ -17,6 +17,7 @@
 #include "cnc/reducing_row.hpp"
 #include "cnc/reductions.hpp"
 #include "cnc/register_block.hpp"
+#include "cnc/short_lists.hpp"
 #include "cnc/stage.hpp"
 #include "cnc/tile_parts.hpp"
 #include "cnc/vector_row.hpp"
@@ -37,6 +38,10 @@ constexpr Index least(Index only) { return only; }
 constexpr Index least(Index a, Index b, auto... rest) { return least(a < b ? a : b, rest...); }
 constexpr Index greatest(Index only) { return only; }
 constexpr Index greatest(Index a, Index b, auto... rest) { return greatest(a > b ? a : b, rest...); }
+
+// A tag variable that is never negative. GCC unrolls a loop from `i - 1` to `i + 1`, and folds tests such as `a == i`
+// in it, only if it sees that nothing overflows.
+constexpr Index natural(Index value) { return value & (INT64_MAX >> 1); }
 
 // A buffer that holds each of its cells for the whole tile.
 template <class T, int Rank, int UnitDimension = -1, int UnitStride = 1>

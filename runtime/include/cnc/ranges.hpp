@@ -57,7 +57,8 @@ class Faults {
   }
 
   [[gnu::always_inline]] void report(Index& first_at_fault, Index position) const {
-    const Index mine = none() ? no_fault : position;
+    const Index mask = -static_cast<Index>(none());  // GCC would turn a branch into a form that is no reduction.
+    const Index mine = (no_fault & mask) | (position & ~mask);
     first_at_fault = mine < first_at_fault ? mine : first_at_fault;
   }
 

@@ -76,7 +76,9 @@ template <class T, bool Greatest>
 class Total<Extreme<T, Greatest>, T> : public detail::WithoutLanes {
  public:
   [[gnu::always_inline]] void add(Index /*lane*/, T value) {
-    const Key key = value != value ? nan : flipped(__builtin_bit_cast(Key, value));
+    const Key bits = __builtin_bit_cast(Key, value);
+    const Key is_nan = (infinity() - (bits & Limits::max())) >> Limits::digits;  // A branch would stop the vectoriser.
+    const Key key = (nan & is_nan) | (flipped(bits) & ~is_nan);
     key_ = Extreme<Key, Greatest>::combine(key_, key);
   }
 
@@ -89,6 +91,8 @@ class Total<Extreme<T, Greatest>, T> : public detail::WithoutLanes {
   using Limits = std::numeric_limits<Key>;
 
   static constexpr Key nan = Greatest ? Limits::max() : Limits::min();
+
+  static constexpr Key infinity() { return __builtin_bit_cast(Key, std::numeric_limits<T>::infinity()); }
 
   // Turns bits into a key, and back.
   [[gnu::always_inline]] static Key flipped(Key bits) { return bits ^ ((bits >> Limits::digits) & Limits::max()); }
