@@ -47,12 +47,6 @@ template <Index Lanes>
   for (Index lane = 0; lane < Lanes; ++lane) step(first + lane);
 }
 
-// The value, which the C++ compiler no longer knows.
-[[gnu::always_inline]] inline Index opaque(Index value) {
-  asm("" : "+r"(value));
-  return value;
-}
-
 // The integer as wide as a value of that size. A mask of lanes costs least if it is made at the width of its values.
 template <std::size_t Size>
 using LaneNumber = std::conditional_t<
@@ -98,26 +92,21 @@ template <Index Lanes, class Number>
   constexpr Index size = sizeof(Value);
   if constexpr (std::is_arithmetic_v<Value> && size <= 8) {
     constexpr Index lanes = vector_bytes / size;
-    Index head = 0;
-    Index tail = 0;
+    using Number = detail::LaneNumber<size>;
     if (last - first + 1 >= lanes) [[likely]] {
-      head = static_cast<Index>(-(reinterpret_cast<std::uintptr_t>(&stored(first)) / size) % lanes);
-      tail = (last + 1 - first - head) & (lanes - 1);
-    }
-    // The head and the tail share their code, which halves the time to build it.
-    for (Index start = first, from = 0, count = head, at_head = 1;; at_head = 0) {
-      if (count > 0) detail::part_of_vector<lanes, detail::LaneNumber<size>>(start, from, count, step);
-      if (detail::opaque(at_head) == 0) break;
+      const Index head = lanes - static_cast<Index>(reinterpret_cast<std::uintptr_t>(&stored(first)) / size % lanes);
+      detail::part_of_vector<lanes, Number>(first, 0, head, step);
+      first += head;
+      const Index end = first + ((last + 1 - first) & -lanes);
       CNC_INDEPENDENT
-      for (Index x = first + head; x <= last - tail; ++x) step(x, 0, true);
-      start = last + 1 - lanes;
-      from = lanes - tail;
-      count = tail;
+      for (Index x = first; x < end; ++x) step(x, 0, true);
+      const Index tail = last + 1 - end;
+      if (tail > 0) detail::part_of_vector<lanes, Number>(last + 1 - lanes, lanes - tail, tail, step);
+      return;
     }
-  } else {
-    CNC_INDEPENDENT
-    for (Index x = first; x <= last; ++x) step(x, 0, true);
   }
+  CNC_INDEPENDENT
+  for (Index x = first; x <= last; ++x) step(x, 0, true);
 }
 
 }  // namespace cnc
