@@ -9,8 +9,8 @@
 
 namespace cncc::driver {
 
-inline constexpr cnc::Option dump_option{"--dump-after", "PASS",
-                                         "Print the result of a pass, such as schedule, tiles, vectorise or cpp, and stop"};
+inline constexpr cnc::Option dump_option{
+    "--dump-after", "PASS", "Print the result of a pass, such as schedule, tiles, vectorise or cpp, and stop"};
 
 // The text of the graph after the named pass. All of these throw GraphError.
 std::string dump_after(const GraphSource& source, const std::string& pass);

@@ -145,8 +145,9 @@ std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& devi
   return out.text();
 }
 
-std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device, const std::shared_ptr<const passes::TiledGraph>& plain,
- std::string_view image, const std::string& namespace_name) {
+std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device,
+                            const std::shared_ptr<const passes::TiledGraph>& plain, std::string_view image,
+                            const std::string& namespace_name) {
   CodeWriter out(model.graph().name + ".cpp");
   out.blank();
   out.open("namespace {}", namespace_name);

@@ -14,7 +14,7 @@ std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& devi
 // For the C++ compiler: the CPU's program, the coarse steps `on gpu`, and the `image` that nvcc made. It defines
 // `NAMESPACE::program` and `NAMESPACE::gpu_code`.
 std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device,
- const std::shared_ptr<const passes::TiledGraph>& plain, std::string_view image,
+                            const std::shared_ptr<const passes::TiledGraph>& plain, std::string_view image,
                             const std::string& namespace_name);
 
 // The `main` that makes a program of them.

@@ -44,7 +44,7 @@ class InstanceWriter {
         call_(call),
         action_(scope.tiled.flow.actions[call.action]),
         tag_{scope.print.sizes, {}},
- in_loops_(tag_) {}
+        in_loops_(tag_) {}
 
   void write() {
     if (action_.step < 0) {
@@ -305,7 +305,7 @@ class InstanceWriter {
   const loops::Call& call_;
   const passes::Action& action_;
   ExprPrinter tag_;                  // Over the step's variables.
-  ExprPrinter in_loops_;  // The same, with each spelled out over the loops.
+  ExprPrinter in_loops_;             // The same, with each spelled out over the loops.
   std::vector<std::string> resets_;  // What a fresh lane does before its body.
 };
 

@@ -156,8 +156,9 @@ class KernelWriter {
   void visit(const loops::Hold& hold) {
     const std::string type = type_of(hold.from);
     const std::string value = scope_.place(hold.from);
-    out_.line("{} {} = {};", type, local(hold.local),
-              hold.condition == Expr::always() ? value : fmt::format("{} ? {} : {}{{}}", print(hold.condition), value, type));
+    out_.line(
+        "{} {} = {};", type, local(hold.local),
+        hold.condition == Expr::always() ? value : fmt::format("{} ? {} : {}{{}}", print(hold.condition), value, type));
   }
 
   void visit(const loops::If& test) {
@@ -235,7 +236,8 @@ class KernelWriter {
     out_.open("for (Index start = {0}, {1}; start <= {2}; start = {1} + 1)", print(parts.waves.first), end,
               print(parts.waves.last));
     out_.line("{} = cnc::least(frame.streams->next_move(start), {});", end, print(parts.waves.last));
-    out_.line("const cnc::Part whole{{{{{{start, {}}}, {{{}}}, {{{}}}}}}};", end, pair(parts.rows), pair(parts.columns));
+    out_.line("const cnc::Part whole{{{{{{start, {}}}, {{{}}}, {{{}}}}}}};", end, pair(parts.rows),
+              pair(parts.columns));
     out_.open("for (cnc::TileParts parts(whole, {}, {}, content_of); parts.next();)",
               parts.cuts_rows ? "cnc::block_rows" : "0", parts.cuts_columns ? "cnc::block_columns<" + type + ">" : "0");
     hide(parts.part_waves, "parts.part()[0]");

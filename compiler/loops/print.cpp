@@ -106,8 +106,9 @@ class TreePrinter {
 
   void visit(const SplitRow& row) {
     section(fmt::format("border for {}", text(row.range, row.stride)), row.border);
-    section(fmt::format("interior {}..{}{}", text(row.interior.first), text(row.interior.last), when(row.interior.guard)),
-            row.inside);
+    section(
+        fmt::format("interior {}..{}{}", text(row.interior.first), text(row.interior.last), when(row.interior.guard)),
+        row.inside);
   }
 
   void visit(const Retry& retry) {
@@ -129,7 +130,8 @@ class TreePrinter {
 
   void visit(const Move& move) {
     constexpr std::array kinds{"select", "load", "store"};
-    line("{} plane {} of {}", kinds.at(static_cast<int>(move.kind)), text(move.wave), kernel_.buffers[move.buffer].name);
+    line("{} plane {} of {}", kinds.at(static_cast<int>(move.kind)), text(move.wave),
+         kernel_.buffers[move.buffer].name);
   }
 
   void visit(const Accumulate& block) {

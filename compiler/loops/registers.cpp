@@ -96,10 +96,11 @@ Nodes block_reduction(Kernel& kernel, Node node) {
 
 Nodes accumulation_of(Kernel& kernel, const Chain& chain, const Parts& parts, Call call) {
   take_usual_choices(call);
-  Accumulate block{.waves = {parts.waves.variable, ir::variable(parts.part_waves.lo), ir::variable(parts.part_waves.hi)},
-                   .rows = chain.plane.end()[-2],
-                   .columns = chain.plane.back(),
-                   .call = std::move(call)};
+  Accumulate block{
+      .waves = {parts.waves.variable, ir::variable(parts.part_waves.lo), ir::variable(parts.part_waves.hi)},
+      .rows = chain.plane.end()[-2],
+      .columns = chain.plane.back(),
+      .call = std::move(call)};
   bind_operands(kernel, block, chain.read);
   Nodes nodes;
   if (block.call.counted) nodes.push_back(count_of(block));

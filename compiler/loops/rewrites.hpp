@@ -41,7 +41,8 @@ struct Rewrite {
 
 inline constexpr std::array rewrites{Rewrite{"interleave", interleave}, Rewrite{"block", block_registers},
                                      Rewrite{"count", count_steps},     Rewrite{"peel", peel_borders},
-                                     Rewrite{"hoist", hoist_loads}, Rewrite{"defer", defer_faults},    Rewrite{"vectorise", vectorise}};
+                                     Rewrite{"hoist", hoist_loads},     Rewrite{"defer", defer_faults},
+                                     Rewrite{"vectorise", vectorise}};
 
 // The name of the tree before any rewrite.
 inline constexpr std::string_view lowered = "lower";

@@ -51,8 +51,7 @@ cnc::StagePlan outline(const Stage& stage, const Dataflow& flow) {
 void summarise(loops::Nodes& nodes, int action, cnc::StagePlan& plan) {
   for (loops::Node& node : nodes) {
     const loops::Loop* const loop = node.as<loops::Loop>();
-    const bool has_lanes = node.as<loops::VectorRow>() != nullptr ||
-                           (loop != nullptr && loop->has_lanes());
+    const bool has_lanes = node.as<loops::VectorRow>() != nullptr || (loop != nullptr && loop->has_lanes());
     plan.register_blocked = plan.register_blocked || node.as<loops::Accumulate>() != nullptr;
     plan.strided = plan.strided || (has_lanes && loop != nullptr && loop->stride > 1);
     for (loops::Nodes* inner : loops::children(node)) {

@@ -24,7 +24,8 @@ class Assembly {
 
   std::shared_ptr<const TiledGraph> finish();
 
-  // Runs `work` within a budget for the stage or the whole graph. Throws ScheduleError if that or 64 bits do not suffice.
+  // Runs `work` within a budget for the stage or the whole graph. Throws ScheduleError if that or 64 bits do not
+  // suffice.
   void within_limits(const Stage& stage, const std::function<void()>& work) const;
   void within_limits(const std::function<void()>& work) const;
 

@@ -18,8 +18,7 @@ bool suits_coarse_steps(const ir::Graph& graph, int item, const poly::AffineMap&
     return std::equal(a.begin(), a.begin() + basis.variables, b.begin());
   };
   return std::ranges::none_of(graph.coarse_steps, uses_item) ||
-         std::ranges::equal(basis.rows, poly::AffineMap::identity(basis.variables, basis.sizes).rows,
-                            same_variables);
+         std::ranges::equal(basis.rows, poly::AffineMap::identity(basis.variables, basis.sizes).rows, same_variables);
 }
 
 // The basis with a multiple of an earlier index taken from that one, if this leaves it narrow.

@@ -56,12 +56,12 @@ void add_combining_node(const poly::Model& model, int item, Dataflow& flow) {
   const auto identity = poly::AffineMap::identity(declared.dimensions, static_cast<int>(graph.sizes.size()));
   const int node = static_cast<int>(flow.actions.size());
   flow.actions.push_back(Action{.name = fmt::format("[{}]", declared.name),
-                                                    .partials = flow.written_item[item],
-                                                    .variables = declared.index_names,
-.domain = model.produced(item).coalesce(),
-                                                    .range = declared.range,
-                                                    .reads = {{flow.written_item[item], identity}},
-                                                    .writes = {{item, identity}}});
+                                .partials = flow.written_item[item],
+                                .variables = declared.index_names,
+                                .domain = model.produced(item).coalesce(),
+                                .range = declared.range,
+                                .reads = {{flow.written_item[item], identity}},
+                                .writes = {{item, identity}}});
 
   for (int index = 0; index < std::ssize(graph.steps); ++index) {
     const ir::Step& step = graph.steps[index];

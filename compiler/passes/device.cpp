@@ -220,8 +220,9 @@ class DeviceKernelBuilder {
   }
 
   [[nodiscard]] DeviceStatement statement(const PlacedStatement& placed, const isl::set& known) const {
-    const CallBuilder builder{model_.graph(), flow_, placed_, buffers_,
-                              [&](const Site& site, int buffer) { return place(site, buffer); }, std::identity{}};
+    const CallBuilder builder{
+        model_.graph(), flow_, placed_, buffers_, [&](const Site& site, int buffer) { return place(site, buffer); },
+        std::identity{}};
     return {membership(placed.points, known), builder.build(placed, placed.points.intersect(known))};
   }
 

@@ -13,7 +13,7 @@ namespace cncc::passes {
 using cnc::Expr;
 
 struct DeviceStatement {
-  Expr condition;            // Whether a point is an instance.
+  Expr condition;  // Whether a point is an instance.
   loops::Call call;
 };
 

@@ -92,7 +92,8 @@ bool Group::acyclic() const {
 int Group::dominant() const {
   std::vector<std::pair<int, int>> weight;
   weight.reserve(statements.size());
-  for (const Statement& statement : statements) weight.emplace_back(size() > 1 ? free_variables(statement.domain) : 0, 0);
+  for (const Statement& statement : statements)
+    weight.emplace_back(size() > 1 ? free_variables(statement.domain) : 0, 0);
   for (const Link& link : links) ++weight[link.to].second;
   return static_cast<int>(std::ranges::max_element(weight) - weight.begin());
 }

@@ -18,8 +18,9 @@ isl::map time_of(const isl::space& points, const std::vector<int>& path, int len
   for (int position = 0; position < length; ++position) {
     const int level = position / 2;
     const bool is_axis = position % 2 == 1 && level + 1 < std::ssize(path);
-    time.push_back(is_axis ? poly::coordinate_form(points, level)
-                           : poly::linear_form(points, {}, position % 2 == 0 && level < std::ssize(path) ? path[level] : 0));
+    time.push_back(
+        is_axis ? poly::coordinate_form(points, level)
+                : poly::linear_form(points, {}, position % 2 == 0 && level < std::ssize(path) ? path[level] : 0));
   }
   return poly::tuple_of_forms(points, time).as_map();
 }
@@ -60,17 +61,19 @@ ItemArrays::ItemArrays(const poly::Model& model, const Dataflow& flow, const std
       }
     }
   }
-  for (const ir::Array& input : model.graph().inputs) add_array_use(input, flow.written_item[input.reference.item], true);
+  for (const ir::Array& input : model.graph().inputs)
+    add_array_use(input, flow.written_item[input.reference.item], true);
   for (const ir::Array& output : model.graph().outputs) add_array_use(output, output.reference.item, false);
 }
 
 void ItemArrays::add_array_use(const ir::Array& array, int item, bool writes) {
   const isl::set indices = model_.cells(array);
   const int root = writes ? -1 : after_all;
-  uses_[item].push_back({.root = root,
-                         .writes = writes,
-                         .cells = poly::to_multi_aff(indices.space(), bases_[item].cell).as_map().intersect_domain(indices),
-                         .time = time_of(indices.space(), {root}, time_length_)});
+  uses_[item].push_back(
+      {.root = root,
+       .writes = writes,
+       .cells = poly::to_multi_aff(indices.space(), bases_[item].cell).as_map().intersect_domain(indices),
+       .time = time_of(indices.space(), {root}, time_length_)});
 }
 
 bool ItemArrays::written(int item) const {
@@ -104,7 +107,9 @@ std::vector<Index> ItemArrays::moduli(int item, const std::vector<bool>& fixed) 
 
   // A dimension is folded among the conflicts that the others before it leave. Those that stay whole come first.
   const auto furthest = [&](int dimension) { return conflicts.dim_max_val(dimension); };
-  const auto settle = [&](int dimension) { conflicts = poly::call(isl_set_fix_si, conflicts, isl_dim_set, dimension, 0); };
+  const auto settle = [&](int dimension) {
+    conflicts = poly::call(isl_set_fix_si, conflicts, isl_dim_set, dimension, 0);
+  };
   std::vector<bool> open = fixed;
   for (int dimension = 0; dimension < std::ssize(fixed); ++dimension) {
     if (!open[dimension] || conflicts.is_empty() || furthest(dimension).lt(most_slices)) continue;
@@ -164,7 +169,8 @@ void ItemArrays::share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>&
   const ir::Graph& graph = model_.graph();
   const auto can_share = [&](int item) {
     const poly::AffineMap& basis = bases_[item].cell;
-    return written(item) && items[item].reducer < 0 && basis == poly::AffineMap::identity(basis.variables, basis.sizes) &&
+    return written(item) && items[item].reducer < 0 &&
+           basis == poly::AffineMap::identity(basis.variables, basis.sizes) &&
            std::ranges::all_of(items[item].moduli, [](Index modulus) { return modulus <= 1; });
   };
   const auto has_rim = [&](int item) { return std::ranges::count(rims, item, &Rim::item) > 0; };
@@ -177,7 +183,8 @@ void ItemArrays::share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>&
   std::vector<std::vector<int>> arrays;
   for (int item = 0; item < std::ssize(items); ++item) {
     auto array = std::ranges::find_if(arrays, [&](const std::vector<int>& members) {
-      return can_share(item) && std::all_of(members.rbegin(), members.rend(), [&](int other) { return fit(other, item); });
+      return can_share(item) &&
+             std::all_of(members.rbegin(), members.rend(), [&](int other) { return fit(other, item); });
     });
     if (array == arrays.end()) array = arrays.emplace(array);
     array->push_back(item);

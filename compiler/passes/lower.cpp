@@ -167,17 +167,16 @@ class Lowering {
   void add_statement(int index, Nodes& body) {
     const PlacedStatement& statement = placed_.statements[index];
     InteriorSearch search(nests_, statement.points);
-    const loops::Call call =
-        CallBuilder{graph_,
-                    flow_,
-                    placed_,
-                    buffers_,
-                    [&](const Site& site, int buffer) { return place(site, buffer); },
-                    [&](const Expr& expr) { return in_loops(expr); },
-                    [&](const std::vector<int>& sites, bool falls_back) {
-                      return usual_choice(sites, falls_back, statement.points, search);
-                    }}
-            .build(statement, statement.points);
+    const loops::Call call = CallBuilder{
+        graph_,
+        flow_,
+        placed_,
+        buffers_,
+        [&](const Site& site, int buffer) { return place(site, buffer); },
+        [&](const Expr& expr) { return in_loops(expr); },
+        [&](const std::vector<int>& sites, bool falls_back) {
+          return usual_choice(sites, falls_back, statement.points, search);
+        }}.build(statement, statement.points);
     const std::optional<Interior> interior = search.interior();
     const std::vector<Nest> nests = nests_.nests(statement.points, order_.ordered[index] || storage_.rows_descend);
     const Loop::Kind kind = row_kind(index);

@@ -30,7 +30,11 @@ class PlainOrderSearch {
  public:
   PlainOrderSearch(const PlacedStage& placed, const StageBuffers& buffers, const Dataflow& flow,
                    const std::vector<int>& rows)
-      : placed_(placed), buffers_(buffers), flow_(flow), rows_(rows), axes_(placed.axes() - placed.count(Kind::sequential)) {
+      : placed_(placed),
+        buffers_(buffers),
+        flow_(flow),
+        rows_(rows),
+        axes_(placed.axes() - placed.count(Kind::sequential)) {
     std::iota(axes_.begin(), axes_.end(), placed.count(Kind::sequential));
   }
 

@@ -9,6 +9,8 @@ namespace {
 
 using Kind = cnc::AxisPlan::Kind;
 
+constexpr std::size_t most_steps_in_both = 24;
+
 // For each action, the numbers of tiled axes of the stages that hold it.
 std::vector<std::vector<std::ptrdiff_t>> tiled_axes(const Schedule& schedule) {
   std::vector<std::vector<std::ptrdiff_t>> counts(schedule.flow.actions.size());
@@ -28,13 +30,21 @@ bool tiled_adds_something(const Schedule& tiled, const Schedule& plain) {
          });
 }
 
-// Register blocks over a chain, and vector lanes along diagonals, are beyond any plain loops. A stage that only
-// combines a reduction has too little work to count.
+// Register blocks over a chain, and vector lanes along diagonals, are beyond any plain loops.
+bool beats_plain_loops(const cnc::StagePlan& stage) {
+  return stage.register_blocked || (!stage.wave.empty() && stage.wave[stage.loops.back()] != 0 && stage.vectorised);
+}
+
+// A stage that only combines a reduction has too little work to count.
 bool tiled_always_wins(const TiledGraph& tiled) {
   return std::ranges::all_of(tiled.plan.stages, [](const cnc::StagePlan& stage) {
-    const bool diagonal = !stage.wave.empty() && stage.wave[stage.loops.back()] != 0 && stage.vectorised;
-    return stage.register_blocked || diagonal || stage.steps.front().starts_with('[');
+    return beats_plain_loops(stage) || stage.steps.front().starts_with('[');
   });
+}
+
+// Each step of a tiled plan has code for its borders, which takes several times as long to build as its plain loop.
+bool too_slow_to_build(const TiledGraph& tiled) {
+  return tiled.flow.actions.size() > most_steps_in_both && std::ranges::none_of(tiled.plan.stages, beats_plain_loops);
 }
 
 }  // namespace
@@ -56,6 +66,7 @@ Plans make_plans(const poly::Model& model, const Schedule& schedule, std::string
   if (!plain || (plans.tiled && tiled_always_wins(*plans.tiled))) return plans;
   try {
     plans.plain = tile_plainly(model, *plain, last_rewrite);
+    if (plans.tiled && too_slow_to_build(*plans.tiled)) plans.tiled.reset();
   } catch (const ScheduleError&) {  // The tiled plan asks less of isl, and may still be within its budget.
     if (!plans.tiled) plans.tiled = tile(model, schedule, {}, last_rewrite);
   }

@@ -124,7 +124,12 @@ Group split_domains(const Group& group) {
 class Scheduler {
  public:
   Scheduler(const poly::Model& model, Schedule& schedule, unsigned long budget, bool plain)
-      : model_(model), flow_(schedule.flow), stages_(schedule.stages), directives_(model, flow_), budget_(budget), plain_(plain) {}
+      : model_(model),
+        flow_(schedule.flow),
+        stages_(schedule.stages),
+        directives_(model, flow_),
+        budget_(budget),
+        plain_(plain) {}
 
   // `position.path` ends in the number of the group's first component, and is left at the next free one.
   void schedule_components(const Group& group, Position& position) {

@@ -70,7 +70,7 @@ std::optional<isl::aff> only_piece(const isl::pw_aff& form) {
 class SiteCollector {
  public:
   SiteCollector(const poly::Model& model, const Dataflow& flow, const std::vector<CellBasis>& bases,
- const std::vector<Rim>& rims, PlacedStage& placed)
+                const std::vector<Rim>& rims, PlacedStage& placed)
       : model_(model), flow_(flow), bases_(bases), rims_(rims), placed_(placed) {}
 
   void add(const Statement& statement) {
@@ -139,7 +139,11 @@ class SiteCollector {
       if (mine.is_empty()) return;
       const isl::set where = statement_->domain.is_subset(mine) ? placed.points : simplified(mine.apply(to_point_));
       const isl::multi_aff cell = to_cell(item).pullback(form).pullback(placed.tag);
-      Site site{.item = item, .writes = writes, .where = where, .cell = cell, .relation = cell.as_map().intersect_domain(where)};
+      Site site{.item = item,
+                .writes = writes,
+                .where = where,
+                .cell = cell,
+                .relation = cell.as_map().intersect_domain(where)};
       for (int index = 0; index < static_cast<int>(form.size()); ++index)
         site.fixed_indices.emplace_back(form.at(index).pullback(placed.tag));
       sites.push_back(add_site(site));

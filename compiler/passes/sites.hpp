@@ -16,9 +16,9 @@ struct Site {
   int statement = 0;
   int item = 0;
   bool writes = false;
-  isl::set where;                      // The points that make this access.
-  std::optional<isl::multi_aff> cell;  // None for a range.
-  isl::map relation;                   // Point -> cell.
+  isl::set where;                                      // The points that make this access.
+  std::optional<isl::multi_aff> cell;                  // None for a range.
+  isl::map relation;                                   // Point -> cell.
   std::vector<std::optional<isl::aff>> fixed_indices;  // Those of the item's indices that are one form of the point.
 
   // Of a range.

@@ -121,11 +121,11 @@ wait
 
 TEST_F(Build, DumpsEachPass) {
   std::set<std::string> dumps;
-  for (const char* pass : {"ast", "graph", "schedule", "tiles", "cpp"}) {
+  for (const char* pass : {"ast", "graph", "schedule", "tiles", "lower", "peel", "vectorise", "cpp"}) {
     EXPECT_THAT(*dumps.insert(output_of({"check", heat_graph, "--dump-after", pass})).first, HasSubstr("relax"))
         << pass;
   }
-  EXPECT_EQ(dumps.size(), 5);
+  EXPECT_EQ(dumps.size(), 8);
   expect_refusal({"check", heat_graph, "--dump-after", "tile"}, 2, "did you mean 'tiles'?");
 }
 

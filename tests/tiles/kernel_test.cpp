@@ -16,7 +16,7 @@ TEST(Kernel, AStencilStreamsThroughTwoPlanes) {
 
   EXPECT_THAT(source.stage().buffers[0].halo, ElementsAre(1, 2));
   EXPECT_TRUE(source.stage().vectorised);
-  EXPECT_TRUE(source.main_statement().interior.has_value());
+  EXPECT_EQ(source.all<loops::SplitRow>().size(), 1);
 }
 
 TEST(Kernel, PlanesDriftSoThatMostReadsAreAlignedWithTheWrite) {
@@ -32,7 +32,8 @@ TEST(Kernel, AStencilRunsInOnePlaneWhoseRowsAreARingIfItReadsItsOwn) {
     const TiledSource source("(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N" + domain +
                              " <- [p @ a : t-1, i-1, j-1..j+1] else 0, " + read +
                              " else 0 -> [w @ a : t, i, j] { w = p(j); }");
-    EXPECT_EQ(source.kernel().rows_descend, domain.empty());
+    const std::vector<loops::Loop> all = source.all<loops::Loop>();
+    EXPECT_EQ(std::ranges::count(all, loops::Loop::Kind::descending, &loops::Loop::kind), domain.empty() ? 1 : 0);
     return source.stage().buffers[0];
   };
   const cnc::BufferPlan in_place = stencil("", "[q @ a : t-1, i-2, j]");
@@ -57,13 +58,12 @@ TEST(Kernel, ARecurrenceOnBothAxesRunsByDiagonals) {
 TEST(Kernel, AValueThatOnlyItsSuccessorReadsIsOverwritten) {
   const TiledSource source(floyd);
   EXPECT_GE(source.stage().buffers[0].overwrites, 0);
-  EXPECT_FALSE(source.main_statement().repeatable);
 }
 
 TEST(Kernel, StepsRunInTheOrderThatAllowsRegisterBlocks) {
   const TiledSource source(substitution);
   EXPECT_THAT(source.stage().wave, ElementsAre(0, 0, 1));
-  EXPECT_EQ(source.kernel().dominant, 1);
+  EXPECT_EQ(source.all<loops::Parts>().size(), 1);
   EXPECT_EQ(source.stage().buffers[0].planes, 1);
   EXPECT_TRUE(source.stage().register_blocked);
 }
@@ -73,25 +73,15 @@ TEST(Kernel, APointSourceCostsOnlyItsOwnRowATest) {
       "env -> [u : 0..<T, 0];"
       "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N"
       " <- [p @ u : t, 0] if i == 7 and j == 9 else 0, [q @ a : t-1, i, j] else 0 -> [w @ a : t, i, j] { w = p + q; }");
-  const passes::CellRead& pulse = source.main_statement().reads[0].cells[0];
-  EXPECT_TRUE(pulse.usual.has_value());
-  EXPECT_EQ(pulse.usual_access(), nullptr);
-  const passes::LoopBounds& row = source.main_statement().interior.value().innermost;
-  EXPECT_TRUE(row.lower.empty() && row.upper.empty());
+  EXPECT_EQ(source.all<loops::SplitRow>().size(), 1);
+  const loops::Load pulse = source.all<loops::VectorRow>().at(0).body.at(0).as<loops::Call>()->reads[0].cells[0];
+  EXPECT_TRUE(pulse.choices.empty() && pulse.falls_back);
 }
 
 TEST(Kernel, AStrideNeedsNoTestInItsLoop) {
-  const TiledSource source(every_third);
-  EXPECT_EQ(source.main_statement().nests.at(0).stride, 3);
-  EXPECT_EQ(source.main_statement().nests.at(0).filter, cnc::Expr::always());
-}
-
-TEST(Kernel, ABodyThatMayCountOrPrintNeverRunsTwice) {
-  EXPECT_TRUE(TiledSource(jacobi).main_statement().repeatable);
-  EXPECT_FALSE(TiledSource("cpp { int calls; }" + jacobi).main_statement().repeatable);
-  for (const char* statement : {"static int calls; ++calls;", "printf(\"here\");"}) {
-    EXPECT_FALSE(TiledSource(std::string(jacobi).insert(jacobi.size() - 1, statement)).main_statement().repeatable);
-  }
+  loops::Loop row = TiledSource(every_third).all<loops::Loop>().at(0);
+  EXPECT_EQ(row.stride, 3);
+  EXPECT_NE(loops::only_call(row.body), nullptr);
 }
 
 TEST(Kernel, ADeclinedFoldHasItsReason) {

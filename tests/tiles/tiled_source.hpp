@@ -12,7 +12,10 @@ namespace cncc::test {
 // The steps may use the sizes N and T, and the items declared here.
 class TiledSource {
  public:
-  explicit TiledSource(const std::string& steps) {
+  enum class Plan { tiled, plain };
+
+  explicit TiledSource(const std::string& steps, Plan which = Plan::tiled,
+                       std::string_view last_rewrite = passes::all_rewrites) {
     Sources sources;
     Diagnostics diagnostics;
     const std::string text =
@@ -22,13 +25,29 @@ class TiledSource {
     const std::optional<ir::Graph> graph = sema::analyse(sources.add("test.cnc", text), {}, sources, diagnostics);
     const std::optional<poly::Model> model = graph ? poly::prove(isl_.get(), *graph, diagnostics) : std::nullopt;
     if (!model) throw std::logic_error(render(diagnostics, sources));
-    tiled_ = passes::tile(*model, *passes::schedule(*model));
+    tiled_ = which == Plan::tiled ? passes::tile(*model, *passes::schedule(*model), {}, last_rewrite)
+                                  : passes::tile_plainly(*model, *passes::plain_schedule(*model), last_rewrite);
   }
 
   [[nodiscard]] const cnc::Plan& plan() const { return tiled_->plan; }
   [[nodiscard]] const cnc::StagePlan& stage() const { return plan().stages.back(); }
-  [[nodiscard]] const passes::Kernel& kernel() const { return tiled_->kernels.back(); }
-  [[nodiscard]] const passes::KernelStatement& main_statement() const { return kernel().statements[kernel().dominant]; }
+  [[nodiscard]] const loops::Kernel& kernel() const { return tiled_->kernels.back(); }
+
+  [[nodiscard]] const cnc::ItemPlan& item(std::string_view name) const {
+    return plan().items.at(std::ranges::find(plan().items, name, &cnc::ItemPlan::name) - plan().items.begin());
+  }
+
+  // Copies of a kernel's nodes of one kind, innermost first. A negative stage counts from the end.
+  template <class T>
+  [[nodiscard]] std::vector<T> all(int stage = -1) const {
+    std::vector<T> found;
+    loops::Nodes body = tiled_->kernels.at(stage < 0 ? stage + std::ssize(tiled_->kernels) : stage).body;
+    loops::rewrite(body, [&](loops::Node node) {
+      if (const T* each = node.as<T>()) found.push_back(*each);
+      return loops::Nodes{std::move(node)};
+    });
+    return found;
+  }
 
  private:
   poly::Context isl_;

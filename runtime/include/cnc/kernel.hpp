@@ -106,13 +106,13 @@ class FoldedCells {
   // A cell of the plane that is `Back` waves behind the selected one.
   template <int Back>
   [[gnu::always_inline]] T& at(auto... cell) const {
-    const Index slot = slot_ - Back % Count + (slot_ < Back % Count ? Count : 0);
+    const Index slot = wrapped(slot_ - Back % Count, Count);
     const std::array<Index, rank> position{cell...};
     Index row = row_offset(std::make_index_sequence<rank - 1>{}, position);
     if constexpr (Turns) {
       static_assert(Back <= Count);
-      row += Back > 0 && (Back == Count || slot_ < Back) ? turned_before_ : turned_;
-      row -= row >= ring_.length ? ring_.length : 0;
+      const Index before = Back == 0 ? 0 : Back == Count ? -1 : (slot_ - Back) >> 63;
+      row = wrapped(row + ((turned_before_ & before) | (turned_ & ~before)) - ring_.length, ring_.length);
     }
     return (data_ +
             (slot * plane_stride_ - drifted_ + Index{Back} * Drift))[row + (position[rank - 1] - lo_[rank - 1])];
@@ -120,6 +120,9 @@ class FoldedCells {
 
  private:
   static constexpr std::size_t rank = sizeof...(Axes);
+
+  // This has no branch, because GCC would copy a row's loads into both of its arms and then not vectorise them.
+  [[gnu::always_inline]] static Index wrapped(Index value, Index length) { return value + (length & (value >> 63)); }
 
   template <std::size_t... D>
   [[gnu::always_inline]] Index row_offset(std::index_sequence<D...> /*dimensions*/,

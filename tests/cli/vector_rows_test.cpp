@@ -1,0 +1,106 @@
+// Rows of steps in vectors: what GCC itself reports of them, and what a body can observe.
+#include <regex>
+
+#include "cli/command_test.hpp"
+
+namespace cncc::test {
+namespace {
+
+struct WrittenBody {
+  std::string name;
+  std::string step;  // All that follows its domain.
+};
+
+std::ostream& operator<<(std::ostream& out, const WrittenBody& body) { return out << body.name; }
+
+class VectorRows : public CommandTest {
+ protected:
+  ~VectorRows() override { unsetenv("CXXFLAGS"); }
+};
+
+class VectorisedBody : public VectorRows, public testing::WithParamInterface<WrittenBody> {};
+
+TEST_P(VectorisedBody, IsInTheReportOfGccAndRight) {
+#if defined(__clang__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "the report is that of GCC without sanitizers";
+#endif
+  folder.write("g.cnc", R"(param H, W;
+cpp { struct Pixel { float r, g, b; }; inline float twice(float v) { return 2 * v; } }
+[float a : y, x]; [Pixel c : y, x]; [float out : y, x]; [Pixel colour : y, x]; [float sum : y] reduce +;
+[float most : y] reduce max; [int count : y] reduce +;
+env -> [a : -3..H+2, -3..W+2];
+env <- [out : 0..<H, 0..<W] else 0, [colour : 0..<H, 0..<W] else { Pixel{} }, [sum : 0..<H] else 0,
+       [most : 0..<H] else 0, [count : 0..<H] else 0;
+(s : y, x) where 0 <= y < H, 0 <= x < W )" +
+                            GetParam().step);
+  setenv("CXXFLAGS", "-fdump-tree-vect-optimized=report", 1);  // With these, a program is cached for one folder only.
+  output_of({"build", "g.cnc", "-o", "g"});
+
+  // The report has a section for each function. Loops over the lanes of a total do not count.
+  const std::string report = driver::read_file("report");
+  const std::size_t begin = report.find("plain::stage0 ");
+  ASSERT_NE(begin, std::string::npos);
+  const std::string section = report.substr(begin, report.find(";; Function", begin) - begin);
+  EXPECT_TRUE(std::regex_search(section.substr(0, section.find("\n{")),
+                                std::regex("_row.hpp[0-9:]* optimized: loop vectorized")));
+
+  unsetenv("CXXFLAGS");
+  EXPECT_THAT(output_of({"verify", "g.cnc", "H=3", "W=77", "--in", "a=random"}), HasSubstr("agree"));
+}
+
+const std::string window = "<- [a : y-1..y+1, x-1..x+1] -> [out : y, x]";
+
+INSTANTIATE_TEST_SUITE_P(
+    Kinds, VectorisedBody,
+    testing::Values(
+        WrittenBody{"LoopsThatSkipTheCentre", window + R"({
+          for (auto i = y-1; i <= y+1; ++i)
+            for (auto j = x-1; j <= x+1; ++j) if (i != y || j != x) out += a(i, j); })"},
+        WrittenBody{"AWideWindow", R"(<- [a : y-3..y+3, x-3..x+3] -> [out : y, x] {
+          for (auto i = y-3; i <= y+3; ++i) for (auto j = x-3; j <= x+3; ++j) out += a(i, j); })"},
+        WrittenBody{"ARangeOfAnySize", "<- [a : y, -3..x] -> [out : y, x] { out = a(x) + a(x - 2); }"},
+        WrittenBody{"TheLeastOfAList", window + "{ out = std::min({a(y, x-1), a(y, x), a(y, x+1)}); }"},
+        WrittenBody{"ALambdaAndAnEarlyReturn", window + R"({
+          const auto at = [&](int i, int j) { return twice(a(y+i, x+j)); };
+          if (at(0, 0) < 1) return;
+          out = at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1); })"},
+        WrittenBody{"AStruct", "<- [a : y, x-1..x+1] -> [colour : y, x] { colour = {a(x-1), a(x), 2 * a(x+1)}; }"},
+        WrittenBody{"AFloatingMaximum", "<- [a : y, x] -> [out : y, x], [most : y] { out = a; most = -a; }"},
+        WrittenBody{"ACount", "<- [a : y, x] -> [count : y] { count = a > 0.5f; }"}),
+    testing::PrintToStringParamName());
+
+TEST_F(VectorRows, EachStepRunsOnceThoughVectorsOverlap) {
+  folder.write("g.cnc", R"(param N; cpp { long calls; }
+[int x : i]; [long seen]; env <- [seen];
+(make : i) where 0 <= i < N -> [x : i] { x = i; __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED); }
+(look) <- [x : 0..<N] -> [seen] { seen = calls + x(0); })");
+  EXPECT_THAT(output_of({"run", "g.cnc", "N=101", "--tile", "37"}), HasSubstr("101"));
+}
+
+TEST_F(VectorRows, AWideViewNamesTheFirstStepAtFaultEvenIfItWouldNeverStop) {
+  folder.write("g.cnc", R"(param N, from; [int x : i]; [int y : i]; env <- [y : 0..<N];
+(make : i) where 0 <= i < N -> [x : i] { x = i + 2; }
+(search : i) where 0 <= i < N <- [x : 0..<N] -> [y : i]
+  { y = x(i); if (i >= from) for (auto k = i; x(k) != 0; ++k) ++y; })");
+  expect_refusal({"run", "g.cnc", "N=100", "from=41", "--threads", "1"}, 1,
+                 "(search : 41) failed: index 100 of x is outside its range 0..99");
+}
+
+TEST_F(VectorRows, AnExtremeKeepsNaNAndTheSignOfZero) {
+  folder.write("g.cnc", R"(param N; param float odd = 0; [float least] reduce min; [double most] reduce max;
+env <- [least] else 1, [most] else 1;
+(s : i) where 0 <= i < N -> [least], [most] { least = i == 17 ? -odd : 0; most = i == 17 ? odd : -0.0; })");
+  EXPECT_THAT(output_of({"run", "g.cnc", "N=50"}), testing::MatchesRegex("least = -0[.0]*\nmost = 0[.0]*\n"));
+  EXPECT_THAT(output_of({"run", "g.cnc", "N=50", "odd=nan"}),
+              testing::MatchesRegex("least = [nN]a[nN]\nmost = [nN]a[nN]\n"));
+}
+
+TEST_F(VectorRows, ALongSumDoesNotDrift) {
+  folder.write("g.cnc",
+               "param N; [float sum] reduce +; env <- [sum] else 0; (s : i) where 0 <= i < N -> [sum] { sum = 0.1f; }");
+  const std::string output = output_of({"run", "g.cnc", "N=1000003", "--tile", "1000003"});
+  EXPECT_NEAR(std::stod(output.substr(output.find('=') + 1)), 100000.3, 1);
+}
+
+}  // namespace
+}  // namespace cncc::test

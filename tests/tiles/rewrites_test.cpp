@@ -1,0 +1,118 @@
+// The rewrites of the loop IR, and the check that follows each of them.
+#include <gmock/gmock.h>
+
+#include "ir/expressions.hpp"
+#include "loops/check.hpp"
+#include "tiles/tiled_source.hpp"
+
+namespace cncc::test {
+namespace {
+
+constexpr auto plainly = TiledSource::Plan::plain;
+
+const std::string over_square = "env -> [x : 0..<N, 0..<N]; (s : i, j) where 0 <= i < N, 0 <= j < N";
+
+TEST(Rewrites, StopAtTheNamedOne) {
+  EXPECT_TRUE(TiledSource(jacobi, TiledSource::Plan::tiled, "lower").all<loops::Count>().empty());
+  const TiledSource peeled(jacobi, TiledSource::Plan::tiled, "peel");
+  EXPECT_EQ(peeled.all<loops::Count>().size(), 1);
+  EXPECT_EQ(peeled.all<loops::SplitRow>().size(), 1);
+  EXPECT_TRUE(peeled.all<loops::VectorRow>().empty());
+}
+
+TEST(Rewrites, RecurrencesAlongRowsRunInStripsOfRows) {
+  const TiledSource source(over_square + " <- [p @ x : i, j], [q @ y : i, j-1] else 0 -> [w @ y : i, j] { w = p + q; }",
+                           plainly);
+  EXPECT_EQ(source.all<loops::Loop>().back().stride, 8);
+}
+
+TEST(Rewrites, ASumOfProductsStaysInRegisters) {
+  const TiledSource source(
+      "[int c : i, j] reduce +; env -> [x : 0..<N, 0..<N];"
+      "(s : i, j, k) where 0 <= i < N, 0 <= j < N, 0 <= k < N <- [p @ x : i, k], [q @ x : k, j] -> [c : i, j] { c = p "
+      "* q; }",
+      plainly);
+  const loops::Accumulate block = source.all<loops::Accumulate>(0).at(0);
+  EXPECT_EQ(block.packed.size(), 1);
+  EXPECT_EQ(block.shared.size(), 1);
+  EXPECT_FALSE(block.otherwise.empty());
+}
+
+TEST(Rewrites, OnlyWhatARowSharesIsLoadedBeforeIt) {
+  const TiledSource source(over_square + " <- [p @ x : i, j], [q @ x : i, 0] -> [w @ y : i, j] { w = p * q; }",
+                           plainly);
+  const std::vector<loops::Hold> holds = source.all<loops::Hold>();
+  ASSERT_EQ(holds.size(), 1);
+  EXPECT_EQ(holds[0].from.indices.at(1), cnc::Expr::constant(0));
+}
+
+TEST(Rewrites, AWideViewThrowsOnlyAfterItsRow) {
+  const TiledSource source(over_square + " <- [p @ x : i, 0..j] -> [w @ y : i, j] { w = p(j / 2); }", plainly);
+  loops::Retry retry = source.all<loops::Retry>().at(0);
+  EXPECT_FALSE(loops::only_call(retry.again)->faulty.has_value());
+  EXPECT_EQ(source.all<loops::VectorRow>().at(0).body.at(0).as<loops::Call>()->faulty, retry.faulty);
+}
+
+TEST(Rewrites, ASumAlongARowHasATotalOfItsOwn) {
+  const TiledSource source(over_square + " <- [p @ x : i, j] -> [total : i] { total = p; }", plainly);
+  EXPECT_EQ(source.all<loops::VectorRow>(0).at(0).totals.size(), 1);
+}
+
+// for i in 0..9: cells[i] = ...
+class LoopCheck : public testing::Test {
+ protected:
+  LoopCheck() {
+    kernel.buffers.push_back({.name = "cells", .rank = 1});
+    loops::Call call{.writes = {{.cells = {{{cnc::Expr::always(), {.indices = {ir::variable(0)}}}}}}}};
+    kernel.body.push_back({loops::Loop{.range = {kernel.add_variable("i"), {}, cnc::Expr::constant(9)},
+                                       .kind = loops::Loop::Kind::independent,
+                                       .body = {{std::move(call)}}}});
+  }
+
+  loops::Loop& loop() { return *kernel.body[0].as<loops::Loop>(); }
+  loops::Place& place() { return loop().body[0].as<loops::Call>()->writes[0].cells[0][0].place; }
+
+  [[nodiscard]] std::string fault() const {
+    try {
+      loops::check(kernel, "some pass");
+    } catch (const std::logic_error& error) {
+      return error.what();
+    }
+    return {};
+  }
+
+  loops::Kernel kernel;
+};
+
+TEST_F(LoopCheck, AcceptsARightKernel) { EXPECT_EQ(fault(), ""); }
+
+TEST_F(LoopCheck, AVariableEndsWithItsLoop) {
+  kernel.body.push_back({loops::Count{ir::variable(0)}});
+  EXPECT_THAT(fault(), testing::EndsWith("after `some pass`: i is used where it is not defined"));
+}
+
+TEST_F(LoopCheck, AVariableIsDefinedOnce) {
+  loop().body.push_back({loops::Let{0, {}}});
+  EXPECT_THAT(fault(), testing::EndsWith("i is defined twice"));
+}
+
+TEST_F(LoopCheck, APlaceHasTheRankOfItsBuffer) {
+  place().indices.clear();
+  EXPECT_THAT(fault(), testing::EndsWith("a place does not fit cells"));
+}
+
+TEST_F(LoopCheck, ALocalNeedsItsDefinition) {
+  place() = {loops::Place::Kind::local, kernel.add_local("held", loops::Local::Kind::held, 0), {}};
+  EXPECT_THAT(fault(), testing::EndsWith("a local is used where it is not defined"));
+}
+
+TEST_F(LoopCheck, OnlyAReducingLoopMayUpdateOneValue) {
+  kernel.buffers[0].combines = true;
+  place().indices = {cnc::Expr::constant(0)};
+  EXPECT_THAT(fault(), testing::EndsWith("independent iterations update one value"));
+  loop().kind = loops::Loop::Kind::reducing;
+  EXPECT_EQ(fault(), "");
+}
+
+}  // namespace
+}  // namespace cncc::test
