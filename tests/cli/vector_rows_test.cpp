@@ -2,6 +2,7 @@
 #include <regex>
 
 #include "cli/command_test.hpp"
+#include "driver/files.hpp"
 
 namespace cncc::test {
 namespace {
@@ -37,7 +38,7 @@ env <- [out : 0..<H, 0..<W] else 0, [colour : 0..<H, 0..<W] else { Pixel{} }, [s
   output_of({"build", "g.cnc", "-o", "g"});
 
   // The report has a section for each function. Loops over the lanes of a total do not count.
-  const std::string report = driver::read_file("report");
+  const std::string report = driver::read_file("report").value_or("");
   const std::size_t begin = report.find("plain::stage0 ");
   ASSERT_NE(begin, std::string::npos);
   const std::string section = report.substr(begin, report.find(";; Function", begin) - begin);

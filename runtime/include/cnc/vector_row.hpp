@@ -77,7 +77,6 @@ template <Index Lanes, class Number>
     return;
   }
   for (Index from = first, to = has_interior ? inner_first - 1 : last;; from = inner_last + 1, to = last) {
-    asm("" : "+r"(to));  // Or GCC builds the loop once for each side.
     CNC_INDEPENDENT
     for (Index x = from; x <= to; ++x) step(x);
     if (to == last) break;
