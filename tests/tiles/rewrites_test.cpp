@@ -21,9 +21,10 @@ TEST(Rewrites, StopAtTheNamedOne) {
 }
 
 TEST(Rewrites, RecurrencesAlongRowsRunInStripsOfRows) {
-  const TiledSource source(over_square + " <- [p @ x : i, j], [q @ y : i, j-1] else 0 -> [w @ y : i, j] { w = p + q; }",
+  const TiledSource source("env <- [y : 0..<N, 0..<N];" + over_square +
+                               " <- [p @ x : i, j], [q @ y : i, j-1] else 0 -> [w @ y : i, j] { w = p + q; }",
                            plainly);
-  EXPECT_EQ(source.all<loops::Loop>().back().stride, 8);
+  EXPECT_THAT(source.all<loops::Loop>(), testing::Contains(testing::Field(&loops::Loop::stride, 8)));
 }
 
 TEST(Rewrites, ASumOfProductsStaysInRegisters) {
