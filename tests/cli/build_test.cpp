@@ -71,6 +71,12 @@ TEST_F(Build, MathsNamesNeedNoStd) {
             "wide = 1649267441665\nhalf = 0.5\nown = 21\n");
 }
 
+TEST_F(Build, AbsOfAnUnsignedValueIsThatValueWithAWarning) {
+  const ProcessResult result = cncc({"run", folder.write("g.cnc", scalar_graph("", "abs(1U - 3U) / 4"))});
+  EXPECT_EQ(result.output, "x = 1073741823\n");
+  EXPECT_THAT(result.errors, testing::ContainsRegex("g.cnc:4:[0-9]+: warning: [^\n]*an unsigned value is its own abs"));
+}
+
 TEST_F(Build, NoOptionOverwritesAFileThatItReads) {
   const std::string outer = "[int y];\nenv <- [y];\nuse inner = \"inner\" (x = [y]);\n";
   const std::string inner = scalar_graph("cpp {\n#include \"value.hpp\"\n}", "VALUE");
