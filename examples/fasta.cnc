@@ -12,8 +12,9 @@ struct Reading { bool in_header; char letter; };
 constexpr Reading read_byte(Reading before, std::uint8_t byte) {
   const bool in_header = byte == '>' || byte == ';' || (before.in_header && byte != '\n' && byte != '\r');
   const bool is_binary = byte < ' ' && (byte < '\t' || byte > '\r');
-  if (!in_header && (is_binary || byte == '@'))
+  if (!in_header && (is_binary || byte == '@')) {
     throw std::invalid_argument("this is not FASTA text; is it compressed, or FASTQ?");
+  }
   const char upper = static_cast<char>(byte & ~0x20);
   return {in_header, !in_header && 'A' <= upper && upper <= 'Z' ? upper : '\0'};
 }
