@@ -27,7 +27,7 @@ void add_arriving_sums(const TilePorts& ports, int buffer, const View& into, Poo
   const TileGraph& graph = ports.run.graph;
   const BufferSpace& space = ports.stage.buffers[buffer];
   const Adder adder{pool, *ports.reducer_of(buffer), space.element_size};
-  const auto add = [&](const View& from, const Box& cells) {
+  const auto add = [&](const View& from, const StridedBox& cells) {
     combine_cells(into, from, cells, adder.element_size, adder.reducer);
   };
   ports.for_each_input(buffer, add);

@@ -67,7 +67,7 @@ class CoarseTile {
     }
     for (int buffer = 0; buffer < std::ssize(ports_.stage.buffers); ++buffer) {
       if (item_of(buffer) != wanted.item) continue;
-      ports_.for_each_input(buffer, [&](const View& view, const Box&) { sources.push_back({{}, view}); });
+      ports_.for_each_input(buffer, [&](const View& view, const StridedBox&) { sources.push_back({{}, view}); });
     }
     std::erase_if(sources, [&](const Block& source) {
       Box common = cells;
@@ -100,13 +100,13 @@ class CoarseTile {
       if (item_of(channel.plan->to_buffer) != wanted.item || !intersect(part, delivery.block.view.box)) continue;
       const Tiling& tiling = ports_.run.graph.tiling(channel.plan->from_stage);
       for (const Relation& flow : channel.flows) {
-        flow.scan(part, tiling.points_of(tiling.index(delivery.producer)), ports_.tile.box,
-                  [&](const Box& read) { copy_cells(block.view, delivery.block.view, read, size); });
+        flow.scan_strided(part, tiling.points_of(tiling.index(delivery.producer)), ports_.tile.box,
+                          [&](const StridedBox& read) { copy_cells(block.view, delivery.block.view, read, size); });
       }
     }
     for (int buffer = 0; buffer < std::ssize(ports_.stage.buffers); ++buffer) {
       if (item_of(buffer) != wanted.item) continue;
-      ports_.for_each_input(buffer, [&](const View& from, Box part) {
+      ports_.for_each_input(buffer, [&](const View& from, StridedBox part) {
         if (intersect(part, cells)) copy_cells(block.view, from, part, size);
       });
     }
@@ -202,10 +202,10 @@ class CoarseTile {
   void hand_on(int buffer) const {
     const std::size_t size = ports_.stage.buffers[buffer].element_size;
     std::vector<View> stored;
-    ports_.for_each_output(buffer, [&](const View& into, const Box& cells) {
-      for_each_written(buffer, cells, [&](const Block& block, const Box& part) {
-        copy_cells(into, block.view, part, size);
-        if (ports_.run.offload == nullptr) stored.push_back(part_of(into, part, size));
+    ports_.for_each_output(buffer, [&](const View& into, const StridedBox& cells) {
+      for_each_written(buffer, cells.box, [&](const Block& block, const Box& part) {
+        if (StridedBox held = cells; intersect(held, part)) copy_cells(into, block.view, held, size);
+        if (ports_.run.offload == nullptr && cells.dense()) stored.push_back(part_of(into, part, size));
       });
     });
     Outbox& outbox = ports_.outboxes[buffer];

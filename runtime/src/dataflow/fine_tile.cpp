@@ -87,19 +87,21 @@ void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
 
   Outbox& outbox = ports.outboxes[buffer];
   streams_.open(buffer, ports.tile.box, pool_, buffers_[buffer]);
-  ports.for_each_source(buffer, [&](const View& from, const Box& cells) { streams_.add_load(buffer, from, cells); });
-  ports.for_each_output(buffer, [&](const View& into, const Box& cells) { streams_.add_store(buffer, into, cells); });
+  ports.for_each_source(buffer,
+                        [&](const View& from, const StridedBox& cells) { streams_.add_load(buffer, from, cells); });
+  ports.for_each_output(buffer,
+                        [&](const View& into, const StridedBox& cells) { streams_.add_store(buffer, into, cells); });
   (large ? separate_faces : merge_requests)(outbox.requests);
   for (const Box& cells : outbox.requests) {
     std::optional<Block> block = recipe == nullptr ? take_over_face(ports, buffer, cells) : std::nullopt;
     if (!block)
       block = allocate_block(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells));
-    streams_.add_store(buffer, outbox.exports.emplace_back(std::move(*block)).view, cells);
+    streams_.add_store(buffer, outbox.exports.emplace_back(std::move(*block)).view, StridedBox(cells));
   }
 
   if (recipe == nullptr) return;
   Recipe& recorded = recipe->emplace(Recipe{ports.tile.box.lo, streams_.plan(buffer), {}, {}});
-  ports.for_each_source(buffer, [&](const View& from, const Box&) { recorded.sources.push_back(from); });
+  ports.for_each_source(buffer, [&](const View& from, const StridedBox&) { recorded.sources.push_back(from); });
   for (const Block& block : outbox.exports) recorded.exports.push_back(block.view);
 }
 
@@ -181,7 +183,9 @@ void FineTiles::open_whole(const TilePorts& ports, int buffer) {
     reducer->reset(block.memory.data(), static_cast<Index>(volume(cells.box)));
     add_arriving_sums(ports, buffer, block.view, pool_);
   } else {
-    ports.for_each_source(buffer, [&](const View& from, const Box& part) { copy_cells(block.view, from, part, space.element_size); });
+    ports.for_each_source(buffer, [&](const View& from, const StridedBox& part) {
+      copy_cells(block.view, from, part, space.element_size);
+    });
   }
   for (const auto& [rim, part] : rims)
     fill_rim(ports.run.program, ports.run.arguments, rim, block.view, part, space.element_size);
@@ -195,7 +199,8 @@ void FineTiles::export_whole(const TilePorts& ports, int buffer) {
   const View& view = buffers_[buffer];
   const std::size_t size = ports.stage.buffers[buffer].element_size;
   if (!memories_[buffer]) return;
-  ports.for_each_output(buffer, [&](const View& into, const Box& cells) { copy_cells(into, view, cells, size); });
+  ports.for_each_output(buffer,
+                        [&](const View& into, const StridedBox& cells) { copy_cells(into, view, cells, size); });
 
   const double small = volume(view.box) / 4;
   std::erase_if(outbox.requests, [&](const Box& cells) { return volume(cells) > small; });
@@ -222,8 +227,8 @@ Index FineTiles::run(const TilePorts& ports) {
     }
   }
 
-  const Index steps = ports.run.stages[ports.tile.stage].run(
-      {&ports.run.arguments, &ports.tile.box, buffers_.data(), &streams_});
+  const Index steps =
+      ports.run.stages[ports.tile.stage].run({&ports.run.arguments, &ports.tile.box, buffers_.data(), &streams_});
   ports.deliveries.clear();
 
   for (int buffer = 0; buffer < count; ++buffer) {

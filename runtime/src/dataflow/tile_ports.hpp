@@ -32,8 +32,8 @@ struct TilePorts {
     return reducer < 0 ? nullptr : &run.program.reducers[reducer];
   }
 
-  // Calls visit(view, cells) for all that other tiles give the buffer, from either the channels that are whole or the
-  // rest.
+  // Calls visit(view, strided box) for all that other tiles give the buffer, from either the channels that are whole or
+  // the rest.
   void for_each_delivered(int buffer, bool exact, const auto& visit) const {
     const Problem& problem = run.graph.problem();
 
@@ -43,13 +43,13 @@ struct TilePorts {
       if (channel.to_buffer != buffer || exact == problem.channels[delivery.channel].whole) continue;
       const View& view = delivery.block.view;
       if (!exact) {
-        visit(view, view.box);
+        visit(view, StridedBox(view.box));
         continue;
       }
       const Tiling& tiling = run.graph.tiling(channel.from_stage);
       const Box producer = tiling.points_of(tiling.index(delivery.producer));
       for (const Relation& write : source.writes) {
-        write.scan(view.box, producer, {}, [&](const Box& cells) { visit(view, cells); });
+        write.scan_strided(view.box, producer, {}, [&](const StridedBox& cells) { visit(view, cells); });
       }
     }
   }
@@ -59,8 +59,8 @@ struct TilePorts {
       const Hull wanted = read_cells(use.relations, tile.box);
       if (!wanted.any) continue;
       for (const Relation& piece : run.graph.problem().input_cells[use.array]) {
-        piece.scan(wanted.box, [&](const Box& cells) {
-          visit(run.arrays.input(use.array).view(run.arguments.inputs[use.array], cells), cells);
+        piece.scan_strided(wanted.box, [&](const StridedBox& cells) {
+          visit(run.arrays.input(use.array).view(run.arguments.inputs[use.array], cells.box), cells);
         });
       }
     }
@@ -76,8 +76,8 @@ struct TilePorts {
     for (const ArrayUse& use : stage.buffers[buffer].outputs) {
       for (const Relation& relation : use.relations) {
         if (!overlap(tile.box, relation.bounds().writer)) continue;
-        relation.scan(relation.bounds().cells, tile.box, {}, [&](const Box& cells) {
-          visit(run.arrays.output(use.array).view(run.arguments.outputs[use.array], cells), cells);
+        relation.scan_strided(relation.bounds().cells, tile.box, {}, [&](const StridedBox& cells) {
+          visit(run.arrays.output(use.array).view(run.arguments.outputs[use.array], cells.box), cells);
         });
       }
     }

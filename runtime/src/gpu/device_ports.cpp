@@ -83,9 +83,9 @@ DeviceBlock DevicePorts::borrow(const Sources& sources, const Box& box, std::siz
 
 Hull DevicePorts::find_outputs(int buffer, std::vector<Piece>& pieces) const {
   Hull hull;
-  ports_.for_each_output(buffer, [&](const View& into, const Box& cells) {
-    pieces.push_back({into, cells});
-    hull.add(cells);
+  ports_.for_each_output(buffer, [&](const View& into, const StridedBox& cells) {
+    for_each_dense(cells, [&](const Box& part) { pieces.push_back({into, part}); });
+    hull.add(cells.box);
   });
   return hull;
 }

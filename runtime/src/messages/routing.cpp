@@ -1,9 +1,10 @@
 // A letter's words are its tile's stage and number, then for each parcel: its buffer, its innermost axis, its bounds,
-// a count of runs, each run's position and length, and, unless they are enclosed, their values padded to a word.
+// a count of runs, each run's four numbers, and, unless they are enclosed, their values padded to a word.
 #include "messages/routing.hpp"
 
 #include <cstring>
-#include <string>
+
+#include "storage/cell_runs.hpp"
 
 namespace cnc {
 namespace {
@@ -17,16 +18,9 @@ Index words_for(Index bytes) { return ceil_div(bytes, sizeof(Index)); }
 // The cells of a parcel that are read. It keeps the innermost axis that it has at its source, so that copies go by
 // whole rows and the kernel that reads it finds the layout that it would on one rank.
 struct Contents {
-  struct Run {
-    Index first = 0;
-    Index count = 0;
-
-    bool operator==(const Run&) const = default;
-  };
-
   Parcel parcel;
   int inner = -1;  // None if it has one cell.
-  std::vector<Run> runs;
+  std::vector<CellRun> runs;
 
   bool operator==(const Contents& other) const {
     return parcel.buffer == other.parcel.buffer && contains(parcel.cells, other.parcel.cells) &&
@@ -34,11 +28,11 @@ struct Contents {
   }
 
   [[nodiscard]] Index cells() const { return static_cast<Index>(volume(parcel.cells)); }
-  [[nodiscard]] bool whole() const { return runs.front().count == cells(); }
+  [[nodiscard]] bool whole() const { return runs.front().length == cells(); }
 
   [[nodiscard]] Index values() const {
     Index values = 0;
-    for (const Run& run : runs) values += run.count;
+    for (const CellRun& run : runs) values += run.length * run.repeats;
     return values;
   }
 
@@ -74,37 +68,32 @@ int innermost_axis(const View& view, const Box& cells) {
   return inner;
 }
 
-// Sorted, disjoint and as long as can be. A slanted face is many thin boxes, whose rows would take long to sort.
-std::vector<Contents::Run> runs_of(const std::vector<Box>& boxes, const Contents& contents) {
-  std::string marks(contents.cells(), '0');
-  std::byte read{'1'};
-  const View dense = contents.dense_view(reinterpret_cast<std::byte*>(marks.data()));
-  for (const Box& box : boxes) copy_cells(dense, {&read, box, {}}, box, 1);
-
-  std::vector<Contents::Run> runs;
-  for (std::size_t first = marks.find('1'); first != std::string::npos;) {
-    const std::size_t end = std::min(marks.find('0', first), marks.size());
-    runs.push_back({static_cast<Index>(first), static_cast<Index>(end - first)});
-    first = marks.find('1', end);
+// Copies a run's values between two places in which its repeats are those many cells apart.
+void copy_run(std::byte* into, Index into_period, const std::byte* from, Index from_period, const CellRun& run,
+              Index size) {
+  if (run.length == 1) {
+    copy_row(into, into_period * size, from, from_period * size, run.repeats, size);
+    return;
   }
-  return runs;
+  for (Index repeat = 0; repeat < run.repeats; ++repeat)
+    std::memcpy(into + repeat * into_period * size, from + repeat * from_period * size, run.length * size);
 }
 
 Contents contents_of(const Problem& problem, const Tile& tile, const std::vector<Edge>& edges, const Parcel& parcel,
                      const View& source) {
   Contents contents{parcel, innermost_axis(source, parcel.cells)};
-  std::vector<Box> read;
+  std::vector<StridedBox> read;
   for (const Edge& edge : edges) {
     Box cells = edge.cells;
     if (source_buffer(problem, edge) != parcel.buffer || !intersect(cells, parcel.cells)) continue;
     for (const Relation& flow : problem.channels[edge.channel].flows) {
-      flow.scan(cells, tile.box, edge.tile.box, [&](const Box& part) { read.push_back(part); });
-      if (read.empty() || !contains(read.back(), parcel.cells)) continue;
+      flow.scan_strided(cells, tile.box, edge.tile.box, [&](const StridedBox& part) { read.push_back(part); });
+      if (read.empty() || !read.back().dense() || !contains(read.back().box, parcel.cells)) continue;
       contents.runs = {{0, contents.cells()}};
       return contents;
     }
   }
-  contents.runs = runs_of(read, contents);
+  contents.runs = runs_of(read, contents.dense_view(nullptr));
   return contents;
 }
 
@@ -121,7 +110,10 @@ void copy_values(std::byte* into, const Contents& contents, const View& source, 
     copy_cells(contents.dense_view(scratch.data()), source, cells, size);
     dense = scratch.data();
   }
-  for (const auto [first, count] : contents.runs) into = std::copy_n(dense + first * size, count * size, into);
+  for (const CellRun& run : contents.runs) {
+    copy_run(into, run.length, dense + run.first * size, run.period, run, size);
+    into += run.length * run.repeats * size;
+  }
 }
 
 void write_parcel(Letter& letter, const Contents& contents, const Block& source, Index size, Pool& pool) {
@@ -130,7 +122,7 @@ void write_parcel(Letter& letter, const Contents& contents, const Block& source,
   words.insert(words.end(), {contents.parcel.buffer, contents.inner});
   for (int axis = 0; axis < cells.rank; ++axis) words.insert(words.end(), {cells.lo[axis], cells.hi[axis]});
   words.push_back(std::ssize(contents.runs));
-  for (const auto [first, count] : contents.runs) words.insert(words.end(), {first, count});
+  for (const CellRun& run : contents.runs) words.insert(words.end(), {run.first, run.length, run.repeats, run.period});
   letter.values += contents.values();
 
   const auto bytes = static_cast<std::size_t>(contents.values() * size);
@@ -165,7 +157,7 @@ class LetterReader {
       cells.hi[axis] = word();
     }
     contents.runs.resize(word());
-    for (Contents::Run& run : contents.runs) run = {word(), word()};
+    for (CellRun& run : contents.runs) run = {word(), word(), word(), word()};
     Block block = values(contents, buffer);
     block.memory.label(problem_.plan.items[buffer.plan->item].name);
     return {contents.parcel.buffer, std::move(block)};
@@ -188,9 +180,9 @@ class LetterReader {
     if (const int reducer = problem_.plan.items[buffer.plan->item].reducer; reducer >= 0 && !contents.whole()) {
       program_.reducers[reducer].reset(memory.data(), contents.cells());
     }
-    for (const auto [first, count] : contents.runs) {
-      std::memcpy(memory.data() + first * size, from, count * size);
-      from += count * size;
+    for (const CellRun& run : contents.runs) {
+      copy_run(memory.data() + run.first * size, run.period, from, run.length, run, size);
+      from += run.length * run.repeats * size;
     }
     return {memory, contents.dense_view(memory.data())};
   }

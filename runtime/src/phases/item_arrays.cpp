@@ -97,8 +97,8 @@ void ItemArrays::load_input(Crew& crew, int input) const {
   const CellLayout& layout = run_.arrays.input(input);
   for (const Relation& piece : problem_.input_cells[input]) {
     share_out(crew, item, piece.bounds().cells, [&](int slot, const Box& part) {
-      piece.scan(part, [&](const Box& cells) {
-        const View from = layout.view(run_.arguments.inputs[input], cells);
+      piece.scan_strided(part, [&](const StridedBox& cells) {
+        const View from = layout.view(run_.arguments.inputs[input], cells.box);
         if (reducer < 0) {
           copy_cells(view(item, slot), from, cells, layout.element_size());
         } else {
@@ -131,8 +131,9 @@ void ItemArrays::store(Crew& crew) const {
       Box wanted = made.box;
       if (!piece.narrow(wanted)) continue;
       share_out(crew, item, wanted, [&](int slot, const Box& part) {
-        piece.scan(part, [&](const Box& cells) {
-          copy_cells(layout.view(run_.arguments.outputs[output], cells), view(item, slot), cells, layout.element_size());
+        piece.scan_strided(part, [&](const StridedBox& cells) {
+          copy_cells(layout.view(run_.arguments.outputs[output], cells.box), view(item, slot), cells,
+                     layout.element_size());
         });
       });
     }

@@ -58,7 +58,7 @@ void choose_whole_channels(const StageSpace& stage, Problem& problem) {
 CoarseSpace coarse_space(const CoarseStagePlan& plan, int rank, const Problem& problem) {
   Hull hull;
   for (const Relation& piece : relations_of(plan.bounding_box, rank, problem.sizes)) {
-    piece.scan(everything(rank), [&](const Box& points) { hull.add(points); });
+    piece.scan_strided(everything(rank), [&](const StridedBox& points) { hull.add(points.box); });
   }
   CoarseSpace space{hull.any ? hull.box : everything(rank), relations_of(plan.instances, rank, problem.sizes), {}};
   for (const CoarsePlan& step : plan.steps) {
@@ -164,7 +164,8 @@ std::vector<Relation> rim_pieces(const RimPlan& rim, const Hull& item, std::span
     Box around = item.box;
     for (int dimension = 0; dimension < around.rank; ++dimension) {
       const auto uses = [&](const AffineRow& row) { return row[dimension] != 0; };
-      if (std::ranges::none_of(polytope.equalities, uses) && std::ranges::none_of(polytope.inequalities, uses)) continue;
+      if (std::ranges::none_of(polytope.equalities, uses) && std::ranges::none_of(polytope.inequalities, uses))
+        continue;
       around.lo[dimension] -= widest_rim;
       around.hi[dimension] += widest_rim;
     }

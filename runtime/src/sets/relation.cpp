@@ -135,6 +135,10 @@ bool Relation::narrow(Box& cells) const {
 }
 
 void Relation::scan(const Box& cells, const Box& writer, const Box& reader, const BoxVisitor& visit) const {
+  scan_strided(cells, writer, reader, [&](const StridedBox& part) { for_each_dense(part, visit); });
+}
+
+void Relation::scan_strided(const Box& cells, const Box& writer, const Box& reader, const StridedVisitor& visit) const {
   Intervals intervals;
   if (!load(cells, writer, reader, intervals)) return;
   std::vector<Constraint> binding;

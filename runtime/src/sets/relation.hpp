@@ -1,12 +1,12 @@
 // A convex set of cells, each with the point that writes it, the point that reads it, both or neither.
 #pragma once
 
-#include <functional>
 #include <span>
 #include <vector>
 
 #include "model/plan.hpp"
 #include "sets/constraints.hpp"
+#include "sets/strided_box.hpp"
 
 namespace cnc {
 
@@ -16,8 +16,6 @@ struct Ends {
   Box writer;
   Box reader;
 };
-
-using BoxVisitor = std::function<void(const Box&)>;
 
 class Relation {
  public:
@@ -42,6 +40,12 @@ class Relation {
   bool narrow(Box& cells) const;
 
   // Visits disjoint boxes that hold exactly the cells that have a triple within the boxes.
+  void scan_strided(const Box& cells, const Box& writer, const Box& reader, const StridedVisitor& visit) const;
+  void scan_strided(const Box& cells, const StridedVisitor& visit) const {
+    scan_strided(cells, bounds_.writer, bounds_.reader, visit);
+  }
+
+  // The same cells as dense boxes, of which a set with gaps has many.
   void scan(const Box& cells, const Box& writer, const Box& reader, const BoxVisitor& visit) const;
   void scan(const Box& cells, const BoxVisitor& visit) const { scan(cells, bounds_.writer, bounds_.reader, visit); }
 

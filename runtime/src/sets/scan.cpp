@@ -1,36 +1,27 @@
 #include "sets/scan.hpp"
 
+#include "sets/existentials.hpp"
+
 namespace cnc {
 namespace {
 
-constexpr std::size_t most_combinations = 64;
+constexpr Index most_residue_classes = 4096;
 
-// Fourier-Motzkin. It keeps exactly the integer solutions if all lower or all upper bounds have a unit factor.
-void eliminate_if_exact(std::vector<Constraint>& constraints, const Intervals& intervals, int variable) {
-  std::vector<Constraint> lower{{{{variable, 1}}, -intervals[variable].lo}};
-  std::vector<Constraint> upper{{{{variable, -1}}, intervals[variable].hi}};
-  for (const Constraint& constraint : constraints) {
-    const Index factor = constraint.factor(variable);
-    if (factor != 0 && constraint.equality) return;
-    if (factor != 0) (factor > 0 ? lower : upper).push_back(constraint);
-  }
-  const auto unit = [&](const Constraint& constraint) { return std::abs(constraint.factor(variable)) == 1; };
-  if (!std::ranges::all_of(lower, unit) && !std::ranges::all_of(upper, unit)) return;
-  if (lower.size() * upper.size() > most_combinations) return;
+// Within these, the arithmetic on residues stays far from overflow.
+constexpr Index largest_split_factor = Index{1} << 16;
+constexpr Index largest_split_value = Index{1} << 36;
 
-  std::erase_if(constraints, [&](const Constraint& constraint) { return constraint.factor(variable) != 0; });
-  for (const Constraint& low : lower) {
-    for (const Constraint& high : upper) {
-      Constraint both = combine(-high.factor(variable), low, low.factor(variable), high);
-      if (!both.implied_by(intervals)) constraints.push_back(std::move(both));
-    }
-  }
-}
+// The cells period * x + residue, where x is what the constraints speak of.
+struct ResidueClass {
+  Point period{};
+  Point residue{};
+};
 
+// Lists the boxes of one class, by fixing variables until the rest are free.
 class Scanner {
  public:
-  Scanner(const std::vector<Constraint>& constraints, int rank, const std::function<void(const Box&)>& visit)
-      : constraints_(constraints), rank_(rank), visit_(visit) {}
+  Scanner(const std::vector<Constraint>& constraints, int rank, const ResidueClass& cells, const StridedVisitor& visit)
+      : constraints_(constraints), rank_(rank), cells_(cells), visit_(visit) {}
 
   void scan(Intervals intervals) const {
     if (!propagate(constraints_, intervals)) return;
@@ -42,10 +33,11 @@ class Scanner {
         scan(intervals);
       }
     } else if (variable == none || solvable(intervals)) {
-      Box box{.rank = rank_, .lo = {}, .hi = {}};
+      StridedBox box(uniform_box(rank_, 0, 0));
       for (int axis = 0; axis < rank_; ++axis) {
-        box.lo[axis] = intervals[axis].lo;
-        box.hi[axis] = intervals[axis].hi;
+        const Index period = cells_.period[axis];
+        const Index residue = cells_.residue[axis];
+        box.set_axis(axis, period * intervals[axis].lo + residue, period * intervals[axis].hi + residue, period);
       }
       visit_(box);
     }
@@ -95,22 +87,82 @@ class Scanner {
 
   const std::vector<Constraint>& constraints_;
   int rank_;
-  const std::function<void(const Box&)>& visit_;
+  const ResidueClass& cells_;
+  const StridedVisitor& visit_;
 };
+
+bool is_modest(std::span<const Constraint> constraints, const Intervals& intervals) {
+  return std::ranges::all_of(constraints, [&](const Constraint& constraint) {
+    return std::ranges::all_of(constraint.terms, [&](const Constraint::Term& term) {
+      const auto [lo, hi] = intervals[term.variable];
+      return std::abs(term.factor) <= largest_split_factor && std::max(-lo, hi) <= largest_split_value;
+    });
+  });
+}
+
+// Replaces x by period * x + residue.
+void substitute_class(std::vector<Constraint>& constraints, Intervals& intervals, int rank, const ResidueClass& inner) {
+  for (Constraint& constraint : constraints) {
+    for (auto& [variable, factor] : constraint.terms) {
+      if (variable >= rank) break;
+      constraint.constant += factor * inner.residue[variable];
+      factor *= inner.period[variable];
+    }
+  }
+  for (int axis = 0; axis < rank; ++axis) {
+    intervals[axis] = {ceil_div(intervals[axis].lo - inner.residue[axis], inner.period[axis]),
+                       floor_div(intervals[axis].hi - inner.residue[axis], inner.period[axis])};
+  }
+}
+
+// Splits the cells into classes in which an existential variable goes away, until none is left or none will go.
+void scan_class(std::vector<Constraint> constraints, Intervals intervals, int rank, const ResidueClass& cells,
+                Index most_classes, const StridedVisitor& visit) {
+  std::optional<Point> periods;
+  eliminate_existentials(constraints, intervals, rank);
+  if (has_existentials(constraints, rank)) {
+    if (!propagate(constraints, intervals)) return;
+    if (is_modest(constraints, intervals)) {
+      simplify(constraints, intervals);
+      eliminate_existentials(constraints, intervals, rank);
+      if (is_modest(constraints, intervals)) periods = periods_of(constraints, rank, most_classes);
+    }
+  }
+  if (!periods) {
+    Scanner(constraints, rank, cells, visit).scan(intervals);
+    return;
+  }
+
+  // A class is named by its first value, so an axis that is shorter than its period has no empty ones.
+  Box firsts = uniform_box(rank, 0, 0);
+  for (int axis = 0; axis < rank; ++axis) {
+    if ((*periods)[axis] == 1) continue;
+    firsts.lo[axis] = intervals[axis].lo;
+    firsts.hi[axis] = std::min(intervals[axis].hi, intervals[axis].lo + (*periods)[axis] - 1);
+    most_classes /= (*periods)[axis];
+  }
+  ResidueClass inner{*periods, firsts.lo};
+  do {
+    std::vector<Constraint> own = constraints;
+    Intervals own_intervals = intervals;
+    substitute_class(own, own_intervals, rank, inner);
+    simplify(own, own_intervals);
+    ResidueClass both = cells;
+    for (int axis = 0; axis < rank; ++axis) {
+      both.residue[axis] += cells.period[axis] * inner.residue[axis];
+      both.period[axis] *= inner.period[axis];
+    }
+    scan_class(std::move(own), own_intervals, rank, both, most_classes, visit);
+  } while (advance(inner.residue, firsts));
+}
 
 }  // namespace
 
 void scan_solutions(std::vector<Constraint> constraints, const Intervals& intervals, int rank,
-                    const std::function<void(const Box&)>& visit) {
-  int last = -1;
-  for (const Constraint& constraint : constraints) {
-    if (!constraint.terms.empty()) last = std::max(last, constraint.terms.back().variable);
-  }
-  for (int variable = last; variable >= rank; --variable) {
-    const auto uses = [&](const Constraint& constraint) { return constraint.factor(variable) != 0; };
-    if (std::ranges::any_of(constraints, uses)) eliminate_if_exact(constraints, intervals, variable);
-  }
-  Scanner(constraints, rank, visit).scan(intervals);
+                    const StridedVisitor& visit) {
+  ResidueClass all;
+  all.period.fill(1);
+  scan_class(std::move(constraints), intervals, rank, all, most_residue_classes, visit);
 }
 
 }  // namespace cnc

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/errors.hpp"
+#include "storage/cell_runs.hpp"
 
 namespace cnc {
 namespace {
@@ -32,18 +33,33 @@ class RunSet {
  public:
   explicit RunSet(const CellLayout& layout) : layout_(layout) {}
 
-  void add(const Box& cells) {
-    if (joined_.any && !adjoin(joined_.box, cells)) cut();
-    joined_.add(cells);
+  void add(const StridedBox& cells) {
+    if (cells.dense()) {
+      join(cells.box);
+    } else {
+      strided_.push_back(cells);
+    }
+  }
+
+  // Ends a group of boxes that may fill each other's gaps, as the two colours of a tile do.
+  void end_group() {
+    for_each_joined(strided_, [&](const Box& cells) { join(cells); });
+    strided_.clear();
   }
 
   std::vector<ElementRun> finish() {
+    end_group();
     if (joined_.any) cut();
     merge();
     return std::move(runs_);
   }
 
  private:
+  void join(const Box& cells) {
+    if (joined_.any && !adjoin(joined_.box, cells)) cut();
+    joined_.add(cells);
+  }
+
   void cut() {
     layout_.add_runs(joined_.box, runs_);
     joined_.any = false;
@@ -65,6 +81,7 @@ class RunSet {
   }
 
   const CellLayout& layout_;
+  std::vector<StridedBox> strided_;
   Hull joined_;
   std::vector<ElementRun> runs_;
   std::size_t merged_ = 0;
@@ -158,7 +175,7 @@ void Arrays::for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,
   }
 }
 
-void Arrays::scan_fill(std::size_t fill, const BoxVisitor& visit) const {
+void Arrays::scan_fill(std::size_t fill, const StridedVisitor& visit) const {
   const std::vector<Relation>& pieces = problem_.fill_cells[fill];
   Hull hull;
   for (const Relation& piece : pieces) hull.add(piece.bounds().cells);
@@ -174,18 +191,19 @@ void Arrays::scan_fill(std::size_t fill, const BoxVisitor& visit) const {
   } else if (rank_ > 0) {
     return;
   }
-  for (const Relation& piece : pieces) piece.scan(share, visit);
+  for (const Relation& piece : pieces) piece.scan_strided(share, visit);
 }
 
 std::vector<ElementRun> Arrays::needed(int input) const {
   if (ranks_ == 1) return whole(this->input(input));
   RunSet runs(this->input(input));
-  const auto add = [&](const Box& cells) { runs.add(cells); };
+  const auto add = [&](const StridedBox& cells) { runs.add(cells); };
   std::set<std::pair<Point, Point>> seen;
   for_each_use(input, &BufferSpace::inputs, [&](const Tile& tile, const ArrayUse& use) {
     const Hull cells = read_cells(use.relations, tile.box);
     if (!cells.any || !seen.emplace(cells.box.lo, cells.box.hi).second) return;
-    for (const Relation& piece : problem_.input_cells[input]) piece.scan(cells.box, add);
+    for (const Relation& piece : problem_.input_cells[input]) piece.scan_strided(cells.box, add);
+    runs.end_group();
   });
   for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {
     if (problem_.plan.fills[fill].input == input) scan_fill(fill, add);
@@ -196,9 +214,10 @@ std::vector<ElementRun> Arrays::needed(int input) const {
 std::vector<ElementRun> Arrays::stored(int output) const {
   if (ranks_ == 1) return whole(this->output(output));
   RunSet runs(this->output(output));
-  const auto add = [&](const Box& cells) { runs.add(cells); };
+  const auto add = [&](const StridedBox& cells) { runs.add(cells); };
   for_each_use(output, &BufferSpace::outputs, [&](const Tile& tile, const ArrayUse& use) {
-    for (const Relation& relation : use.relations) relation.scan(relation.bounds().cells, tile.box, {}, add);
+    for (const Relation& relation : use.relations) relation.scan_strided(relation.bounds().cells, tile.box, {}, add);
+    runs.end_group();
   });
   for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {
     if (problem_.plan.fills[fill].output == output) scan_fill(fill, add);
@@ -211,17 +230,17 @@ void Arrays::fill(const Program& program, const Arguments& arguments) const {
     const FillPlan& fill = problem_.plan.fills[index];
     const CellLayout& layout = output(fill.output);
     std::byte* value = nullptr;  // The first cell that takes the `else`.
-    scan_fill(index, [&](const Box& cells) {
-      const View into = layout.view(arguments.outputs[fill.output], cells);
+    scan_fill(index, [&](const StridedBox& cells) {
+      const View into = layout.view(arguments.outputs[fill.output], cells.box);
       if (fill.input >= 0) {
-        copy_cells(into, input(fill.input).view(arguments.inputs[fill.input], cells), cells, layout.element_size());
+        copy_cells(into, input(fill.input).view(arguments.inputs[fill.input], cells.box), cells, layout.element_size());
         return;
       }
       if (value == nullptr) {
         value = into.data;
         program.output_fallbacks[fill.output](arguments, value);
       }
-      copy_cells(into, {value, cells, {}}, cells, layout.element_size());
+      copy_cells(into, {value, cells.box, {}}, cells, layout.element_size());
     });
   }
 }

@@ -51,7 +51,11 @@ class ArrayLayouts {
 class Arrays : public ArrayLayouts {
  public:
   Arrays(const Signature& signature, const TileGraph& graph, int rank, int ranks)
-      : ArrayLayouts(signature, graph.problem()), graph_(graph), problem_(graph.problem()), rank_(rank), ranks_(ranks) {}
+      : ArrayLayouts(signature, graph.problem()),
+        graph_(graph),
+        problem_(graph.problem()),
+        rank_(rank),
+        ranks_(ranks) {}
 
   [[nodiscard]] std::vector<ElementRun> needed(int input) const;
   [[nodiscard]] std::vector<ElementRun> stored(int output) const;
@@ -60,7 +64,7 @@ class Arrays : public ArrayLayouts {
   void fill(const Program& program, const Arguments& arguments) const;
 
  private:
-  void scan_fill(std::size_t fill, const BoxVisitor& visit) const;
+  void scan_fill(std::size_t fill, const StridedVisitor& visit) const;
 
   // Calls `visit` with each of this rank's tiles that may touch the array, and the way in which it does.
   void for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,

@@ -128,6 +128,21 @@ void combine_cells(const View& into, const View& from, const Box& box, std::size
   });
 }
 
+void copy_cells(const View& into, const View& from, const StridedBox& cells, std::size_t element_size) {
+  if (cells.dense()) {
+    copy_cells(into, from, cells.box, element_size);
+    return;
+  }
+  copy_cells(packed_view(into, cells, element_size), packed_view(from, cells, element_size), cells.packed(),
+             element_size);
+}
+
+void combine_cells(const View& into, const View& from, const StridedBox& cells, std::size_t element_size,
+                   const Reducer& reducer) {
+  combine_cells(packed_view(into, cells, element_size), packed_view(from, cells, element_size), cells.packed(),
+                element_size, reducer);
+}
+
 void spread_first_cell(const View& view, const Box& box, std::size_t element_size) {
   const std::byte* const first = address(view, box.lo, element_size);
   std::vector<std::byte> value(first, first + element_size);

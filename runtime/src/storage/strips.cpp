@@ -1,6 +1,7 @@
 #include "storage/strips.hpp"
 
 #include <cstring>
+#include <numeric>
 
 namespace cnc {
 namespace {
@@ -85,38 +86,65 @@ PlaneStreams::Shape PlaneStreams::shape(const Box& cells) const {
   return shape;
 }
 
-void PlaneStreams::add(int buffer, const View& outside, Box cells, StreamPlan::Strips& strips) {
-  Lane& lane = lanes_[buffer];
+void PlaneStreams::add(int buffer, const View& outside, StridedBox cells, StreamPlan::Strips& strips) {
   add_block(buffer, outside.data);
-  if (!intersect(cells, lane.view->box)) return;
-  const auto size = static_cast<Index>(lane.element_size);
-  const auto [solved, inner, outer] = shape(cells);
-  View plane = *lane.view;
-  plane.stride[stage_->plan->loops.front()] = 0;
+  if (intersect(cells, lanes_[buffer].view->box)) add_strips(lanes_[buffer], outside, cells, strips);
+}
 
+void PlaneStreams::add_strips(const Lane& lane, const View& outside, const StridedBox& cells,
+                              StreamPlan::Strips& strips) const {
+  const StagePlan& plan = *stage_->plan;
   Strip strip{.block = lane.blocks.size() - 1};
-  strip.solved = {extent(cells, solved), 1, plane.stride[solved] * size, outside.stride[solved] * size};
-  Box starts = cells;
-  starts.hi[solved] = starts.lo[solved];
-  for (const auto& [axis, step] : {std::pair{inner, &strip.inner}, std::pair{outer, &strip.outer}}) {
-    if (axis < 0) continue;
-    const Index wave = stage_->plan->wave[axis];
-    *step = {extent(cells, axis), wave, plane.stride[axis] * size - wave * strip.solved.scratch,
-             outside.stride[axis] * size - wave * strip.solved.outside};
-    starts.hi[axis] = starts.lo[axis];
+  for (const int axis : plan.loops) {
+    if (plan.wave[axis] != 0 && cells.step[axis] > 1) strip.period = std::lcm(strip.period, cells.step[axis]);
+  }
+  // The solved axis can make up for another axis of the wave only if they have the same step.
+  for (const int axis : plan.loops) {
+    const Index step = cells.step[axis];
+    if (plan.wave[axis] == 0 || step == strip.period || extent(cells.box, axis) == 1) continue;
+    const Index last = std::min(cells.box.hi[axis], cells.box.lo[axis] + strip.period - 1);
+    for (Index first = cells.box.lo[axis]; first <= last; first += step) {
+      StridedBox part = cells;
+      part.set_axis(axis, first, cells.box.hi[axis], strip.period);
+      add_strips(lane, outside, part, strips);
+    }
+    return;
   }
 
-  Point cell = starts.lo;
+  const auto size = static_cast<Index>(lane.element_size);
+  Box starts = cells.packed();
+  const auto [solved, inner, outer] = shape(starts);
+  View plane = *lane.view;
+  plane.stride[plan.loops.front()] = 0;
+  const auto step_along = [&](int axis) {
+    const Index bytes = cells.step[axis] * size;
+    const Strip::Step step{extent(starts, axis), plan.wave[axis], plane.stride[axis] * bytes,
+                           outside.stride[axis] * bytes};
+    starts.hi[axis] = starts.lo[axis];
+    return step;
+  };
+  strip.solved = step_along(solved);
+  for (const auto& [axis, step] : {std::pair{inner, &strip.inner}, std::pair{outer, &strip.outer}}) {
+    if (axis < 0) continue;
+    *step = step_along(axis);
+    step->scratch -= step->wave * strip.solved.scratch;
+    step->outside -= step->wave * strip.solved.outside;
+  }
+
+  Point start = starts.lo;
   do {
+    Point cell = start;
+    for (int axis = 0; axis < starts.rank; ++axis)
+      cell[axis] += (start[axis] - starts.lo[axis]) * (cells.step[axis] - 1);
     strip.first_wave = wave_of(cell) - lane.first_wave;
     strip.last_wave = strip.first_wave;
     for (const Strip::Step& step : {strip.solved, strip.outer, strip.inner})
-      strip.last_wave += step.wave * (step.count - 1);
+      strip.last_wave += strip.period * step.wave * (step.count - 1);
     strip.scratch = address(plane, cell, lane.element_size) - plane.data;
     strip.outside = address(outside, cell, lane.element_size) - outside.data;
     strips.all.push_back(strip);
     strips.first_wave = std::min(strips.first_wave, strip.first_wave);
-  } while (advance(cell, starts));
+  } while (advance(start, starts));
 }
 
 template <bool Loading>
@@ -159,7 +187,11 @@ void PlaneStreams::move(Lane& lane, const StreamPlan::Strips& strips, Cursor& cu
     if (strip.last_wave <= wave && index == cursor.finished) ++cursor.finished;
     if (wave < strip.first_wave || wave > strip.last_wave) continue;
 
-    const Index ahead = wave - strip.first_wave;
+    Index ahead = wave - strip.first_wave;
+    if (strip.period > 1) {
+      if (ahead % strip.period != 0) continue;
+      ahead /= strip.period;
+    }
     std::byte* scratch = plane + strip.scratch + ahead * strip.solved.scratch;
     std::byte* outside = lane.blocks[strip.block] + strip.outside + ahead * strip.solved.outside;
     for (Index row = 0, left = ahead; row < strip.outer.count && left >= 0;

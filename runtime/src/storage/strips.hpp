@@ -21,6 +21,7 @@ struct Strip {
 
   Index first_wave = 0;
   Index last_wave = 0;
+  Index period = 1;   // Only every period-th wave has cells. The steps count waves in periods.
   Index scratch = 0;  // Within a plane.
   std::size_t block = 0;
   Index outside = 0;  // Within that block.
@@ -49,8 +50,10 @@ class PlaneStreams final : public Streams {
   void open(int buffer, const Box& tile, Pool& pool, Buffer& view);
 
   // Each call adds one block. Loads come in the order in which they are added.
-  void add_load(int buffer, const View& from, const Box& cells) { add(buffer, from, cells, lanes_[buffer].own.loads); }
-  void add_store(int buffer, const View& into, const Box& cells) {
+  void add_load(int buffer, const View& from, const StridedBox& cells) {
+    add(buffer, from, cells, lanes_[buffer].own.loads);
+  }
+  void add_store(int buffer, const View& into, const StridedBox& cells) {
     add(buffer, into, cells, lanes_[buffer].own.stores);
   }
 
@@ -100,7 +103,8 @@ class PlaneStreams final : public Streams {
 
   [[nodiscard]] Shape shape(const Box& cells) const;
   [[nodiscard]] Index wave_of(const Point& cell) const;
-  void add(int buffer, const View& outside, Box cells, StreamPlan::Strips& strips);
+  void add(int buffer, const View& outside, StridedBox cells, StreamPlan::Strips& strips);
+  void add_strips(const Lane& lane, const View& outside, const StridedBox& cells, StreamPlan::Strips& strips) const;
 
   template <bool Loading>
   static void move(Lane& lane, const StreamPlan::Strips& strips, Cursor& cursor, Index wave);

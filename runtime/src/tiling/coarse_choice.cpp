@@ -20,7 +20,7 @@ std::vector<Index> coarse_bounds(const Problem& problem, const StageSpace& stage
 Index count_instances(const StageSpace& stage, const Box& box) {
   Index count = 0;
   for (const Relation& piece : stage.coarse.instances) {
-    piece.scan(box, [&](const Box& points) { count += static_cast<Index>(volume(points)); });
+    piece.scan_strided(box, [&](const StridedBox& points) { count += static_cast<Index>(volume(points.packed())); });
   }
   return count;
 }
