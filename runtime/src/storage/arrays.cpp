@@ -156,21 +156,24 @@ double ArrayLayouts::bytes() const {
 }
 
 void Arrays::for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,
-                          const std::function<void(const Tile&, const ArrayUse&)>& visit) const {
+                          const std::function<void(const Tile&, std::span<const ArrayUse* const>)>& visit) const {
   for (int stage = 0; stage < graph_.stages(); ++stage) {
     const Tiling& tiling = graph_.tiling(stage);
+    std::vector<const ArrayUse*> found;
+    Hull points;
     for (const BufferSpace& buffer : tiling.space().buffers) {
       const auto use = std::ranges::find(buffer.*uses, array, &ArrayUse::array);
       if (use == (buffer.*uses).end()) continue;
-      Hull points;
+      found.push_back(&*use);
       for (const Relation& relation : use->relations) {
         points.add(uses == &BufferSpace::inputs ? relation.bounds().reader : relation.bounds().writer);
       }
-      const Box limit = tiling.indices_of(points.box);
-      Point index;
-      for (bool found = tiling.first(index, limit, rank_); found; found = tiling.next(index, limit, rank_)) {
-        if (const std::optional<Tile> tile = graph_.tile(stage, index)) visit(*tile, *use);
-      }
+    }
+    if (!points.any) continue;
+    const Box limit = tiling.indices_of(points.box);
+    Point index;
+    for (bool more = tiling.first(index, limit, rank_); more; more = tiling.next(index, limit, rank_)) {
+      if (const std::optional<Tile> tile = graph_.tile(stage, index)) visit(*tile, found);
     }
   }
 }
@@ -199,10 +202,12 @@ std::vector<ElementRun> Arrays::needed(int input) const {
   RunSet runs(this->input(input));
   const auto add = [&](const StridedBox& cells) { runs.add(cells); };
   std::set<std::pair<Point, Point>> seen;
-  for_each_use(input, &BufferSpace::inputs, [&](const Tile& tile, const ArrayUse& use) {
-    const Hull cells = read_cells(use.relations, tile.box);
-    if (!cells.any || !seen.emplace(cells.box.lo, cells.box.hi).second) return;
-    for (const Relation& piece : problem_.input_cells[input]) piece.scan_strided(cells.box, add);
+  for_each_use(input, &BufferSpace::inputs, [&](const Tile& tile, std::span<const ArrayUse* const> uses) {
+    for (const ArrayUse* use : uses) {
+      const Hull cells = read_cells(use->relations, tile.box);
+      if (!cells.any || !seen.emplace(cells.box.lo, cells.box.hi).second) continue;
+      for (const Relation& piece : problem_.input_cells[input]) piece.scan_strided(cells.box, add);
+    }
     runs.end_group();
   });
   for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {
@@ -215,8 +220,10 @@ std::vector<ElementRun> Arrays::stored(int output) const {
   if (ranks_ == 1) return whole(this->output(output));
   RunSet runs(this->output(output));
   const auto add = [&](const StridedBox& cells) { runs.add(cells); };
-  for_each_use(output, &BufferSpace::outputs, [&](const Tile& tile, const ArrayUse& use) {
-    for (const Relation& relation : use.relations) relation.scan_strided(relation.bounds().cells, tile.box, {}, add);
+  for_each_use(output, &BufferSpace::outputs, [&](const Tile& tile, std::span<const ArrayUse* const> uses) {
+    for (const ArrayUse* use : uses) {
+      for (const Relation& relation : use->relations) relation.scan_strided(relation.bounds().cells, tile.box, {}, add);
+    }
     runs.end_group();
   });
   for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {

@@ -66,9 +66,9 @@ class Arrays : public ArrayLayouts {
  private:
   void scan_fill(std::size_t fill, const StridedVisitor& visit) const;
 
-  // Calls `visit` with each of this rank's tiles that may touch the array, and the way in which it does.
+  // Calls `visit` with each of this rank's tiles that may touch the array, and the ways in which its buffers do.
   void for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,
-                    const std::function<void(const Tile&, const ArrayUse&)>& visit) const;
+                    const std::function<void(const Tile&, std::span<const ArrayUse* const>)>& visit) const;
 
   const TileGraph& graph_;
   const Problem& problem_;
