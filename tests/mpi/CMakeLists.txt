@@ -34,7 +34,7 @@ set(suite $<TARGET_FILE:test_ranks> --gtest_brief=1)
 cncc_add_ranks_test(On2Ranks ${launch} -n 2 ${suite})
 cncc_add_ranks_test(On6Ranks ${launch} -n 6 ${suite} --gtest_filter=-*Tags*)
 cncc_add_ranks_test(On3RanksOverTcp ${launch} -n 3 --mca pml ob1 --mca btl tcp,self ${suite} --gtest_filter=-*Tags*)
-set(cases failures calibration launchers)
+set(cases failures calibration launchers totals)
 if(NOT CNCC_SANITIZE) # A sanitizer maps terabytes.
   list(APPEND cases address_space history)
 endif()

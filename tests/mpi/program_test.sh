@@ -87,6 +87,22 @@ history() {
   for size in 8 500 100000; do refused 'GiB of [trail]' within 300 "${run[@]}" T=100000 N=10000 --tile $size; done
 }
 
+# Keeping what each of these 60,000 tiles sends would take over 20 MB.
+totals() {
+  "$cncc" build "$graphs/totals.cnc" -o totals
+  local run=(./totals M=30 N=6000 --tile 1x3 --stats stats.json)
+  local launch=(timeout 120 "${MPIRUN:-mpirun}" --oversubscribe --bind-to none -n 2)
+  "${run[@]}" --threads 1 --out rounded=rounded.npy --out exact=exact.npy --out row=row.npy
+  for place in '' 'term=*,block' 'term=cyclic,*'; do
+    "${launch[@]}" "${run[@]}" --threads 2 ${place:+--place "$place"} \
+      --out rounded=rounded2.npy --out exact=exact2.npy --out row=row2.npy
+    for output in rounded exact row; do cmp $output.npy ${output}2.npy; done
+    local peak
+    peak=$(grep -o '"peak_bytes": *[0-9]*' stats.json | grep -o '[0-9]*$' | sort -n | tail -1)
+    ((peak < 2000000)) || fail "$peak bytes with the placement '$place'"
+  done
+}
+
 large() {
   local sizes=(S=2 N=275000000)
   "$program" --in first=random "${sizes[@]}" --out last=alone.npy

@@ -6,7 +6,7 @@ namespace cnc {
 namespace {
 
 struct Arrival {
-  Tile phase;  // The first tile of the producer's phase, which stands for all of them.
+  Tile phase;  // The first tile of the producer's phase.
   int buffer = 0;
   Summand summand;
 };
@@ -15,10 +15,10 @@ Arrival arrival_of(const TileGraph& graph, const Delivery& delivery) {
   const ChannelPlan& channel = *graph.problem().channels[delivery.channel].plan;
   const Tiling& tiling = graph.tiling(channel.from_stage);
   const StageSpace& stage = tiling.space();
-  Point index = tiling.index(delivery.producer);
+  const Point index = tiling.index(delivery.producer);
   const SumPlace place = sum_place(tiling, reduced_axes(stage, stage.plan->buffers[channel.from_buffer]), index);
-  for (int axis = stage.sequential; axis < tiling.indices().rank; ++axis) index[axis] = tiling.indices().lo[axis];
-  return {{channel.from_stage, tiling.number(index), index, {}}, channel.from_buffer, {place, delivery.block}};
+  const Point phase = phase_start(tiling, index);
+  return {{channel.from_stage, tiling.number(phase), phase, {}}, channel.from_buffer, {place, delivery.block}};
 }
 
 }  // namespace

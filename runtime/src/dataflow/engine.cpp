@@ -20,7 +20,7 @@ class Engine {
         control_(control),
         courier_(world == nullptr ? nullptr
                                   : std::make_unique<Courier>(run, settings.courier, *world, pool_, control.trace)),
-        frontier_(run.graph, run.rank, settings.threads),
+        frontier_(run, pool_, settings.threads),
         lanes_(settings.threads) {}
 
   RankOutcome run() {

@@ -2,11 +2,14 @@
 
 #include <bit>
 
+#include "dataflow/waiting_sums.hpp"
+
 namespace cnc {
 namespace {
 
 constexpr int tiles_per_look = 32;
 constexpr std::size_t most_spare = 256;
+constexpr std::size_t fewest_compacted = 16;  // Deliveries.
 constexpr int most_bucket_bits = 17;
 
 std::size_t bucket_count(const TileGraph& graph) {
@@ -23,10 +26,10 @@ std::size_t hash(const Tile& tile) {
 
 }  // namespace
 
-Frontier::Frontier(const TileGraph& graph, int rank, int workers)
-    : graph_(graph), rank_(rank), waiting_(bucket_count(graph)) {
-  for (int worker = 0; worker < workers; ++worker) workers_.emplace_back(graph);
-  for (int stage = 0; stage < graph.stages(); ++stage) {
+Frontier::Frontier(const RunContext& run, Pool& pool, int workers)
+    : run_(run), pool_(pool), graph_(run.graph), rank_(run.rank), waiting_(bucket_count(graph_)) {
+  for (int worker = 0; worker < workers; ++worker) workers_.emplace_back(graph_);
+  for (int stage = 0; stage < graph_.stages(); ++stage) {
     if (Tile cursor{.stage = stage}; advance_cursor(cursor, /*first=*/true)) cursors_.push_back(cursor);
   }
   if (cursors_.empty()) total_ = 0;
@@ -43,8 +46,27 @@ std::unique_ptr<Task> Frontier::fresh_task(Worker& worker, const Tile& tile) con
   std::unique_ptr<Task> task = std::move(worker.spare.back());
   worker.spare.pop_back();
   task->tile = tile;
+  task->compacted = 0;
   task->urgency = graph_.tiling(tile.stage).urgency(tile.index);
   return task;
+}
+
+std::unique_ptr<Task>& Frontier::place_of(Bucket& bucket, const Tile& tile) {
+  std::unique_ptr<Task>* place = &bucket.first;
+  while (*place && ((*place)->tile.number != tile.number || (*place)->tile.stage != tile.stage))
+    place = &(*place)->next;
+  return *place;
+}
+
+// Other workers may signal the task meanwhile. It cannot start, since the caller has not yet counted its own signal.
+void Frontier::compact(Task& task, Bucket& bucket, tbb::spin_mutex::scoped_lock& lock) {
+  std::vector<Delivery> taken = std::exchange(task.deliveries, {});
+  lock.release();
+  compact_sums(run_, taken, pool_);
+  lock.acquire(bucket.mutex);
+  task.compacted = taken.size();
+  std::ranges::move(task.deliveries, std::back_inserter(taken));
+  task.deliveries = std::move(taken);
 }
 
 // The first signal counts a tile's predecessors.
@@ -53,10 +75,8 @@ void Frontier::count_down(Worker& worker, Signals& signals) {
   for (std::size_t edge = 0; edge < signals.edges.size(); ++edge) {
     const Tile& tile = signals.edges[edge].tile;
     Bucket& bucket = waiting_[hash(tile) & (waiting_.size() - 1)];
-    const tbb::spin_mutex::scoped_lock lock(bucket.mutex);
-    std::unique_ptr<Task>* place = &bucket.first;
-    while (*place && ((*place)->tile.number != tile.number || (*place)->tile.stage != tile.stage))
-      place = &(*place)->next;
+    tbb::spin_mutex::scoped_lock lock(bucket.mutex);
+    std::unique_ptr<Task>* place = &place_of(bucket, tile);
     if (!*place) {
       *place = fresh_task(worker, tile);
       (*place)->missing = worker.graph.count_predecessors(tile);
@@ -64,6 +84,12 @@ void Frontier::count_down(Worker& worker, Signals& signals) {
     Task& task = **place;
     for (; delivery < signals.ends[edge]; ++delivery)
       task.deliveries.push_back(std::move(signals.deliveries[delivery]));
+    // Waiting until the list has doubled keeps the cost of each delivery constant.
+    if (task.deliveries.size() >= 2 * task.compacted + fewest_compacted && task.missing > 1 &&
+        can_compact_sums(run_, tile.stage)) {
+      compact(task, bucket, lock);
+      place = &place_of(bucket, tile);
+    }
     if (--task.missing == 0) worker.released.push_back(std::exchange(*place, std::move(task.next)));
   }
 }

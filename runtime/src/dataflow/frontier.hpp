@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "messages/routing.hpp"
+#include "storage/run_context.hpp"
 #include "tiling/local_graph.hpp"
 
 namespace cnc {
@@ -18,6 +19,7 @@ struct Task {
   std::unique_ptr<Task> next;  // In its bucket, while it waits.
   Index missing = 0;           // Signals.
   std::vector<Delivery> deliveries;
+  std::size_t compacted = 0;  // How many of them were left when partial values were last added up.
   Index urgency = 0;
   Tile tile;
 };
@@ -25,7 +27,7 @@ struct Task {
 // Each function takes the number of the worker that calls it.
 class Frontier {
  public:
-  Frontier(const TileGraph& graph, int rank, int workers);
+  Frontier(const RunContext& run, Pool& pool, int workers);
 
   [[nodiscard]] LocalGraph& graph_of(int worker) { return workers_[worker].graph; }
 
@@ -61,12 +63,16 @@ class Frontier {
     std::unique_ptr<Task> first;
   };
 
+  static std::unique_ptr<Task>& place_of(Bucket& bucket, const Tile& tile);
+  void compact(Task& task, Bucket& bucket, tbb::spin_mutex::scoped_lock& lock);
   void count_down(Worker& worker, Signals& signals);
   std::unique_ptr<Task> fresh_task(Worker& worker, const Tile& tile) const;
   std::unique_ptr<Task> exchange(Worker& worker, bool taking);
   [[nodiscard]] bool less_urgent(const Task& a, const Task& b) const;
   bool advance_cursor(Tile& cursor, bool first) const;
 
+  const RunContext& run_;
+  Pool& pool_;
   const TileGraph& graph_;
   int rank_;
   std::deque<Worker> workers_;

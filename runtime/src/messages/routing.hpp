@@ -15,6 +15,7 @@ struct Delivery {
   Block block;
   int channel = 0;
   Index producer = 0;  // Its tile's number.
+  int height = 0;      // Of partial values: they are the sum of 2^height leaves, of which the producer's is the first.
 };
 
 // The edges from a finished tile to this rank's tiles, with their deliveries in the same order.

@@ -3,6 +3,8 @@
 
 #include <map>
 
+#include "tiling/sum_order.hpp"
+
 namespace cnc {
 namespace {
 
@@ -13,7 +15,8 @@ constexpr std::size_t grids_grown = 3;
 constexpr std::size_t grids_kept = 6;
 constexpr std::size_t choices_kept = 24;
 constexpr int smaller_grids_tried = 8;
-constexpr double inner_axis_surcharge = 0.01;  // Shares of an outer axis are whole rows of the files.
+constexpr double longest_alternating_sum = 64;  // Tiles of one rank along an axis.
+constexpr double inner_axis_surcharge = 0.01;   // Shares of an outer axis are whole rows of the files.
 
 // Largest first. They are the prime factors, but for the smallest, which merge until there are few enough.
 std::vector<int> factors_of(int number) {
@@ -101,6 +104,12 @@ class GridSearch {
     candidates = std::move(best);
   }
 
+  [[nodiscard]] bool rounds_along(int axis) const {
+    return std::ranges::any_of(space_.plan->buffers, [&](const BufferPlan& buffer) {
+      return rounds(model_.graph().problem().plan, buffer) && reduced_axes(space_, buffer)[axis];
+    });
+  }
+
   [[nodiscard]] std::vector<Distribution> distributions(int axis, int parts) const {
     if (!request_.axes.empty()) return {request_.axes[axis]};
     if (request_.one_word) return {*request_.one_word};
@@ -108,7 +117,9 @@ class GridSearch {
     double line = 0;
     for (const StageSurvey::Sample& sample : survey_.samples)
       line += sample.work * static_cast<double>(extent(sample.lines, axis));
-    std::vector<Distribution> all{{Kind::block}, {Kind::cyclic}};
+    std::vector<Distribution> all{{Kind::block}};
+    // The terms of a sum that rounds wait for their neighbours, and would pile up whenever one rank is ahead.
+    if (line / parts <= longest_alternating_sum || !rounds_along(axis)) all.push_back({Kind::cyclic});
     if (const auto run = static_cast<Index>(line / parts / 4); run > 1) all.push_back({Kind::cyclic, run});
     return all;
   }

@@ -29,4 +29,10 @@ SumPlace sum_place(const Tiling& tiling, AxisSet reduced, const Point& index) {
   return place;
 }
 
+Point phase_start(const Tiling& tiling, Point index) {
+  const Box& indices = tiling.indices();
+  for (int axis = tiling.space().sequential; axis < indices.rank; ++axis) index[axis] = indices.lo[axis];
+  return index;
+}
+
 }  // namespace cnc

@@ -27,4 +27,7 @@ struct SumPlace {
 
 SumPlace sum_place(const Tiling& tiling, AxisSet reduced, const Point& index);
 
+// The index of the first tile of the same phase, which stands for all of them.
+Point phase_start(const Tiling& tiling, Point index);
+
 }  // namespace cnc

@@ -1,0 +1,18 @@
+// Adds up the partial values of a tile that still waits, so that they take little memory however many tiles send some.
+#pragma once
+
+#include <vector>
+
+#include "messages/routing.hpp"
+#include "storage/run_context.hpp"
+
+namespace cnc {
+
+// Whether the stage's tiles receive partial values that can be added before the tile runs.
+bool can_compact_sums(const RunContext& run, int stage);
+
+// Replaces deliveries to one tile by fewer, from which add_arriving_sums gets the same bits. The list must have all or
+// none of the deliveries of an edge.
+void compact_sums(const RunContext& run, std::vector<Delivery>& deliveries, Pool& pool);
+
+}  // namespace cnc
