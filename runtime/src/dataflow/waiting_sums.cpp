@@ -65,7 +65,7 @@ void compact_subtrees(const Adder& adder, const Tiling& tiling, AxisSet reduced,
   for (std::size_t next = 0; next < nodes.size();) {
     Node node = nodes[next];
     // One tile's block may arrive in disjoint parts.
-    while (++next < nodes.size() && nodes[next].tree == node.tree && nodes[next].leaf == node.leaf)
+    for (++next; next < nodes.size() && nodes[next].tree == node.tree && nodes[next].leaf == node.leaf; ++next)
       absorb(adder, *node.delivery, *nodes[next].delivery);
     while (kept > 0 && are_halves(nodes[kept - 1], node)) {
       absorb(adder, *nodes[--kept].delivery, *node.delivery);
