@@ -153,6 +153,14 @@ class KernelWriter {
 
   void visit(const loops::Let& let) { out_.line("const Index {} = {};", name(let.variable), print(let.value)); }
 
+  void visit(const loops::Hold& hold) {
+    const std::string type = type_of(hold.from);
+    const std::string value = scope_.place(hold.from);
+    out_.line(
+        "{} {} = {};", type, local(hold.local),
+        hold.condition == Expr::always() ? value : fmt::format("{} ? {} : {}{{}}", print(hold.condition), value, type));
+  }
+
   void visit(const loops::If& test) {
     out_.open("if ({})",
               test.likely ? "cnc::all_hold(" + commas(conjuncts(test.condition)) + ")" : print(test.condition));
@@ -188,7 +196,7 @@ class KernelWriter {
       out_.line("auto* const {0} = {0}_storage;", local(operand.local));
       copies += fmt::format("{}[{}] = {}; ", local(operand.local), name(block.slot), scope_.place(operand.from));
     }
-    out_.line("const auto held = [&](Index {}, Index {}) {} -> auto& {{ return {}; }};", row, column, always_inline,
+    out_.line("const auto place_of = [&](Index {}, Index {}) {} -> auto& {{ return {}; }};", row, column, always_inline,
               scope_.place(block.values));
     // These capture copies, so that no address of the kernel's own variables escapes.
     out_.line("const auto pack = [=](Index {}, Index {}, Index {}) {{ {}}};", wave, column, name(block.slot), copies);
@@ -203,7 +211,7 @@ class KernelWriter {
     out_.line("return {};", local(block.value));
     out_.close(");");
     out_.close(";");
-    out_.line("cnc::accumulate(held, {}, pack, in_row);", spans);
+    out_.line("cnc::accumulate(place_of, {}, pack, in_row);", spans);
     if (!block.otherwise.empty()) out_.reopen("else");
     write_and_close(block.otherwise);
   }
@@ -228,7 +236,8 @@ class KernelWriter {
     out_.open("for (Index start = {0}, {1}; start <= {2}; start = {1} + 1)", print(parts.waves.first), end,
               print(parts.waves.last));
     out_.line("{} = cnc::least(frame.streams->next_move(start), {});", end, print(parts.waves.last));
-    out_.line("const cnc::Part whole{{{{{{start, {}}}, {{{}}}, {{{}}}}}}};", end, pair(parts.rows), pair(parts.columns));
+    out_.line("const cnc::Part whole{{{{{{start, {}}}, {{{}}}, {{{}}}}}}};", end, pair(parts.rows),
+              pair(parts.columns));
     out_.open("for (cnc::TileParts parts(whole, {}, {}, content_of); parts.next();)",
               parts.cuts_rows ? "cnc::block_rows" : "0", parts.cuts_columns ? "cnc::block_columns<" + type + ">" : "0");
     hide(parts.part_waves, "parts.part()[0]");

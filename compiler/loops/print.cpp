@@ -53,6 +53,7 @@ class TreePrinter {
 
   [[nodiscard]] std::string text(const Place& place) const {
     const bool local = place.kind == Place::Kind::local;
+    if (local && place.indices.empty()) return kernel_.locals[place.holder].name;
     return fmt::format("{}{}[{}]", local ? kernel_.locals[place.holder].name : kernel_.buffers[place.holder].name,
                        place.kind == Place::Kind::plane ? fmt::format(".back({})", place.back) : "",
                        text(place.indices));
@@ -105,8 +106,9 @@ class TreePrinter {
 
   void visit(const SplitRow& row) {
     section(fmt::format("border for {}", text(row.range, row.stride)), row.border);
-    section(fmt::format("interior {}..{}{}", text(row.interior.first), text(row.interior.last), when(row.interior.guard)),
-            row.inside);
+    section(
+        fmt::format("interior {}..{}{}", text(row.interior.first), text(row.interior.last), when(row.interior.guard)),
+        row.inside);
   }
 
   void visit(const Retry& retry) {
@@ -115,6 +117,9 @@ class TreePrinter {
   }
 
   void visit(const Let& let) { line("let {} = {}", name(let.variable), text(let.value)); }
+  void visit(const Hold& hold) {
+    line("let {} = {}{}", kernel_.locals[hold.local].name, text(hold.from), when(hold.condition));
+  }
   void visit(const If& test) { section("if " + text(test.condition), test.body); }
 
   void visit(const Count& count) {
@@ -125,7 +130,8 @@ class TreePrinter {
 
   void visit(const Move& move) {
     constexpr std::array kinds{"select", "load", "store"};
-    line("{} plane {} of {}", kinds.at(static_cast<int>(move.kind)), text(move.wave), kernel_.buffers[move.buffer].name);
+    line("{} plane {} of {}", kinds.at(static_cast<int>(move.kind)), text(move.wave),
+         kernel_.buffers[move.buffer].name);
   }
 
   void visit(const Accumulate& block) {
