@@ -82,7 +82,7 @@ struct Execution::State {
                  .soft_limit = tuning.soft_limit,
                  .expected_steps = layout.steps() / ranks,
                  .courier = courier_settings(layout, tuning)},
-        phase_settings{settings.threads, settings.expected_steps, {}} {
+        phase_settings{settings.threads, settings.expected_steps, {}, tuning.jitter} {
     if (choice.in_phases) shapes.emplace(problem, arrays);
     for (const StageSpace& stage : problem.stages)
       phase_settings.given_sizes.push_back(tuning.volume || has_given_sizes(stage, tuning));

@@ -33,7 +33,7 @@ inline constexpr auto run_options = std::to_array<Option>({
     {"--place", "[STEP=]HOW", "block, cyclic or cyclic(B); or one of those or * for each axis"},
     {"--soft-limit", "BYTES", "A rank with more live bytes puts off new work (default: 268435456)"},
     {"--chunk-limit", "BYTES", "Send longer messages in pieces (default: 1073741824)"},
-    {"--jitter", "SEED", "Delay and reorder messages at random, as a test"},
+    {"--jitter", "SEED", "Delay and reorder messages and chained phases at random, as a test"},
     {"--device", "WHICH", "cpu, gpu or auto (the default), for a program built with --gpu"},
     {"--device-memory", "SIZE", "The most GPU memory that a rank may use, such as 512M or 8G"},
     {"--stats", "FILE", "Write times, counts and tile sizes as JSON"},

@@ -23,8 +23,8 @@ Index Chain::Link::cut_below(Index place, const Tiling& tiling) const {
 
 Index Chain::Link::cut_above(Index place, const Tiling& tiling) const { return cut_below(place + grain - 1, tiling); }
 
-Chain::Chain(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine)
-    : runner_(runner), crew_(crew), shapes_(shapes), machine_(machine), slots_(shapes.slots()) {}
+Chain::Chain(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, std::optional<Index> jitter)
+    : runner_(runner), crew_(crew), shapes_(shapes), machine_(machine), jitter_(jitter), slots_(shapes.slots()) {}
 
 void Chain::clear() {
   for (const int slot : used_slots_) slots_[slot] = {};
@@ -115,6 +115,7 @@ Chain::Load Chain::load_with(const Link& link, double seconds) {
 
 // How far a band advances at a time.
 Index Chain::stride_of(const Load& load) const {
+  if (jitter_) return 1 + *jitter_ % 3;
   const double band_bytes = load.distinct_bytes * static_cast<double>(span()) / crew_.size();
   if (band_bytes <= machine_.second_cache / 2) return span();
   const auto stride = static_cast<Index>(std::ceil(points_per_call / load.widest_row));
@@ -122,6 +123,7 @@ Index Chain::stride_of(const Load& load) const {
 }
 
 bool Chain::worth_it(const Load& load) const {
+  if (jitter_) return 2 * load.edge <= span();
   if (2 * (load.margin + load.edge) * crew_.size() > span() || 16 * load.edge * crew_.size() > span() + 256) return false;
   const Index stride = stride_of(load);
   const double bytes = load.window_bytes + load.distinct_bytes * static_cast<double>(stride);
@@ -203,7 +205,7 @@ void Chain::record_put_off(const Link& link, int buffer) {
 
 bool Chain::put_off(const Phase& phase, double seconds) {
   const double bearable = std::max(least_shared_seconds, load_.longest_phase / (8 * crew_.size()));
-  if (empty() || length_ == most_links || seconds > bearable) return false;
+  if (empty() || length_ == most_links || (seconds > bearable && !jitter_)) return false;
   const Link& link = next_link(phase, -1);
   const std::vector<BufferTraits>& buffers = runner_.traits(phase.stage).buffers;
   for (int index = 0; index < std::ssize(buffers); ++index) {
@@ -215,6 +217,7 @@ bool Chain::put_off(const Phase& phase, double seconds) {
 }
 
 Index Chain::count_bands() const {
+  if (jitter_) return std::clamp<Index>(span() / std::max<Index>(load_.margin + load_.edge, 1), 1, 1 + *jitter_ % 4);
   if (crew_.size() == 1 || load_.seconds < 2 * least_shared_seconds) return 1;
   if (stride_of(load_) == span()) return std::min<Index>(crew_.size(), span());
   // More bands balance better, but seams find less in the cache.

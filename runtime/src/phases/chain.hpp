@@ -17,7 +17,7 @@ namespace cnc {
 
 class Chain {
  public:
-  Chain(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine);
+  Chain(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, std::optional<Index> jitter);
 
   [[nodiscard]] bool empty() const { return length_ == 0; }
   [[nodiscard]] std::size_t length() const { return length_; }
@@ -100,6 +100,7 @@ class Chain {
   Crew& crew_;
   const ArrayShapes& shapes_;
   Machine machine_;
+  std::optional<Index> jitter_;
   std::deque<Link> links_;  // The first `length_` are in use.
   std::size_t length_ = 0;
   std::size_t lagging_ = 0;

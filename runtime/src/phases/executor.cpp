@@ -12,12 +12,16 @@ constexpr double least_chained_seconds = 0.7e-6;
 // Gathers phases into chains where they fit, and runs the others alone.
 class Dispatcher {
  public:
-  Dispatcher(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, int stages)
-      : lone_(runner, crew), chain_(runner, crew, shapes, machine) {
+  Dispatcher(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, int stages, std::optional<Index> jitter)
+      : lone_(runner, crew), chain_(runner, crew, shapes, machine, jitter), eager_(jitter.has_value()) {
     for (int stage = 0; stage < stages; ++stage) paces_.emplace_back(runner.traits(stage).combines_only);
   }
 
   void add(const Phase& phase) {
+    if (eager_) {
+      add_eagerly(phase);
+      return;
+    }
     Pace& pace = paces_[phase.stage];
     const double seconds = pace.seconds(phase.points);
     if (!chain_.empty()) {
@@ -40,8 +44,15 @@ class Dispatcher {
   }
 
  private:
+  void add_eagerly(const Phase& phase) {
+    if (chain_.add_lagging(phase, 0) || chain_.put_off(phase, 0)) return;
+    flush();
+    if (!chain_.add_lagging(phase, 0)) lone_.run(phase, paces_[phase.stage]);
+  }
+
   LonePhases lone_;
   Chain chain_;
+  bool eager_;
   std::vector<Pace> paces_;  // For each stage.
 };
 
@@ -58,7 +69,7 @@ RankOutcome run_phases(const RunContext& run, const ArrayShapes& shapes, const P
     Crew crew(settings.threads, pool);
     crew.stand_by([&] {
       arrays.load(crew);
-      Dispatcher dispatcher(runner, crew, shapes, machine, run.graph.stages());
+      Dispatcher dispatcher(runner, crew, shapes, machine, run.graph.stages(), settings.jitter);
       for_each_phase(run.graph.problem(), [&](const Phase& phase) { dispatcher.add(phase); });
       dispatcher.flush();
       arrays.store(crew);

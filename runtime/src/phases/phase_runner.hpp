@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <memory>
+#include <optional>
 
 #include "model/run_control.hpp"
 #include "phases/item_arrays.hpp"
@@ -30,6 +31,7 @@ class PhaseRunner {
     int threads = 1;
     double expected_steps = 0;
     std::vector<bool> given_sizes;  // For each stage.
+    std::optional<Index> jitter;    // Seeds chains of any shape that is right, as a test.
   };
 
   PhaseRunner(const RunContext& run, const Settings& settings, const RunControl& control, const ArrayShapes& shapes,
