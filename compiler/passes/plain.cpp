@@ -77,17 +77,27 @@ class PlainPlanner {
                        basis == poly::AffineMap::identity(basis.variables, basis.sizes));
     }
     rims_ = find_rims(model_, fixed_, wanted);
+    std::vector<PlacedStage> stages = with_rims();
+    // A read that reaches nothing but a rim was not there when the arrays were folded, and may cross their slices.
+    const FixedDimensions still_fixed = fixed_dimensions(flow_, stages, bases_);
+    const auto unfixes = [&](const Rim& rim) { return still_fixed[rim.item] != fixed_[rim.item]; };
+    stages_ = std::erase_if(rims_, unfixes) > 0 ? with_rims() : std::move(stages);
     for (const Rim& rim : rims_) {
       assembly_.graph().plan.rims.push_back({rim.item, nested_region(rim.cells)});
       assembly_.graph().rim_values.push_back({rim.step, rim.read});
     }
-    for (PlacedStage& placed : stages_) {
-      const auto reads_rim = [&](const PlacedStatement& statement) {
-        return std::ranges::count(rims_, flow_.actions[statement.action].step, &Rim::step) > 0;
-      };
+  }
+
+  [[nodiscard]] std::vector<PlacedStage> with_rims() const {
+    const auto reads_rim = [&](const PlacedStatement& statement) {
+      return std::ranges::count(rims_, flow_.actions[statement.action].step, &Rim::step) > 0;
+    };
+    std::vector<PlacedStage> stages = stages_;
+    for (PlacedStage& placed : stages) {
       if (std::ranges::any_of(placed.statements, reads_rim))
         placed = place_stage(model_, flow_, *placed.stage, bases_, rims_);
     }
+    return stages;
   }
 
   // An item's narrow dimensions become planes of their own where loops walk along its rows often enough to pay for
