@@ -10,6 +10,7 @@ namespace cncc::passes {
 namespace {
 
 constexpr Index most_slices = 256;  // Each is an allocation of its own.
+constexpr std::size_t most_pins = 8;
 constexpr int after_all = std::numeric_limits<int>::max();
 
 // (path[0], first sequential axis, path[1], ...), filled up with zeros.
@@ -46,12 +47,18 @@ std::pair<std::ptrdiff_t, std::ptrdiff_t> shape_of(const cnc::ItemPlan& item) {
 ItemArrays::ItemArrays(const poly::Model& model, const Dataflow& flow, const std::vector<PlacedStage>& stages,
                        const std::vector<CellBasis>& bases)
     : model_(model), flow_(flow), bases_(bases), uses_(flow.items.size()) {
+  for (const FlowItem& item : flow.items) pins_.emplace_back(item.dimensions);
   for (const PlacedStage& placed : stages)
     time_length_ = std::max(time_length_, 2 * static_cast<int>(placed.stage->path.size()) - 1);
   for (int stage = 0; stage < std::ssize(stages); ++stage) {
     const std::vector<int>& path = stages[stage].stage->path;
     const isl::map time = time_of(stages[stage].space, path, time_length_);
     for (const Site& site : stages[stage].sites) {
+      for (int dimension = 0; dimension < std::ssize(site.fixed_indices) && !site.writes && path.size() > 1; ++dimension) {
+        const std::optional<isl::aff>& index = site.fixed_indices[dimension];
+        if (index && !poly::ask(isl_aff_involves_dims, *index, isl_dim_in, 0, stages[stage].axes()))
+          add_pin(site.item, dimension, poly::to_expr(*index));
+      }
       std::vector<Use>& uses = uses_[site.item];
       if (!uses.empty() && uses.back().stage == stage && uses.back().statement == site.statement &&
           uses.back().writes == site.writes) {
@@ -66,7 +73,15 @@ ItemArrays::ItemArrays(const poly::Model& model, const Dataflow& flow, const std
   for (const ir::Array& output : model.graph().outputs) add_array_use(output, output.reference.item, false);
 }
 
+void ItemArrays::add_pin(int item, int dimension, const cnc::Expr& value) {
+  std::vector<cnc::Expr>& pins = pins_[item][dimension];
+  if (pins.size() < most_pins && std::ranges::count(pins, value) == 0) pins.push_back(value);
+}
+
 void ItemArrays::add_array_use(const ir::Array& array, int item, bool writes) {
+  for (int dimension = 0; dimension < std::ssize(array.reference.keys) && !writes; ++dimension) {
+    if (const ir::Key& key = array.reference.keys[dimension]; !key.last) add_pin(item, dimension, key.first);
+  }
   const isl::set indices = model_.cells(array);
   const int root = writes ? -1 : after_all;
   uses_[item].push_back(
@@ -87,7 +102,21 @@ isl::map ItemArrays::overtaken(const Use& use, const Use& write, bool reads_firs
   return use.cells.reverse().apply_range(unordered).apply_range(write.cells);
 }
 
-std::vector<Index> ItemArrays::moduli(int item, const std::vector<bool>& fixed) const {
+void ItemArrays::fold(int item, const std::vector<bool>& fixed, cnc::ItemPlan& plan) const {
+  plan.pins.assign(fixed.size(), {});
+  plan.moduli = moduli(item, fixed, plan.pins);
+  for (std::size_t dimension = 0; dimension < fixed.size(); ++dimension) {
+    if (!fixed[dimension] || plan.moduli[dimension] > 0 || pins_[item][dimension].empty()) continue;
+    Pins pins = plan.pins;
+    pins[dimension] = pins_[item][dimension];
+    const std::vector<Index> folded = moduli(item, fixed, pins);
+    if (folded[dimension] == 0 || std::ranges::count(folded, 0) >= std::ranges::count(plan.moduli, 0)) continue;
+    plan.moduli = folded;
+    plan.pins = pins;
+  }
+}
+
+std::vector<Index> ItemArrays::moduli(int item, const std::vector<bool>& fixed, const Pins& pins) const {
   std::vector<Index> moduli(fixed.size());
   if (std::ranges::count(fixed, true) == 0 || !written(item)) return moduli;
 
@@ -99,6 +128,14 @@ std::vector<Index> ItemArrays::moduli(int item, const std::vector<bool>& fixed) 
       isl::map pairs = overtaken(use, write, flow_.items[item].reduction == ir::Reduction::none);
       for (int dimension = 0; dimension < std::ssize(fixed); ++dimension) {
         if (!fixed[dimension]) pairs = poly::call(isl_map_equate, pairs, isl_dim_in, dimension, isl_dim_out, dimension);
+      }
+      for (int dimension = 0; dimension < std::ssize(fixed); ++dimension) {
+        const isl::pw_aff coordinate = poly::coordinate_form(space, dimension);
+        for (const cnc::Expr& pin : pins[dimension]) {
+          const isl::set own = coordinate.eq_set(model_.value(pin, static_cast<int>(fixed.size())));
+          pairs = pairs.intersect_domain(own).intersect_range(own).unite(
+              pairs.intersect_domain(own.complement()).intersect_range(own.complement()));
+        }
       }
       ahead = ahead.unite(pairs.deltas().project_out_all_params()).coalesce();
     }
@@ -121,8 +158,9 @@ std::vector<Index> ItemArrays::moduli(int item, const std::vector<bool>& fixed) 
     if (!open[dimension]) continue;
     const Index modulus = conflicts.is_empty() ? 1 : poly::to_index(furthest(dimension)) + 1;
     settle(dimension);
-    if (slices * modulus > most_slices) continue;
-    slices *= moduli[dimension] = modulus;
+    if (slices * (modulus + std::ssize(pins[dimension])) > most_slices) continue;
+    moduli[dimension] = modulus;
+    slices *= modulus + std::ssize(pins[dimension]);
   }
   return moduli;
 }
@@ -171,7 +209,8 @@ void ItemArrays::share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>&
     const poly::AffineMap& basis = bases_[item].cell;
     return written(item) && items[item].reducer < 0 &&
            basis == poly::AffineMap::identity(basis.variables, basis.sizes) &&
-           std::ranges::all_of(items[item].moduli, [](Index modulus) { return modulus <= 1; });
+           std::ranges::all_of(items[item].moduli, [](Index modulus) { return modulus <= 1; }) &&
+           std::ranges::all_of(items[item].pins, &std::vector<cnc::Expr>::empty);
   };
   const auto has_rim = [&](int item) { return std::ranges::count(rims, item, &Rim::item) > 0; };
   // An array with a rim cannot be the caller's output.

@@ -17,8 +17,8 @@ class ItemArrays {
   ItemArrays(const poly::Model& model, const Dataflow& flow, const std::vector<PlacedStage>& stages,
              const std::vector<CellBasis>& bases);
 
-  // For each dimension, how many of its values the array holds at a time, or 0 for all of them.
-  [[nodiscard]] std::vector<Index> moduli(int item, const std::vector<bool>& fixed) const;
+  // Sets the item's moduli and pins.
+  void fold(int item, const std::vector<bool>& fixed, cnc::ItemPlan& plan) const;
 
   // Sets each item's `array`. Their moduli and unit dimensions must be set.
   void share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>& items) const;
@@ -34,6 +34,12 @@ class ItemArrays {
     isl::map time;
   };
 
+  using Pins = std::vector<std::vector<cnc::Expr>>;
+
+  // For each dimension, how many of its values the array holds at a time, or 0 for all of them.
+  [[nodiscard]] std::vector<Index> moduli(int item, const std::vector<bool>& fixed, const Pins& pins) const;
+
+  void add_pin(int item, int dimension, const cnc::Expr& value);
   void add_array_use(const ir::Array& array, int item, bool writes);
 
   // The pairs of a cell of `use` and a cell that `write` may write before that use is over.
@@ -48,7 +54,8 @@ class ItemArrays {
   const Dataflow& flow_;
   const std::vector<CellBasis>& bases_;
   int time_length_ = 1;
-  std::vector<std::vector<Use>> uses_;  // For each item.
+  std::vector<std::vector<Use>> uses_;  // For each item, as is the next.
+  std::vector<Pins> pins_;  // Slices that every round reads, or that an output takes.
 };
 
 }  // namespace cncc::passes

@@ -49,7 +49,7 @@ class PlainPlanner {
       fixed_ = fixed_dimensions(flow_, stages_, bases_);
       traffic_ = traffic_of(flow_, stages_);
       const ItemArrays arrays(model_, flow_, stages_, bases_);
-      for (int item = 0; item < std::ssize(items_); ++item) items_[item].moduli = arrays.moduli(item, fixed_[item]);
+      for (int item = 0; item < std::ssize(items_); ++item) arrays.fold(item, fixed_[item], items_[item]);
       add_rims();
       choose_orders();
       arrays.share(rims_, items_);

@@ -11,6 +11,7 @@
 #include "passes/aligned_band.hpp"
 #include "passes/coarse.hpp"
 #include "passes/directives.hpp"
+#include "passes/joined_loops.hpp"
 #include "passes/rounds.hpp"
 #include "passes/sites.hpp"
 #include "passes/solved_axes.hpp"
@@ -133,27 +134,62 @@ class Scheduler {
 
   // `position.path` ends in the number of the group's first component, and is left at the next free one.
   void schedule_components(const Group& group, Position& position) {
+    if (plain_) {
+      schedule_plainly(group, position);
+      return;
+    }
     const std::vector<std::vector<int>> components = group.components();
     for (std::size_t next = 0; next < components.size();) {
       std::vector<int> members = components[next++];
-      try {
-        const poly::Budget budget(model_.context().ctx(), budget_ * members.size());
-        const poly::Watchdog watchdog(model_.context().ctx(), time_per_group + time_per_statement * members.size());
-        while (!plain_ && next < components.size() && fuses(group, members, components[next])) {
+      within_limits(group.subset(members), [&] {
+        while (next < components.size() && fuses(group, members, components[next])) {
           members.insert(members.end(), components[next].begin(), components[next].end());
           ++next;
         }
         schedule_group(group.subset(members), position);
-      } catch (const isl::exception&) {
-        // A spent budget can also surface as a null object, one call later.
-        throw too_complex(group.subset(members), "takes too long to find");
-      } catch (const std::overflow_error&) {
-        throw too_complex(group.subset(members), "needs numbers of more than 64 bits");
-      }
+      });
     }
   }
 
  private:
+  void within_limits(const Group& group, const std::function<void()>& work) const {
+    try {
+      const poly::Budget budget(model_.context().ctx(), budget_ * group.size());
+      const poly::Watchdog watchdog(model_.context().ctx(), time_per_group + time_per_statement * group.size());
+      work();
+    } catch (const isl::exception&) {
+      // A spent budget can also surface as a null object, one call later.
+      throw too_complex(group, "takes too long to find");
+    } catch (const std::overflow_error&) {
+      throw too_complex(group, "needs numbers of more than 64 bits");
+    }
+  }
+
+  void schedule_plainly(const Group& group, Position& position) {
+    std::vector<Cluster> clusters;
+    if (group.size() == 0) return;
+    within_limits(group, [&] { clusters = join_loops(group, [&](const Group& part) { return plain_rounds(part); }); });
+    for (const Cluster& cluster : clusters) {
+      const Group part = group.subset(cluster.members);
+      within_limits(part, [&] {
+        if (cluster.rounds) {
+          peel(part, *cluster.rounds, position, "each round needs the one before");
+        } else {
+          schedule_group(part, position);
+        }
+      });
+    }
+  }
+
+  std::optional<Axis> plain_rounds(const Group& group) {
+    const std::vector<Axis> band = widest_band(group);
+    if (std::optional<Axis> rounds = round_axis(model_, flow_, group, band)) return rounds;
+    if (band.size() != 1) return std::nullopt;
+    Group rest = group;
+    rest.append(band.front());
+    return rest.exhausted() && rest.acyclic() ? std::nullopt : std::optional(band.front());
+  }
+
   [[nodiscard]] const Action& main_action(const Group& group) const {
     return flow_.actions[group.statements[group.dominant()].action];
   }
@@ -201,10 +237,6 @@ class Scheduler {
     }
     const std::vector<int> directed = directives_.directed_steps(group);
     const std::vector<Axis> band = widest_band(group);
-    if (const std::optional<Axis> rounds = plain_ ? round_axis(model_, flow_, group, band) : std::nullopt) {
-      peel(group, *rounds, position, "each round needs the one before");
-      return;
-    }
     if (directed.size() <= 1 && finish_stage(group, band, position, /*must_exhaust=*/!has_wavefront(group, band)))
       return;
     if (!band.empty()) {

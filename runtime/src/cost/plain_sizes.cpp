@@ -13,6 +13,8 @@ constexpr double fewest_walking_points = 1 << 4;
 constexpr double wanted_summing_tiles = 256;
 constexpr double fewest_terms = 16;  // For each partial value, which costs two more passes over its cell.
 constexpr double fewest_rows = 8;    // A loop that crosses rows takes several at once.
+constexpr double wanted_register_tiles = 32;
+constexpr double most_register_terms = 4096;
 constexpr double wavefront_tiles = 16;
 
 AxisSet all_reduced_axes(const Plan& plan, const StageSpace& stage) {
@@ -64,6 +66,30 @@ class Cutter {
     if (deepest == 1 || bytes <= cache || stage_.plan->axes[order_[1]].narrow) return;
     shrink(order_[1], std::max(span(order_[1]) * cache / bytes, 2 * fewest_rows));
     least_lead_ = 8.0 * static_cast<double>(deepest);
+  }
+
+  // The last three loops run over the terms, rows and columns of a block of registers.
+  void fit_registers() {
+    const std::vector<int>& loops = stage_.plan->loops;
+    const int columns = loops.end()[-1];
+    const int rows = loops.end()[-2];
+    const auto tiles = [&] {
+      double count = 1;
+      for (const int axis : order_) count *= std::ceil(span(axis) / length(axis));
+      return count;
+    };
+    const auto even = [&](int axis, double most, double unit) {
+      shrink(axis, std::ceil(span(axis) / std::ceil(span(axis) / most) / unit) * unit);
+    };
+    even(columns, 512, 64);
+    even(rows, 192, 6);
+    for (const int axis : order_) {
+      if (reduced_[axis]) even(axis, most_register_terms, 1);
+      if (!reduced_[axis] && axis != rows && axis != columns) shrink(axis, span(axis) * tiles() / wanted_summing_tiles);
+    }
+    if (tiles() < wanted_register_tiles) even(rows, 96, 6);
+    if (tiles() < wanted_register_tiles) even(columns, 256, 64);
+    if (tiles() < wanted_register_tiles / 4) even(loops.end()[-3], 256, 1);
   }
 
   void cut_to(double target) {
@@ -121,6 +147,12 @@ TileSizes summing_sizes(const Plan& plan, const StageSpace& stage) {
   return {cutter.sizes(), "chosen from the problem's sizes alone, so that its sums never vary"};
 }
 
+TileSizes register_sizes(const Plan& plan, const StageSpace& stage) {
+  Cutter cutter(plan, stage);
+  cutter.fit_registers();
+  return {cutter.sizes(), "whole blocks of registers, chosen from the problem's sizes alone"};
+}
+
 TileSizes free_sizes(const Plan& plan, const StageSpace& stage, const Machine& machine) {
   Cutter cutter(plan, stage);
   cutter.open_wavefront(std::max(wavefront_tiles, 4.0 * machine.threads));
@@ -148,9 +180,10 @@ FixedSizes plain_tile_sizes(const Problem& problem, const Tuning& tuning, const 
   FixedSizes fixed;
   for (int index = 0; index < std::ssize(problem.stages); ++index) {
     const StageSpace& stage = problem.stages[index];
-    // The search of the tiled plan knows what a block of registers needs.
-    if (stage.pieces.empty() || tuning.volume || has_given_sizes(stage, tuning) || stage.plan->register_blocked) continue;
-    if (has_rounding_sums(problem.plan, *stage.plan)) {
+    if (stage.pieces.empty() || tuning.volume || has_given_sizes(stage, tuning)) continue;
+    if (stage.plan->register_blocked) {
+      fixed[index] = register_sizes(problem.plan, stage);
+    } else if (has_rounding_sums(problem.plan, *stage.plan)) {
       fixed[index] = summing_sizes(problem.plan, stage);
     } else if (in_phases) {
       fixed[index] = free_sizes(problem.plan, stage, machine);

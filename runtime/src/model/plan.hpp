@@ -37,6 +37,7 @@ struct ItemPlan {
   // In a plain plan.
   int array = 0;              // Items with the same number may share their memory.
   std::vector<Index> moduli;  // For each dimension: how many slices its values take in turn, or 0 if it is not folded.
+  std::vector<std::vector<Expr>> pins;  // For each dimension: coordinates that have a slice to themselves besides.
   int unit_dimension = -1;    // The one whose stride is 1.
 };
 

@@ -28,8 +28,10 @@ ArrayShapes::ArrayShapes(const Problem& problem, const ArrayLayouts& callers)
     if (own.array >= std::ssize(arrays_)) arrays_.resize(own.array + 1);
     arrays_[own.array].items.push_back(item);
     std::vector<int>& kept = kept_.emplace_back();
+    pins_.emplace_back(own.dimensions);
     for (int dimension = 0; dimension < own.dimensions; ++dimension) {
       if (own.moduli[dimension] == 0) kept.push_back(dimension);
+      for (const Expr& pin : own.pins[dimension]) pins_[item][dimension].push_back(evaluate(pin, problem.sizes));
     }
   }
   for (const StageSpace& stage : problem.stages) {
@@ -59,7 +61,12 @@ int ArrayShapes::slot_of(int item, const Point& cell) const {
   const std::vector<Index>& moduli = problem_.plan.items[item].moduli;
   Index slot = 0;
   for (int dimension = 0; dimension < std::ssize(moduli); ++dimension) {
-    if (moduli[dimension] > 1) slot = slot * moduli[dimension] + floor_mod(cell[dimension], moduli[dimension]);
+    const Index modulus = moduli[dimension];
+    if (modulus == 0) continue;
+    const std::vector<Index>& pins = pins_[item][dimension];
+    const auto pin = std::ranges::find(pins, cell[dimension]);
+    slot = slot * (modulus + std::ssize(pins)) +
+           (pin != pins.end() ? modulus + (pin - pins.begin()) : floor_mod(cell[dimension], modulus));
   }
   return static_cast<int>(slot);
 }
@@ -97,8 +104,10 @@ void ArrayShapes::measure(ArrayShape& array, const std::vector<Hull>& values) co
   }
   array.box = all.box;
   array.slots = 1;
-  for (const Index modulus : problem_.plan.items[array.items.front()].moduli)
-    array.slots *= static_cast<int>(std::max<Index>(modulus, 1));
+  const ItemPlan& first = problem_.plan.items[array.items.front()];
+  for (int dimension = 0; dimension < first.dimensions; ++dimension) {
+    if (first.moduli[dimension] > 0) array.slots *= static_cast<int>(first.moduli[dimension] + std::ssize(first.pins[dimension]));
+  }
   array.outputs.assign(array.slots, -1);
   lay_out(array, own.box);
 }

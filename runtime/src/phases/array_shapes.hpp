@@ -55,6 +55,7 @@ class ArrayShapes {
 
   const Problem& problem_;
   std::vector<std::vector<int>> kept_;
+  std::vector<std::vector<std::vector<Index>>> pins_;  // For each item, and each dimension.
   std::vector<ArrayShape> arrays_;
   std::vector<std::vector<const Relation*>> output_sources_;
   int slots_ = 0;

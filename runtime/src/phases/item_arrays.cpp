@@ -50,22 +50,24 @@ void ItemArrays::add_views(const ArrayShape& array, int slot, Pool& pool) {
   }
 }
 
+void ItemArrays::share_slice(Crew& crew, int item, const Box& box, const BoxVisitor& visit) const {
+  const double bytes = volume(box) * static_cast<double>(problem_.element_sizes[item]);
+  const std::vector<int>& kept = shapes_.kept(item);
+  const auto wide = std::ranges::find_if(kept, [&](int dimension) { return extent(box, dimension) >= crew.size(); });
+  const Index parts = wide == kept.end() ? 1 : std::min(extent(box, *wide), 1 + static_cast<Index>(bytes / bytes_per_copy));
+  crew.run(parts, [&](int /*worker*/, Index task) { visit(parts == 1 ? box : slab(box, *wide, task, parts)); });
+}
+
 void ItemArrays::share_out(Crew& crew, int item, const Box& box, const std::function<void(int, const Box&)>& visit) const {
   Box slices = box;
   Box part = box;
   for (const int dimension : shapes_.kept(item)) slices.hi[dimension] = slices.lo[dimension];
-  const double bytes = volume(box) / volume(slices) * static_cast<double>(problem_.element_sizes[item]);
-  const std::vector<int>& kept = shapes_.kept(item);
-  const auto wide = std::ranges::find_if(kept, [&](int dimension) { return extent(box, dimension) >= crew.size(); });
-  const Index parts = wide == kept.end() ? 1 : std::min(extent(box, *wide), 1 + static_cast<Index>(bytes / bytes_per_copy));
   Point slice = slices.lo;
   do {
     for (int dimension = 0; dimension < box.rank; ++dimension) {
       if (problem_.plan.items[item].moduli[dimension] > 0) part.lo[dimension] = part.hi[dimension] = slice[dimension];
     }
-    crew.run(parts, [&](int /*worker*/, Index task) {
-      visit(shapes_.slot_of(item, slice), parts == 1 ? part : slab(part, *wide, task, parts));
-    });
+    share_slice(crew, item, part, [&](const Box& cells) { visit(shapes_.slot_of(item, slice), cells); });
   } while (advance(slice, slices));
 }
 
@@ -73,22 +75,18 @@ void ItemArrays::prepare_slots(Crew& crew, int item) const {
   const ItemPlan& plan = problem_.plan.items[item];
   if (plan.reducer < 0 && std::ranges::count(problem_.plan.rims, item, &RimPlan::item) == 0) return;
   const std::size_t size = problem_.element_sizes[item];
-  Box all_slots = shapes_.cells_of_slot(item);
-  for (int dimension = 0; dimension < plan.dimensions; ++dimension)
-    all_slots.hi[dimension] += std::max<Index>(plan.moduli[dimension] - 1, 0);
-  share_out(crew, item, all_slots, [&](int slot, Box cells) {
-    if (plan.reducer >= 0) {
-      reset_cells(view(item, slot), cells, size, run_.program.reducers[plan.reducer]);
-      return;
-    }
-    // A rim is the same in every slice, and is known for those that hold values.
-    for (int dimension = 0; dimension < plan.dimensions; ++dimension) {
-      if (plan.moduli[dimension] > 0) cells.lo[dimension] = cells.hi[dimension] = problem_.item_bounds[item].box.lo[dimension];
-    }
-    for_each_rim(problem_, item, cells, [&](int rim, const Box& part) {
-      fill_rim(run_.program, run_.arguments, rim, view(item, slot), part, size);
+  // A rim is the same in every slice, and is known for those that hold values.
+  Box slice = shapes_.cells_of_slot(item);
+  for (int dimension = 0; dimension < plan.dimensions; ++dimension) {
+    if (plan.moduli[dimension] > 0) slice.lo[dimension] = slice.hi[dimension] = problem_.item_bounds[item].box.lo[dimension];
+  }
+  for (const View& slot : views_[item]) {
+    share_slice(crew, item, slice, [&](const Box& cells) {
+      if (plan.reducer >= 0) reset_cells(slot, cells, size, run_.program.reducers[plan.reducer]);
+      for_each_rim(problem_, item, cells,
+                   [&](int rim, const Box& part) { fill_rim(run_.program, run_.arguments, rim, slot, part, size); });
     });
-  });
+  }
 }
 
 void ItemArrays::load_input(Crew& crew, int input) const {

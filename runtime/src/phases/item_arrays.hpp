@@ -24,6 +24,9 @@ class ItemArrays {
  private:
   void add_views(const ArrayShape& array, int slot, Pool& pool);
 
+  // Calls `visit` on all workers, for parts of a box that lies in one slice.
+  void share_slice(Crew& crew, int item, const Box& box, const BoxVisitor& visit) const;
+
   // Calls visit(slot, cells) on all workers, for parts of the box that lie in one slot each.
   void share_out(Crew& crew, int item, const Box& box, const std::function<void(int, const Box&)>& visit) const;
 

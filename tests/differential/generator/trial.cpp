@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -43,7 +44,7 @@ class Trial {
   explicit Trial(const RandomGraph& random) : random_(random), graph_(random.graph) {}
 
   // Empty if it succeeds. The cache is its own, or a long campaign would fill the user's.
-  [[nodiscard]] std::string build() const {
+  [[nodiscard]] std::string build() {
     const fs::path tests = driver::installation::executable().parent_path();
     const std::string level = random_.is_optimised ? "O3" : "O0";
     const std::string flags =
@@ -53,7 +54,11 @@ class Trial {
     Words command{"env", "CNCC_CACHE=" + file("cache"), flags, tests / "../bin/cncc", "build", file("random.cnc")};
     append(command, {"-o", file("program")});
     if (random_.is_for_gpu) command.emplace_back("--gpu");
-    return failure_of(command);
+    if (std::string failure = failure_of(command); !failure.empty()) return failure;
+    Words probe{file("program"), "--explain", "--plan=plain"};
+    for (const auto& size : graph_.sizes) probe.push_back(size.name + "=0");
+    has_plain_plan_ = !random_.is_for_gpu && failure_of(probe).find("does not apply") == std::string::npos;
+    return {};
   }
 
   std::optional<Fault> run(const Setting& setting) {
@@ -74,7 +79,10 @@ class Trial {
       return Fault{Fault::Kind::run, setting, failure, given};
     }
     const auto statistics = nlohmann::json::parse(driver::read_file(file("stats")).value_or(""));
-    for (const nlohmann::json& stage : statistics.at("stages")) axis_counts_.insert(stage.at("tile").size());
+    for (const nlohmann::json& stage : statistics.at("stages")) {
+      if (!setting.tile.empty() || !setting.options.empty() || setting.ranks > 1) break;
+      axis_counts_[setting.is_plain && has_plain_plan_].insert(stage.at("tile").size());
+    }
     const std::string wrong = difference(expected, statistics.at("steps"));
     return wrong.empty() ? std::nullopt : std::optional(Fault{Fault::Kind::value, setting, wrong, given});
   }
@@ -87,7 +95,10 @@ class Trial {
     for (std::size_t i = 0; i < graph_.sizes.size(); ++i) {
       words.push_back(fmt::format("{}={}", graph_.sizes[i].name, setting.sizes[i]));
     }
-    for (const std::size_t axes : axis_counts_) {
+    const bool plain = setting.is_plain && has_plain_plan_;
+    if (plain) words.emplace_back("--plan=plain");
+    if (!plain && setting.tile.empty() && setting.options.empty()) words.emplace_back("--volume=1");
+    for (const std::size_t axes : axis_counts_[plain]) {
       if (axes == 0 || axes > setting.tile.size()) continue;
       words.push_back(fmt::format("--tile={}", fmt::join(std::span(setting.tile).first(axes), "x")));
     }
@@ -111,13 +122,14 @@ class Trial {
   const RandomGraph& random_;
   const ir::Graph& graph_;
   driver::ScratchFolder scratch_;
-  std::set<std::size_t> axis_counts_;  // Of the stages' tiled axes, known after one run.
+  bool has_plain_plan_ = false;
+  std::array<std::set<std::size_t>, 2> axis_counts_;  // Of tiled axes in the first plan and the plain one, once each has run.
 };
 
 }  // namespace
 
 std::vector<Setting> random_settings(const RandomGraph& random, std::uint64_t seed, int most_ranks) {
-  constexpr int runs = 10;
+  constexpr int runs = 14;
   Dice dice(~seed);
   const int largest = static_cast<int>(random.largest_size);
   std::vector<Setting> settings(runs);
@@ -128,7 +140,10 @@ std::vector<Setting> random_settings(const RandomGraph& random, std::uint64_t se
       const int most = size == 2 ? static_cast<int>(random.largest_time.value_or(largest)) : largest;
       setting.sizes.push_back(is_tiny ? dice.between(0, 2) : dice.between(most / 3, most));
     }
-    if (dice.percent(75)) {
+    setting.is_plain = dice.percent(60);
+    if (setting.is_plain && dice.percent(60)) {
+      setting.options.push_back(fmt::format("--jitter={}", dice.between(1, 12)));
+    } else if (dice.percent(75)) {
       const bool is_square = dice.percent(40);
       for (int axis = 0; axis < 8; ++axis) {
         const int size = dice.one_of({1, 2, 2, 3, 3, 4, 5, 8, 17, largest});
@@ -152,7 +167,8 @@ std::optional<Fault> first_fault(const RandomGraph& random, std::vector<Setting>
   if (const std::string failure = trial.build(); !failure.empty()) {
     return Fault{Fault::Kind::build, settings.at(0), failure};
   }
-  settings.insert(settings.begin(), Setting{std::vector<ir::Index>(random.graph.sizes.size())});
+  for (const bool plain : {false, true})
+    settings.insert(settings.begin(), {.sizes = std::vector<ir::Index>(random.graph.sizes.size()), .is_plain = plain});
   for (const Setting& setting : settings) {
     if (std::optional<Fault> fault = trial.run(setting)) return fault;
   }

@@ -13,6 +13,7 @@ struct Setting {
   std::vector<int> tile;  // Each stage takes as many sizes as it has tiled axes.
   driver::Words options;
   int ranks = 1;
+  bool is_plain = false;  // It asks for the plain plan, if the graph has one.
 };
 
 struct Fault {

@@ -145,7 +145,7 @@ TEST(Prediction, TimeAndMemoryFollowTheShareOnThousandsOfRanks) {
   EXPECT_NEAR(many.run.array_bytes, 2 * 8 * 4000 * 4000, 1e8);
   EXPECT_NEAR(many.survey.stages[0].points / (256000.0 * 256000 * 100), 1, 0.01);
   EXPECT_GT(many.run.seconds, few.run.seconds / 2);
-  EXPECT_THAT(explain_text(placed.layout, parse_signature(cross_graph.signature)),
+  EXPECT_THAT(explain_text({placed.layout, parse_signature(cross_graph.signature), "it is the only one"}),
               testing::AllOf(HasSubstr("neighbour of [u]"), HasSubstr("4096 ranks have tiles"), HasSubstr("traffic")));
 }
 
