@@ -115,11 +115,16 @@ class InstanceWriter {
     return fmt::format("{}({})", fallback_function(scope_.graph, action_.step, read), commas(tag_arguments()));
   }
 
+  [[nodiscard]] std::string value_in(const std::string& cell) const {
+    return scope_.on_device ? cell : "cnc::got(" + cell + ")";
+  }
+
   [[nodiscard]] std::string loaded(const loops::Load& load, int read) const {
     const int item = action_.step < 0 ? action_.partials : step().reads[read].choices[0].reference.item;
     std::string text;
     for (const loops::Load::Choice& choice : load.choices) {
-      const std::string value = scope_.place(choice.place);
+      const std::string value =
+          choice.place.kind == Place::Kind::local ? scope_.place(choice.place) : value_in(scope_.place(choice.place));
       const bool converts = scope_.kernel.buffer_of(choice.place).item != item;
       const std::string typed = converts ? fmt::format("static_cast<{}>({})", scope_.type_of_item(item), value) : value;
       if (choice.condition == Expr::always() || (!load.falls_back && &choice == &load.choices.back()))
@@ -201,7 +206,7 @@ class InstanceWriter {
     std::string value = read.fallback ? fallback(index) : type + "{}";
     if (lowered.buffer) {
       const std::string cell =
-          fmt::format("{}({})", buffer(*lowered.buffer).name, cell_arguments(*lowered.buffer, ranges));
+          value_in(fmt::format("{}({})", buffer(*lowered.buffer).name, cell_arguments(*lowered.buffer, ranges)));
       const ExprPrinter print{scope_.print.sizes, ranges.indices};
       value =
           lowered.present == Expr::always() ? cell : fmt::format("{} ? {} : {}", print(lowered.present), cell, value);

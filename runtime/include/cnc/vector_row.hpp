@@ -39,6 +39,18 @@ template <class T>
   }
 }
 
+// The value in a cell. GCC would copy a whole struct to the stack, and take its fields from there one at a time.
+template <class T>
+[[gnu::always_inline]] inline T got(const T& cell) {
+  if constexpr (std::is_class_v<T> && sizeof(T) <= 16 * alignof(T)) {
+    T value{};
+    put(value, cell);
+    return value;
+  } else {
+    return cell;
+  }
+}
+
 namespace detail {
 
 template <Index Lanes>
