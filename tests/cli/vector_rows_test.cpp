@@ -26,8 +26,9 @@ TEST_P(VectorisedBody, IsInTheReportOfGccAndRight) {
   GTEST_SKIP() << "the report is that of GCC without sanitizers";
 #endif
   folder.write("g.cnc", R"(param H, W;
-cpp { struct Pixel { float r, g, b; }; inline float twice(float v) { return 2 * v; } }
-[float a : y, x]; [Pixel c : y, x]; [float out : y, x]; [Pixel colour : y, x]; [float sum : y] reduce +;
+cpp { struct Pixel { float r, g, b; }; struct Pair { float u, v; };
+      inline float twice(float v) { return 2 * v; } }
+[float a : y, x]; [Pair c : y, x]; [float out : y, x]; [Pixel colour : y, x]; [float sum : y] reduce +;
 [float most : y] reduce max; [int count : y] reduce +;
 env -> [a : -3..H+2, -3..W+2];
 env <- [out : 0..<H, 0..<W] else 0, [colour : 0..<H, 0..<W] else { Pixel{} }, [sum : 0..<H] else 0,
@@ -66,6 +67,12 @@ INSTANTIATE_TEST_SUITE_P(
           if (at(0, 0) < 1) return;
           out = at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1); })"},
         WrittenBody{"AStruct", "<- [a : y, x-1..x+1] -> [colour : y, x] { colour = {a(x-1), a(x), 2 * a(x+1)}; }"},
+        WrittenBody{"StructsThatALambdaTakes", R"(<- [c : y-1..y+1, x-1..x+1] -> [out : y, x] {
+          const auto around = [&](auto part) { return part(c(y-1, x)) + part(c(y+1, x)) + part(c(y, x-1)); };
+          const auto [u, v] = c(y, x);
+          out = u * around([](Pair p) { return p.u; }) + v * around([](Pair p) { return p.v; }); }
+          (make : y, x) where -1 <= y <= H, -1 <= x <= W <- [a : y, x] -> [c : y, x] { c = {a, 1 - a}; })"},
+        WrittenBody{"AClampedValue", "<- [a : y, x] -> [out : y, x] { out = std::clamp(2 * a, 0.5f, a + 0.75f); }"},
         WrittenBody{"AFloatingMaximum", "<- [a : y, x] -> [out : y, x], [most : y] { out = a; most = -a; }"},
         WrittenBody{"ACount", "<- [a : y, x] -> [count : y] { count = a > 0.5f; }"}),
     testing::PrintToStringParamName());

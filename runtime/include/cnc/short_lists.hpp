@@ -1,4 +1,4 @@
-// Lets GCC 12 vectorise `std::min({a, b, c})` and `std::max({a, b, c})`.
+// Lets GCC 12 vectorise `std::min({a, b, c})`, `std::max({a, b, c})` and `std::clamp`.
 //
 // The library's versions walk the list with pointers, which keeps it in memory. These give the same results, and win
 // for numbers because they are more constrained.
@@ -25,6 +25,13 @@ template <typename T>
   T greatest = *list.begin();
   for (size_t at = 1; at < list.size(); ++at) greatest = greatest < list.begin()[at] ? T{list.begin()[at]} : greatest;
   return greatest;
+}
+
+// The library's version chooses an address twice over, which keeps its arguments in memory too.
+template <typename T>
+  requires is_arithmetic_v<T>
+[[gnu::always_inline]] constexpr const T& clamp(const T& value, const T& low, const T& high) {
+  return *(value < low ? &low : high < value ? &high : &value);
 }
 
 }  // namespace std
