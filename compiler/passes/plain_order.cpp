@@ -15,6 +15,8 @@ constexpr int most_crossing_cost = 90;  // Rows that are crossed in strips still
 constexpr int crossing_cost = 30;
 constexpr int reused_crossing_cost = 10;  // What a stage reads many times is in cache.
 constexpr int gapped_cost = 2;
+constexpr int spreading_cost =
+    1;  // It loads and stores a total in each step, where another loop keeps it in a register.
 
 std::optional<std::vector<Index>> step_along(const PlacedStage& placed, const Site& site, int axis) {
   std::vector<Index> step(placed.axes());
@@ -48,6 +50,7 @@ class PlainOrderSearch {
       const int crossing = crossing_of(*inner);
       order.crosses_rows = crossing >= crossing_cost;
       const int price = std::min(crossing, most_crossing_cost) + (wide(*inner) ? 0 : narrow_loop_cost) +
+                        (spreads(*inner) ? spreading_cost : 0) +
                         (order.serial[placed_.stage->dominant] ? waiting_loop_cost : 0);
       if (!best || price < best->first) best.emplace(price, std::move(order));
     }
@@ -69,6 +72,17 @@ class PlainOrderSearch {
   [[nodiscard]] bool follows(const Site& site, int axis) const {
     const auto step = step_along(placed_, site, axis);
     return !step || !all_zero(*step);
+  }
+
+  // Whether the loop offers the same operands to many totals, as a histogram does to its bins.
+  [[nodiscard]] bool spreads(int axis) const {
+    bool moves = false;
+    for (const Site& site : placed_.sites) {
+      if (site.statement != placed_.stage->dominant || !follows(site, axis)) continue;
+      if (!site.writes || flow_.items[site.item].reduction == ir::Reduction::none) return false;
+      moves = true;
+    }
+    return moves;
   }
 
   [[nodiscard]] int crossing_of(int inner) const {

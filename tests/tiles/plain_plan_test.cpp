@@ -52,6 +52,13 @@ TEST(PlainPlan, AFallbackThatUsesItsTagHasNoRim) {
   EXPECT_EQ(source.all<loops::SplitRow>().size(), 1);
 }
 
+TEST(PlainPlan, AHistogramRunsAlongItsValuesAndNotItsBins) {
+  const TiledSource source = plain_plan_of(
+      "[double value : i]; [int bins : k] reduce +; env -> [value : 0..<N]; env <- [bins : 0..<T] else 0;"
+      "(s : i, k) where 0 <= i < N, 0 <= k < T <- [value : i] -> [bins : k] { bins = value < k; }");
+  EXPECT_EQ(source.stage().axes.at(source.stage().loops.back()).name, "i");
+}
+
 TEST(PlainPlan, AComponentIndexIsNeitherTheRowNorTheUnitStride) {
   const TiledSource source = plain_plan_of(
       "(s : t, i, j)" + over_rounds + ", 0 <= j < 3 <- [p @ a : t-1, i+1, j] else 0 -> [w @ a : t, i, j] { w = p; }");
