@@ -43,11 +43,11 @@ class PlainOrderSearch {
     if (const std::optional<std::vector<int>> inner = register_loops()) return ending_in(*inner);
 
     std::optional<std::pair<int, LoopOrder>> best;
-    for (auto inner = axes_.rbegin(); inner != axes_.rend(); ++inner) {
-      LoopOrder order = ending_in({*inner});
-      const int crossing = crossing_of(*inner);
+    for (const int inner : std::vector(axes_.rbegin(), axes_.rend())) {
+      LoopOrder order = ending_in({inner});
+      const int crossing = crossing_of(inner);
       order.crosses_rows = crossing >= crossing_cost;
-      const int price = std::min(crossing, most_crossing_cost) + (wide(*inner) ? 0 : narrow_loop_cost) +
+      const int price = std::min(crossing, most_crossing_cost) + (wide(inner) ? 0 : narrow_loop_cost) +
                         (order.serial[placed_.stage->dominant] ? waiting_loop_cost : 0);
       if (!best || price < best->first) best.emplace(price, std::move(order));
     }
