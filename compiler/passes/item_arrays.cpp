@@ -203,6 +203,18 @@ bool ItemArrays::rims_clash(const std::vector<Rim>& rims, const std::vector<cnc:
   return false;
 }
 
+// Partial values start as the identity before all phases, so nothing else may use the array until they are combined.
+bool ItemArrays::can_sum_in_place(const std::vector<cnc::ItemPlan>& items, const std::vector<int>& sharers, int total,
+                                  int partial) const {
+  const int combined = std::ranges::max(uses_[partial], {}, &Use::root).root;
+  const auto begins_later = [&](int item) {
+    return item == total || std::ranges::min(uses_[item], {}, &Use::root).root > combined;
+  };
+  const auto unfolded = [&](int item) { return std::ranges::count(items[item].moduli, 0) == items[item].dimensions; };
+  return unfolded(total) && unfolded(partial) && shape_of(items[total]) == shape_of(items[partial]) &&
+         bases_[total].cell == bases_[partial].cell && std::ranges::all_of(sharers, begins_later);
+}
+
 void ItemArrays::share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>& items) const {
   const ir::Graph& graph = model_.graph();
   const auto can_share = [&](int item) {
@@ -228,6 +240,11 @@ void ItemArrays::share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>&
     if (array == arrays.end()) array = arrays.emplace(array);
     array->push_back(item);
     items[item].array = static_cast<int>(array - arrays.begin());
+  }
+  for (int total = 0; total < std::ssize(graph.items); ++total) {
+    const int partial = flow_.written_item[total];
+    if (partial != total && can_share(total) && !has_rim(total) && can_sum_in_place(items, arrays[items[total].array], total, partial))
+      items[partial].array = items[total].array;
   }
 }
 

@@ -48,6 +48,8 @@ class ItemArrays {
   [[nodiscard]] bool conflict(const cnc::ItemPlan& a, int first, const cnc::ItemPlan& b, int second) const;
   [[nodiscard]] bool rims_clash(const std::vector<Rim>& rims, const std::vector<cnc::ItemPlan>& items, int first,
                                 int second) const;
+  [[nodiscard]] bool can_sum_in_place(const std::vector<cnc::ItemPlan>& items, const std::vector<int>& sharers, int total,
+                                      int partial) const;
   [[nodiscard]] bool written(int item) const;
 
   const poly::Model& model_;

@@ -148,6 +148,28 @@ void add_sample(const Route::Sample& sample, const StageForecast& from, const St
   traffic.most_ranks = std::max(traffic.most_ranks, letters);
 }
 
+// Tiles run roughly in the order of their numbers, each thread in a row of its own. This is the part of that time for
+// which a value waits, if its reader is so many tiles away.
+double waiting_share(const Tiling& tiling, const Point& distance, double threads) {
+  double rows = 1;
+  for (int axis = 0; axis < tiling.indices().rank; ++axis) {
+    const double length = real(extent(tiling.indices(), axis));
+    if (distance[axis] != 0) return std::min(std::min(threads / rows, 1.0) * real(std::abs(distance[axis])) / length, 1.0);
+    rows *= length;
+  }
+  return 0;
+}
+
+double waiting_bytes(const Tiling& tiling, const Route::Sample& sample, double threads) {
+  double bytes = 0;
+  for (const Route::Readers& readers : sample.readers) {
+    Point distance{};
+    for (int axis = 0; axis < readers.tiles.rank; ++axis) distance[axis] = readers.tiles.hi[axis] - sample.writer[axis];
+    bytes = std::max(bytes, readers.bytes * waiting_share(tiling, distance, threads));
+  }
+  return bytes;
+}
+
 }  // namespace
 
 double CostModel::work_seconds(int stage) const {
@@ -284,14 +306,11 @@ double CostModel::live_bytes(const RunForecast& forecast, int stage) const {
     const StageSurvey& survey = survey_.stages[route.from_stage];
     const StageForecast& from = forecast.stages[route.from_stage];
     double held = 0;
-    for (const Route::Sample& sample : route.samples) held += sample.tiles * sample.bytes / survey.rounds;
-    for (const Route::Face& face : route.faces) {
-      const auto axis = static_cast<int>(std::ranges::find_if(face.distance, std::identity{}) - face.distance.begin());
-      const double slabs = mean(survey, [&](const StageSurvey::Sample& sample) {
-        return real(from.deals[axis].most_in_one_part(interval_of(sample.lines, axis)));
-      });
-      held += face.bytes * std::min(real(std::abs(face.distance[axis])) / slabs, 1.0);
-    }
+    const Tiling& tiling = graph_.tiling(route.from_stage);
+    const bool inner = route.from_stage == route.to_stage;
+    for (const Route::Sample& sample : route.samples)
+      held += sample.tiles * (inner ? waiting_bytes(tiling, sample, threads_) : sample.bytes / survey.rounds);
+    for (const Route::Face& face : route.faces) held += face.bytes * waiting_share(tiling, face.distance, threads_);
     bytes += held * from.work_share;
     if (!route.samples.empty())
       bytes += forecast.exchanges[index].bytes / survey.rounds * forecast.stages[route.to_stage].work_share;

@@ -1,8 +1,10 @@
 #include "explain/explain.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "placement/prediction.hpp"
+#include "tiling/sum_order.hpp"
 
 namespace cnc {
 namespace {
@@ -89,6 +91,33 @@ Json describe_arrays(const Plan& plan, const ArrayShapes& shapes) {
 
 }  // namespace
 
+std::optional<double> bytes_in_phases(const Explained& run) {
+  if (run.arrays == nullptr) return std::nullopt;
+  const TileGraph& graph = run.layout.graph();
+  const Machine& machine = run.layout.machine();
+  double apart = 0;
+  for (int index = 0; index < graph.stages(); ++index) {
+    const StageSpace& stage = graph.tiling(index).space();
+    double own = 0;
+    for (const BufferSpace& buffer : stage.buffers) {
+      if (buffer.writes.empty() || graph.problem().plan.items[buffer.plan->item].reducer < 0) continue;
+      const TileCost cost(stage, machine);
+      const TileEstimate estimate = cost.estimate(run.layout.sizes(index).sizes);
+      const AxisSet reduced = reduced_axes(stage, *buffer.plan);
+      double leaves = 1;
+      double trees = 1;
+      for (int axis = stage.sequential; axis < stage.sequential + stage.tiled; ++axis)
+        (reduced[axis] ? leaves : trees) *= static_cast<double>(estimate.counts[axis]);
+      if (leaves == 1 && buffer.plan->alone) continue;
+      // Each run of neighbouring tiles that a worker takes leaves a subtree of every height.
+      const double subtrees = rounds(graph.problem().plan, *buffer.plan) ? 2 * std::log2(leaves) / trees : 1;
+      own += cost.bytes(buffer, estimate.tile).unfolded * trees * std::clamp(machine.threads * subtrees, 1.0, leaves);
+    }
+    apart = std::max(apart, own);
+  }
+  return run.arrays->allocated_bytes() + apart;
+}
+
 std::string explain_json(const Explained& run) {
   const Layout& layout = run.layout;
   const Plan& plan = layout.graph().problem().plan;
@@ -103,7 +132,8 @@ std::string explain_json(const Explained& run) {
   all["predicted_messages"] = prediction.messages;
   all["predicted_balance"] = prediction.run.balance;
   all["predicted_array_bytes"] = prediction.run.array_bytes;
-  all["predicted_peak_bytes"] = run.arrays != nullptr ? run.arrays->allocated_bytes() : prediction.run.live_bytes;
+  all["predicted_peak_bytes"] = bytes_in_phases(run).value_or(prediction.run.live_bytes);
+  all["vector_loops_checked"] = false;  // With the C++ compiler.
   all["plan"] = plan.plain ? "plain" : "tiled";
   all["plan_reason"] = run.plan_reason;
   all["arrays"] = run.arrays != nullptr ? describe_arrays(plan, *run.arrays) : Json::array();

@@ -1,6 +1,7 @@
 // What `cncc explain` prints.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "model/signature.hpp"
@@ -15,6 +16,9 @@ struct Explained {
   std::string plan_reason;
   const ArrayShapes* arrays = nullptr;  // If it runs in phases.
 };
+
+// What a run in phases allocates: its arrays, and the partial values that tiles gather apart.
+std::optional<double> bytes_in_phases(const Explained& run);
 
 std::string explain_json(const Explained& run);
 std::string explain_text(const Explained& run);

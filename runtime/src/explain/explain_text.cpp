@@ -217,7 +217,7 @@ std::string arrays_text(const Plan& plan, const ArrayShapes& shapes) {
   return text + "\n";
 }
 
-std::string forecast_text(const Prediction& prediction, const Machine& machine, const ArrayShapes* arrays) {
+std::string forecast_text(const Prediction& prediction, const Machine& machine, std::optional<double> in_phases) {
   const RunForecast& run = prediction.run;
   std::string text = fmt::format(
       "Predicted for {} of {}, from {}:\n", exactly(machine.ranks, "rank"), exactly(machine.threads, "thread"),
@@ -234,9 +234,9 @@ std::string forecast_text(const Prediction& prediction, const Machine& machine, 
                                prediction.ranks_used == 1 ? "1 rank has"
                                                           : fmt::format("{:.0f} ranks have", prediction.ranks_used)));
   }
-  if (arrays != nullptr) {
+  if (in_phases) {
     add("memory", fmt::format("{} of inputs and outputs, and {} of arrays", byte_count(run.array_bytes),
-                              byte_count(arrays->allocated_bytes())));
+                              byte_count(*in_phases)));
     return text;
   }
   add("memory", fmt::format("{} of inputs and outputs, and up to {} between tiles{}", byte_count(run.array_bytes),
@@ -260,8 +260,10 @@ std::string explain_text(const Explained& run) {
   const Prediction prediction(layout);
   for (int stage = 0; stage < layout.graph().stages(); ++stage)
     text += StageText(layout, prediction, stage, run.arrays != nullptr).write() + "\n";
+  if (std::ranges::any_of(plan.stages, &StagePlan::vectorised))
+    text += "A vector loop has independent steps. The C++ compiler has not been asked whether it could vectorise them.\n\n";
   if (run.arrays != nullptr) text += arrays_text(plan, *run.arrays);
-  return text + forecast_text(prediction, layout.machine(), run.arrays);
+  return text + forecast_text(prediction, layout.machine(), bytes_in_phases(run));
 }
 
 }  // namespace cnc

@@ -98,6 +98,13 @@ void LonePhases::run_by_diagonals(const Phase& phase) {
 
 void LonePhases::run(const Phase& phase, Pace& pace) {
   const Index wanted = wanted_tasks(phase, pace);
+  const bool timed = pace.wants_sample();
+  if (wanted == 1 && !timed) {
+    runner_.open(phase, {}, open_);
+    runner_.run(0, open_, phase.box);
+    runner_.close(open_);
+    return;
+  }
   const Cuts cuts = wanted > 1 ? cuts_for(phase, wanted) : Cuts{};
   if (cuts.tasks < std::min<Index>(wanted, crew_.size()) && runner_.traits(phase.stage).carrying.size() > 1) {
     run_by_diagonals(phase);
@@ -105,7 +112,6 @@ void LonePhases::run(const Phase& phase, Pace& pace) {
   }
 
   runner_.open(phase, cuts.axes, open_);
-  const bool timed = pace.wants_sample();
   Clock::duration spent{};  // By the leader, as is the next.
   double tasks = 0;
   const auto run_task = [&](int worker, Index task) {

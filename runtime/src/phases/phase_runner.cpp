@@ -22,7 +22,8 @@ PhaseRunner::PhaseRunner(const RunContext& run, const Settings& settings, const 
     most_buffers = std::max(most_buffers, traits_.back().buffers.size());
   }
   for (Lane& lane : lanes_) {
-    lane.buffers.resize(most_buffers);
+    for (const StageTraits& stage : traits_)
+      lane.frames.push_back({std::vector<Buffer>(stage.buffers.size()), std::vector<const View*>(stage.buffers.size())});
     lane.leaves.resize(most_buffers);
   }
 }
@@ -43,9 +44,9 @@ void PhaseRunner::open(const Phase& phase, AxisSet shared, OpenPhase& opened) co
     OpenPhase::Use& use = opened.uses[index];
     use.slot = 0;
     if (buffer.array != nullptr && buffer.array->slots > 1) {
-      Point cell;
+      Point cell{};
       for (std::size_t dimension = 0; dimension < plan.slice.size(); ++dimension)
-        cell[dimension] = evaluate(plan.slice[dimension], problem_.sizes, phase.box.lo);
+        if (plan.reach[dimension].axis < 0) cell[dimension] = evaluate(plan.slice[dimension], problem_.sizes, phase.box.lo);
       use.slot = shapes_.slot_of(buffer.item, cell);
     }
     use.apart = buffer.reduces && (buffer.rounds ? !plan.alone || (buffer.reduced & stage.several_tiles).any()
@@ -104,20 +105,24 @@ void PhaseRunner::call_kernel(int worker, const OpenPhase& phase, const Point& i
   if (control_.interrupt != nullptr && control_.interrupt->load(std::memory_order_relaxed)) throw RunError("interrupted");
   Lane& lane = lanes_[worker];
   const std::vector<BufferTraits>& buffers = traits_[phase.stage].buffers;
+  Frame& frame = lane.frames[phase.stage];
   const double start = control_.trace ? now() : 0;
   for (int buffer = 0; buffer < std::ssize(buffers); ++buffer) {
     const OpenPhase::Use& use = phase.uses[buffer];
-    View& view = lane.buffers[buffer];
+    View& view = frame.buffers[buffer];
+    const View*& source = frame.sources[buffer];
     if (use.apart) {
       const bool rounds = buffers[buffer].rounds;
       Block& block = rounds ? lane.leaves[buffer] : use.sums->block_of(worker);
       if (!block.memory) block = fresh_sums(phase.stage, buffer, rounds ? box : phase.box);
       view = block.view;
+      source = nullptr;
     } else if (buffers[buffer].array != nullptr) {
-      view = arrays_.view(buffers[buffer].item, use.slot);
+      const View* const own = &arrays_.view(buffers[buffer].item, use.slot);
+      if (std::exchange(source, own) != own) view = *own;
     }
   }
-  const Index steps = run_.stages[phase.stage].run({&run_.arguments, &box, lane.buffers.data(), nullptr});
+  const Index steps = run_.stages[phase.stage].run({&run_.arguments, &box, frame.buffers.data(), nullptr});
   for (int buffer = 0; buffer < std::ssize(buffers); ++buffer) {
     if (buffers[buffer].resets) reset_combined(phase, buffer, box);
   }
@@ -128,8 +133,15 @@ void PhaseRunner::run(int worker, const OpenPhase& phase, Box box) {
   const StageTraits& stage = traits_[phase.stage];
   const Tiling& tiles = tiling(phase.stage);
   if (!intersect(box, phase.box)) return;
-  const auto run_tile = [&](const Point& index, const Box* points) {
-    if (points != nullptr) call_kernel(worker, phase, index, *points);
+  if (stage.several_tiles.none() && !stage.rounds && !control_.trace) {  // The whole cost of a short round.
+    call_kernel(worker, phase, box.lo, box);
+    return;
+  }
+  const Box indices = tiles.indices_of(box);
+  const auto run_index = [&](const Point& index) {
+    Box points = tiles.points_of(index);
+    const bool any = intersect(points, box) && (stage.rectangular || tiles.space().clip(points));
+    if (any) call_kernel(worker, phase, index, points);
     for (int buffer = 0; buffer < std::ssize(stage.buffers); ++buffer) {
       const BufferTraits& traits = stage.buffers[buffer];
       if (!phase.uses[buffer].apart || !traits.rounds) continue;
@@ -137,17 +149,6 @@ void PhaseRunner::run(int worker, const OpenPhase& phase, Box box) {
       Summand leaf{sum_place(tiles, traits.reduced, index), std::exchange(lanes_[worker].leaves[buffer], {}), true};
       phase.uses[buffer].sums->add_leaf(worker, std::move(leaf), adder_for(traits));
     }
-  };
-
-  const Box indices = tiles.indices_of(box);
-  if (stage.several_tiles.none()) {
-    run_tile(indices.lo, &box);
-    return;
-  }
-  const auto run_index = [&](const Point& index) {
-    Box points = tiles.points_of(index);
-    const bool any = intersect(points, box) && (stage.rectangular || tiles.space().clip(points));
-    run_tile(index, any ? &points : nullptr);
   };
   constexpr double few_tiles = 4096;  // More may be a thin set in a huge box, which only a search can cross.
   Point index = indices.lo;

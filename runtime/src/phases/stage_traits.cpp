@@ -36,7 +36,8 @@ StageTraits::StageTraits(const Tiling& tiling, const Plan& plan, const ArrayShap
     (stage.plan->axes[axis].carries ? carrying : parallel).push_back(axis);
     several_tiles[axis] = extent(tiling.indices(), axis) > 1;
   }
-  whole_tiles = given_sizes || stage.plan->register_blocked || has_rounding_sums(plan, *stage.plan);
+  rounds = has_rounding_sums(plan, *stage.plan);
+  whole_tiles = given_sizes || stage.plan->register_blocked || rounds;
   rectangular = stage.pieces.size() == 1 && stage.pieces.front().constraints().empty();
   combines_only = std::ranges::all_of(stage.plan->steps, [](const std::string& step) { return step.starts_with('['); });
   if (!parallel.empty() && !given_sizes && !stage.plan->register_blocked && !stage.plan->axes[parallel.front()].narrow)
