@@ -169,7 +169,7 @@ int main(int cnc_count, char** cnc_words) {{
     const std::string name = new_name("locate");
     indexing_ += fmt::format(
         "\nstatic bool {}([[maybe_unused]] const cnc::Index* cnc_sizes, [[maybe_unused]] const cnc::Index* cnc_tag,\n"
-        "    [[maybe_unused]] cnc::untiled::Block& cnc_block) {{\n",
+        "    [[maybe_unused]] cnc::untiled::IndexBox& cnc_block) {{\n",
         name);
     const ir::Reference& reference = choice.reference;
     for (std::size_t k = 0; k < reference.keys.size(); ++k) {

@@ -35,10 +35,10 @@ inline std::vector<Index> numbered_share(const std::vector<Index>& shape, const 
   return cells;
 }
 
-inline std::string describe(const Problem& problem) {
-  std::string text = fmt::format("shape {}", problem.shape);
-  for (const BlockCyclic* layout : {&problem.from, &problem.to}) {
-    text += layout == &problem.from ? " from" : " to";
+inline std::string describe(const Job& job) {
+  std::string text = fmt::format("shape {}", job.shape);
+  for (const BlockCyclic* layout : {&job.from, &job.to}) {
+    text += layout == &job.from ? " from" : " to";
     for (const CyclicAxis& axis : layout->axes) text += fmt::format(" {}/{}+{}", axis.block, axis.ranks, axis.first);
     text += fmt::format(" on {}", layout->members);
   }
@@ -50,13 +50,13 @@ class RandomProblems {
   Index between(Index least, Index most) { return least + static_cast<Index>(random_() % (most - least + 1)); }
 
   // Grids use any of the ranks, in any order.
-  Problem next(int ranks, Index dimensions) {
+  Job next(int ranks, Index dimensions) {
     constexpr std::array<Index, 4> longest_axis{0, 1500, 50, 14};
-    Problem problem{.element_size = sizeof(Index)};
-    for (Index axis = 0; axis < dimensions; ++axis) problem.shape.push_back(between(0, longest_axis.at(dimensions)));
-    problem.from = layout(problem.shape, ranks);
-    problem.to = layout(problem.shape, ranks);
-    return problem;
+    Job job{.element_size = sizeof(Index)};
+    for (Index axis = 0; axis < dimensions; ++axis) job.shape.push_back(between(0, longest_axis.at(dimensions)));
+    job.from = layout(job.shape, ranks);
+    job.to = layout(job.shape, ranks);
+    return job;
   }
 
  private:

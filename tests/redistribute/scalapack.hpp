@@ -54,11 +54,11 @@ class ScalapackLayout {
 // pdgemr2d, with its grids made beforehand.
 class ScalapackRedistribution {
  public:
-  ScalapackRedistribution(const Problem& problem, int rank, int ranks)
-      : shape_(problem.shape),
+  ScalapackRedistribution(const Job& job, int rank, int ranks)
+      : shape_(job.shape),
         all_(shape_, {{{1, 1}, {1, ranks}}}, rank),
-        from_(shape_, problem.from, rank),
-        to_(shape_, problem.to, rank) {}
+        from_(shape_, job.from, rank),
+        to_(shape_, job.to, rank) {}
 
   void operator()(const double* source, double* target) const {
     Cpdgemr2d(static_cast<int>(shape_[0]), static_cast<int>(shape_[1]), source, 1, 1, from_.descriptor(), target, 1, 1,

@@ -28,6 +28,22 @@ TEST(PlainPlan, ARecurrenceThatKeepsAllItsValuesIsNotFolded) {
   EXPECT_THAT(source.item("u").moduli, testing::ElementsAre(0, 0));
 }
 
+TEST(PlainPlan, ASliceThatEveryRoundReadsIsPinned) {
+  const TiledSource source = plain_plan_of("env -> [u : -1, 0..<N]; (s : t, i)" + over_rounds +
+                                           " <- [p @ u : t-1, i], [b @ u : -1, i] -> [w @ u : t, i] { w = p + b; }");
+  EXPECT_THAT(source.item("u").moduli, testing::ElementsAre(1, 0));
+  EXPECT_THAT(source.item("u").pins, testing::ElementsAre(testing::SizeIs(1), testing::IsEmpty()));
+}
+
+TEST(PlainPlan, AProbeJoinsTheLoopThatItWatches) {
+  const auto moduli = [](const std::string& round) {
+    const std::string probe = "(probe : t) where 0 <= t < T, N > 0 <- [p @ u : " + round + ", 0] -> [w @ v : t, 0] { w = p; }";
+    return plain_plan_of(jacobi + probe).item("u").moduli;
+  };
+  EXPECT_THAT(moduli("t"), testing::ElementsAre(2, 0));
+  EXPECT_THAT(moduli("T-1-t"), testing::ElementsAre(2, 0));
+}
+
 TEST(PlainPlan, ItemsShareAnArrayUnlessANeighbourIsStillNeeded) {
   const auto shares = [](const std::string& read) {
     const TiledSource source =

@@ -19,7 +19,7 @@ namespace cnc::untiled {
 constexpr int most_indices = 8;
 
 // The items that a reference names: first[k]..last[k] on each index.
-struct Block {
+struct IndexBox {
   Index first[most_indices] = {};
   Index last[most_indices] = {};
 };
@@ -28,7 +28,7 @@ struct Access {
   int item = 0;
   unsigned ranged = 0;  // Bit k is set if key k is a range.
   bool has_condition = false;
-  bool (*locate)(const Index* sizes, const Index* tag, Block& block) = nullptr;  // Returns the condition.
+  bool (*locate)(const Index* sizes, const Index* tag, IndexBox& block) = nullptr;  // Returns the condition.
   void (*convert)(const void* from, void* to) = nullptr;                         // To the type of the read.
 };
 
@@ -40,7 +40,7 @@ struct Read {
 
 // The values of one read or write, row-major, while a body runs.
 struct Binding {
-  Block block;
+  IndexBox block;
   unsigned ranged = 0;
   void* data = nullptr;
 

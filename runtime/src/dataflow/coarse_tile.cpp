@@ -33,7 +33,7 @@ class CoarseTile {
 
   void run() {
     for (const CoarsePlan::Block& block : plan_.blocks)
-      blocks_.push_back(block.source.item < 0 ? Block{} : gather(block.source));
+      blocks_.push_back(block.source.item < 0 ? SuperItem{} : gather(block.source));
     ports_.deliveries.clear();  // Only now is it known who else holds a block.
     try {
       for (int index = 0; index < std::ssize(blocks_); ++index) prepare(index);
@@ -54,14 +54,14 @@ class CoarseTile {
   }
   [[nodiscard]] int item_of(int buffer) const { return ports_.stage.buffers[buffer].plan->item; }
 
-  [[nodiscard]] Block fresh(const Box& cells, int item) const {
-    return allocate_block(pool_, cells, problem_.element_sizes[item]);
+  [[nodiscard]] SuperItem fresh(const Box& cells, int item) const {
+    return allocate_super_item(pool_, cells, problem_.element_sizes[item]);
   }
 
   // The block itself, if all that the tile needs of it lies in one place.
-  [[nodiscard]] std::optional<Block> borrow(const CoarsePlan::Cells& wanted, const Box& cells) const {
+  [[nodiscard]] std::optional<SuperItem> borrow(const CoarsePlan::Cells& wanted, const Box& cells) const {
     const std::size_t size = problem_.element_sizes[wanted.item];
-    std::vector<Block> sources;
+    std::vector<SuperItem> sources;
     for (const Delivery& delivery : ports_.deliveries) {
       if (item_of(ports_.target(delivery)) == wanted.item) sources.push_back(delivery.block);
     }
@@ -69,29 +69,29 @@ class CoarseTile {
       if (item_of(buffer) != wanted.item) continue;
       ports_.for_each_input(buffer, [&](const View& view, const StridedBox&) { sources.push_back({{}, view}); });
     }
-    std::erase_if(sources, [&](const Block& source) {
+    std::erase_if(sources, [&](const SuperItem& source) {
       Box common = cells;
       return !intersect(common, source.view.box);
     });
 
     const auto whole =
-        std::ranges::find_if(sources, [&](const Block& source) { return contains(source.view.box, cells); });
+        std::ranges::find_if(sources, [&](const SuperItem& source) { return contains(source.view.box, cells); });
     if (whole == sources.end() || !row_major(whole->view, cells, wanted.ranged)) return std::nullopt;
-    const auto same_place = [&](const Block& other) {
+    const auto same_place = [&](const SuperItem& other) {
       return other.view.stride == whole->view.stride &&
              address(whole->view, other.view.box.lo, size) == other.view.data;
     };
     if (!std::ranges::all_of(sources, same_place)) return std::nullopt;
-    return Block{whole->memory, part_of(whole->view, cells, size)};
+    return SuperItem{whole->memory, part_of(whole->view, cells, size)};
   }
 
-  [[nodiscard]] Block gather(const CoarsePlan::Cells& wanted) const {
+  [[nodiscard]] SuperItem gather(const CoarsePlan::Cells& wanted) const {
     const Box cells = cells_of(wanted);
     if (is_empty(cells)) return fresh(cells, wanted.item);
-    if (std::optional<Block> borrowed = borrow(wanted, cells)) return std::move(*borrowed);
+    if (std::optional<SuperItem> borrowed = borrow(wanted, cells)) return std::move(*borrowed);
 
     // A message holds only the values that are read, so each buffer gives exactly the cells that it reads.
-    Block block = fresh(cells, wanted.item);
+    SuperItem block = fresh(cells, wanted.item);
     const std::size_t size = problem_.element_sizes[wanted.item];
     std::fill_n(block.view.data, static_cast<std::size_t>(volume(cells)) * size, std::byte{});
     for (const Delivery& delivery : ports_.deliveries) {
@@ -113,9 +113,9 @@ class CoarseTile {
     return block;
   }
 
-  void make_private(Block& block, int item) const {
+  void make_private(SuperItem& block, int item) const {
     if (block.memory.unshared() || is_empty(block.view.box)) return;
-    Block copy = fresh(block.view.box, item);
+    SuperItem copy = fresh(block.view.box, item);
     copy_cells(copy.view, block.view, block.view.box, problem_.element_sizes[item]);
     block = std::move(copy);
   }
@@ -129,7 +129,7 @@ class CoarseTile {
 
   void prepare(int index) {
     const CoarsePlan::Block& plan = plan_.blocks[index];
-    Block& block = blocks_[index];
+    SuperItem& block = blocks_[index];
     if (plan.source.item < 0) {
       block = fresh(cells_of(plan.target), plan.target.item);
       if (!is_empty(block.view.box)) fill(index, block.view.box, plan.target.item);
@@ -169,23 +169,23 @@ class CoarseTile {
     }
   }
 
-  [[nodiscard]] Block export_for(int buffer, const Box& request) const {
+  [[nodiscard]] SuperItem export_for(int buffer, const Box& request) const {
     const BufferSpace& space = ports_.stage.buffers[buffer];
     const Reducer* reducer = ports_.reducer_of(buffer);
-    std::vector<const Block*> written;
-    for_each_written(buffer, request, [&](const Block& block, const Box&) { written.push_back(&block); });
+    std::vector<const SuperItem*> written;
+    for_each_written(buffer, request, [&](const SuperItem& block, const Box&) { written.push_back(&block); });
     if (reducer == nullptr && written.size() == 1 && contains(written[0]->view.box, request)) {
       return {written[0]->memory, part_of(written[0]->view, request, space.element_size)};
     }
 
-    Block copy = fresh(request, item_of(buffer));
+    SuperItem copy = fresh(request, item_of(buffer));
     if (reducer != nullptr) reducer->reset(copy.view.data, static_cast<Index>(volume(request)));
     // A block has one partial value for a cell, however many buffers write it: the first of them gets it.
     for (int other = buffer; other >= 0; --other) {
       if (item_of(other) != item_of(buffer) || (other < buffer && reducer == nullptr)) continue;
       for (const Relation& write : ports_.stage.buffers[other].writes) {
         write.scan(request, ports_.tile.box, {}, [&](const Box& cells) {
-          for_each_written(buffer, cells, [&](const Block& block, const Box& part) {
+          for_each_written(buffer, cells, [&](const SuperItem& block, const Box& part) {
             if (other == buffer) {
               copy_cells(copy.view, block.view, part, space.element_size);
               return;
@@ -203,7 +203,7 @@ class CoarseTile {
     const std::size_t size = ports_.stage.buffers[buffer].element_size;
     std::vector<View> stored;
     ports_.for_each_output(buffer, [&](const View& into, const StridedBox& cells) {
-      for_each_written(buffer, cells.box, [&](const Block& block, const Box& part) {
+      for_each_written(buffer, cells.box, [&](const SuperItem& block, const Box& part) {
         if (StridedBox held = cells; intersect(held, part)) copy_cells(into, block.view, held, size);
         if (ports_.run.offload == nullptr && cells.dense()) stored.push_back(part_of(into, part, size));
       });
@@ -212,7 +212,7 @@ class CoarseTile {
     merge_requests(outbox.requests);
     for (const Box& request : outbox.requests) {
       const auto found = std::ranges::find_if(stored, [&](const View& view) { return contains(view.box, request); });
-      outbox.exports.push_back(found != stored.end() ? Block{{}, *found} : export_for(buffer, request));
+      outbox.exports.push_back(found != stored.end() ? SuperItem{{}, *found} : export_for(buffer, request));
     }
   }
 
@@ -222,7 +222,7 @@ class CoarseTile {
   const CoarsePlan& plan_;
   const CoarseCode& code_;
   Pool& pool_;
-  std::vector<Block> blocks_;
+  std::vector<SuperItem> blocks_;
   std::vector<View> views_;  // As the body sees them.
   CoarseFrame frame_;
 };

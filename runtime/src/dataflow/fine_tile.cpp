@@ -18,7 +18,7 @@ bool has_large_face(const TilePorts& ports, int buffer) {
 }
 
 // A face that was just read is still in cache, which fresh memory is not.
-std::optional<Block> take_over_face(const TilePorts& ports, int buffer, const Box& cells) {
+std::optional<SuperItem> take_over_face(const TilePorts& ports, int buffer, const Box& cells) {
   for (const Delivery& delivery : ports.deliveries) {
     const ChannelPlan& ends = *ports.run.graph.problem().channels[delivery.channel].plan;
     if (ends.from_stage != ports.tile.stage || ends.from_buffer != buffer || ends.to_buffer != buffer) continue;
@@ -64,7 +64,7 @@ bool FineTiles::repeat(const TilePorts& ports, int buffer, const Recipe& recipe)
   }
   const auto size = static_cast<double>(ports.stage.buffers[buffer].element_size);
   for (const View& recorded : recipe.exports) {
-    Block& block = ports.outboxes[buffer].exports.emplace_back(pool_.allocate(volume(recorded.box) * size), recorded);
+    SuperItem& block = ports.outboxes[buffer].exports.emplace_back(pool_.allocate(volume(recorded.box) * size), recorded);
     block.view.data = block.memory.data();
     for (int axis = 0; axis < tile.rank; ++axis) {
       block.view.box.lo[axis] += tile.lo[axis] - recipe.corner[axis];
@@ -93,16 +93,16 @@ void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
                         [&](const View& into, const StridedBox& cells) { streams_.add_store(buffer, into, cells); });
   (large ? separate_faces : merge_requests)(outbox.requests);
   for (const Box& cells : outbox.requests) {
-    std::optional<Block> block = recipe == nullptr ? take_over_face(ports, buffer, cells) : std::nullopt;
+    std::optional<SuperItem> block = recipe == nullptr ? take_over_face(ports, buffer, cells) : std::nullopt;
     if (!block)
-      block = allocate_block(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells));
+      block = allocate_super_item(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells));
     streams_.add_store(buffer, outbox.exports.emplace_back(std::move(*block)).view, StridedBox(cells));
   }
 
   if (recipe == nullptr) return;
   Recipe& recorded = recipe->emplace(Recipe{ports.tile.box.lo, streams_.plan(buffer), {}, {}});
   ports.for_each_source(buffer, [&](const View& from, const StridedBox&) { recorded.sources.push_back(from); });
-  for (const Block& block : outbox.exports) recorded.exports.push_back(block.view);
+  for (const SuperItem& block : outbox.exports) recorded.exports.push_back(block.view);
 }
 
 // A buffer that only reads, and from one source, is that source if the strides suit the kernel.
@@ -177,8 +177,8 @@ void FineTiles::open_whole(const TilePorts& ports, int buffer) {
                                                   : overwrite(space, buffer, cells.box)))
     return;
 
-  Block block =
-      allocate_block(pool_, cells.box, space.element_size, space.plan->unit_dimension, space.plan->unit_stride);
+  SuperItem block =
+      allocate_super_item(pool_, cells.box, space.element_size, space.plan->unit_dimension, space.plan->unit_stride);
   if (const Reducer* reducer = ports.reducer_of(buffer)) {
     reducer->reset(block.memory.data(), static_cast<Index>(volume(cells.box)));
     add_arriving_sums(ports, buffer, block.view, pool_);
@@ -208,7 +208,7 @@ void FineTiles::export_whole(const TilePorts& ports, int buffer) {
   outbox.exports.push_back({std::move(memories_[buffer]), view});
   for (const Box& cells : outbox.requests) {
     if (volume(cells) > small) continue;
-    copy_cells(outbox.exports.emplace_back(allocate_block(pool_, cells, size)).view, view, cells, size);
+    copy_cells(outbox.exports.emplace_back(allocate_super_item(pool_, cells, size)).view, view, cells, size);
   }
 }
 

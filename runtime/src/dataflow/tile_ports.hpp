@@ -11,7 +11,7 @@ namespace cnc {
 // What other tiles want of one buffer.
 struct Outbox {
   std::vector<Box> requests;
-  std::vector<Block> exports;  // Once the tile has run, each request lies within one.
+  std::vector<SuperItem> exports;  // Once the tile has run, each request lies within one.
 };
 
 struct TilePorts {

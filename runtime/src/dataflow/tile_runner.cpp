@@ -43,16 +43,16 @@ int TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
 }
 
 // Later exports have later readers, so a corner that lies in two faces keeps neither alive much longer.
-const Block& TileRunner::export_of(int buffer, const Box& cells) const {
-  const std::vector<Block>& exports = outboxes_[buffer].exports;
+const SuperItem& TileRunner::export_of(int buffer, const Box& cells) const {
+  const std::vector<SuperItem>& exports = outboxes_[buffer].exports;
   return *std::find_if(exports.rbegin(), exports.rend(),
-                       [&](const Block& block) { return contains(block.view.box, cells); });
+                       [&](const SuperItem& block) { return contains(block.view.box, cells); });
 }
 
 void TileRunner::deliver(const Tile& tile, TileResult& result) {
   for (const Edge& edge : result.signals.edges) {
     const int buffer = problem_.channels[edge.channel].plan->from_buffer;
-    const Block& block = export_of(buffer, edge.cells);
+    const SuperItem& block = export_of(buffer, edge.cells);
     block.memory.label(problem_.plan.items[problem_.stages[tile.stage].buffers[buffer].plan->item].name);
     // In place: at a few steps to a tile, copies of a view are much of the cost.
     View& view = result.signals.deliveries.emplace_back(block, edge.channel, tile.number).block.view;
@@ -61,7 +61,7 @@ void TileRunner::deliver(const Tile& tile, TileResult& result) {
     result.signals.ends.push_back(result.signals.deliveries.size());
   }
   if (remotes_.empty()) return;
-  const auto source = [&](const Parcel& parcel) -> const Block& { return export_of(parcel.buffer, parcel.cells); };
+  const auto source = [&](const Parcel& parcel) -> const SuperItem& { return export_of(parcel.buffer, parcel.cells); };
   pack(problem_, tile, remotes_, source, pool_, result.shipments);
 }
 

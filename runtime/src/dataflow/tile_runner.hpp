@@ -29,7 +29,7 @@ class TileRunner {
   // Returns the tile's pattern.
   int route(const Tile& tile, std::vector<Edge>& local);
   void deliver(const Tile& tile, TileResult& result);
-  [[nodiscard]] const Block& export_of(int buffer, const Box& cells) const;
+  [[nodiscard]] const SuperItem& export_of(int buffer, const Box& cells) const;
 
   const RunContext& run_;
   LocalGraph& graph_;

@@ -30,7 +30,7 @@ struct Appetite {
     bytes = shapes.allocated_bytes();
     double operands = callers.bytes();
     for (const ArrayShape& array : shapes.all()) {
-      const bool folded = array.box.rank < problem.plan.items[array.items.front()].dimensions;
+      const bool folded = array.slots > 0 && array.box.rank < problem.plan.items[array.items.front()].dimensions;
       if (folded) operands += array.allocated_bytes();
     }
     proportionate = bytes <= modest_bytes + most_arrays_per_operand * operands;

@@ -120,11 +120,11 @@ void DevicePorts::hand_on(int buffer, std::span<const DeviceBlock> made) {
     for_host.erase(std::ranges::find_if(for_host, [&](const Box& cells) { return same_box(cells, edge.cells); }));
   }
 
-  std::vector<Block> on_host;
+  std::vector<SuperItem> on_host;
   merge_requests(for_host);
   for (const Box& cells : for_host) {
     const DeviceBlock part = extract(made, cells, size);
-    const Block& block = on_host.emplace_back(residency_.allocate_on_host(cells, size));
+    const SuperItem& block = on_host.emplace_back(residency_.allocate_on_host(cells, size));
     exports_.push_back(residency_.download(part, {{block.view, cells}}, block.memory));
     if (std::erase_if(for_device, [&](const Box& other) { return contains(cells, other); }) > 0)
       residency_.remember(block.memory.data(), block.memory, part);

@@ -87,7 +87,7 @@ class DeviceCoarseTile {
   void fill(int index, const Box& cells) {
     DeviceBlock& block = blocks_[index];
     make_private(block);
-    const Block initial = residency_.allocate_on_host({}, block.element_size);
+    const SuperItem initial = residency_.allocate_on_host({}, block.element_size);
     call([&] { code_.initial(frame_, index, initial.view.data); });
     const DeviceBlock cell = residency_.upload({}, block.element_size, std::array{Piece{initial.view, {}}});
     ports_.pipeline().copy(residency_.use(block), {residency_.use(cell).data, cells, {}}, cells, block.element_size);

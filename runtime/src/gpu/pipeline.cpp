@@ -1,6 +1,6 @@
 #include "gpu/pipeline.hpp"
 
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 
 namespace cnc::gpu {
 namespace {

@@ -65,14 +65,14 @@ void Residency::remember(const void* name, const Memory& holder, const DeviceBlo
   if (value.copies.size() > most_copies) evict(value.copies.front());
 }
 
-Block Residency::keep(const DeviceBlock& block) {
+SuperItem Residency::keep(const DeviceBlock& block) {
   const Memory token = pool_.allocate(1);
   remember(token.data(), token, block);
   values_[token.data()].only_on_device = true;
   return {token, {token.data(), block.box, {}}};
 }
 
-View Residency::host_view(const Block& block) {
+View Residency::host_view(const SuperItem& block) {
   const auto value = values_.find(block.memory.data());
   if (value == values_.end() || !value->second.evicted.memory) return block.view;
   value->second.stored.get();

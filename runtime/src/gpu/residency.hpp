@@ -1,6 +1,6 @@
 // Which values lie on the device. When room is short, those unused for longest go, to the host if it lacks them.
 //
-// Between tiles a value travels as any other, in a Block. If only the device has it, the block's memory is a mere
+// Between tiles a value travels as any other, in a SuperItem. If only the device has it, the block's memory is a mere
 // token. Either way that memory names the value here, and tells when no tile wants it any more.
 #pragma once
 
@@ -28,7 +28,7 @@ class Residency {
   // Throws RunError if it does not fit beside the blocks that the caller holds.
   DeviceBlock allocate(const Box& box, std::size_t element_size);
 
-  Block allocate_on_host(const Box& box, std::size_t element_size) { return allocate_block(pool_, box, element_size); }
+  SuperItem allocate_on_host(const Box& box, std::size_t element_size) { return allocate_super_item(pool_, box, element_size); }
 
   // For work that is queued at once: any allocation may move the block.
   View use(const DeviceBlock& block);
@@ -43,10 +43,10 @@ class Residency {
   void remember(const void* name, const Memory& holder, const DeviceBlock& copy);
 
   // Takes a block that only the device has, and returns its token.
-  Block keep(const DeviceBlock& block);
+  SuperItem keep(const DeviceBlock& block);
 
   // Where the host has a block of which the device has no copy.
-  View host_view(const Block& block);
+  View host_view(const SuperItem& block);
 
   // Empties the deliveries, and drops the values that no other tile wants.
   void release(std::vector<Delivery>& deliveries);
@@ -65,7 +65,7 @@ class Residency {
   struct Value {
     Memory holder;
     bool only_on_device = false;
-    Block evicted;
+    SuperItem evicted;
     Stored stored;  // When `evicted` is filled.
     std::vector<Position> copies;
   };

@@ -2,7 +2,7 @@
 
 #include <future>
 
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 
 namespace cnc::gpu {
 namespace {

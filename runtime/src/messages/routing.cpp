@@ -116,7 +116,7 @@ void copy_values(std::byte* into, const Contents& contents, const View& source, 
   }
 }
 
-void write_parcel(Letter& letter, const Contents& contents, const Block& source, Index size, Pool& pool) {
+void write_parcel(Letter& letter, const Contents& contents, const SuperItem& source, Index size, Pool& pool) {
   const Box& cells = contents.parcel.cells;
   std::vector<Index>& words = letter.words;
   words.insert(words.end(), {contents.parcel.buffer, contents.inner});
@@ -148,7 +148,7 @@ class LetterReader {
   [[nodiscard]] bool at_end() const { return next_word_ == letter_.words.size(); }
 
   // The next parcel's buffer, and its cells.
-  std::pair<int, Block> parcel(const StageSpace& stage) {
+  std::pair<int, SuperItem> parcel(const StageSpace& stage) {
     Contents contents{{static_cast<int>(word())}, static_cast<int>(word())};
     const BufferSpace& buffer = stage.buffers[contents.parcel.buffer];
     Box& cells = contents.parcel.cells = everything(buffer.rank);
@@ -158,13 +158,13 @@ class LetterReader {
     }
     contents.runs.resize(word());
     for (CellRun& run : contents.runs) run = {word(), word(), word(), word()};
-    Block block = values(contents, buffer);
+    SuperItem block = values(contents, buffer);
     block.memory.label(problem_.plan.items[buffer.plan->item].name);
     return {contents.parcel.buffer, std::move(block)};
   }
 
  private:
-  Block values(const Contents& contents, const BufferSpace& buffer) {
+  SuperItem values(const Contents& contents, const BufferSpace& buffer) {
     const auto size = static_cast<Index>(buffer.element_size);
     const Index bytes = contents.values() * size;
     const auto* from = reinterpret_cast<const std::byte*>(letter_.words.data() + next_word_);
@@ -212,7 +212,7 @@ std::vector<Parcel> parcels_for(const Problem& problem, int stage, const std::ve
 }
 
 void pack(const Problem& problem, const Tile& tile, const std::map<int, Remote>& remotes,
-          const std::function<const Block&(const Parcel&)>& source, Pool& pool, std::vector<Shipment>& shipments) {
+          const std::function<const SuperItem&(const Parcel&)>& source, Pool& pool, std::vector<Shipment>& shipments) {
   const std::size_t earlier = shipments.size();
   std::vector<std::vector<Contents>> packed;
   for (const auto& [rank, remote] : remotes) {
@@ -244,7 +244,7 @@ Tile unpack(const TileGraph& graph, const Program& program, int rank, const Lett
   LetterReader reader(letter, problem, program, pool);
   const auto stage = static_cast<int>(reader.word());
   const Tile tile = graph.tile(stage, graph.tiling(stage).index(reader.word())).value();
-  std::vector<std::pair<int, Block>> parcels;
+  std::vector<std::pair<int, SuperItem>> parcels;
   while (!reader.at_end()) parcels.push_back(reader.parcel(problem.stages[stage]));
 
   signals.clear();

@@ -5,14 +5,14 @@
 #include <map>
 #include <vector>
 
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 #include "tiling/tile_graph.hpp"
 
 namespace cnc {
 
 // Cells from one producer. Only those that it made, and that a step of this rank reads, hold values.
 struct Delivery {
-  Block block;
+  SuperItem block;
   int channel = 0;
   Index producer = 0;  // Its tile's number.
   int height = 0;      // Of partial values: they are the sum of 2^height leaves, of which the producer's is the first.
@@ -67,7 +67,7 @@ struct Shipment {
 
 // Appends the tile's letters. `source` finds a parcel's cells; a letter may share their memory.
 void pack(const Problem& problem, const Tile& tile, const std::map<int, Remote>& remotes,
-          const std::function<const Block&(const Parcel&)>& source, Pool& pool, std::vector<Shipment>& shipments);
+          const std::function<const SuperItem&(const Parcel&)>& source, Pool& pool, std::vector<Shipment>& shipments);
 
 // Replaces `signals`, and returns the tile that wrote the letter. Deliveries may share the letter's memory.
 Tile unpack(const TileGraph& graph, const Program& program, int rank, const Letter& letter, Pool& pool,

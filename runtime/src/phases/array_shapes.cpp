@@ -139,9 +139,10 @@ void ArrayShapes::lay_out(ArrayShape& array, const Box& values) const {
 }
 
 void ArrayShapes::borrow_input(ArrayShape& array, const ArrayLayouts& callers) const {
+  if (array.slots != 1 || array.written || array.items.size() > 1) return;
   const Plan& plan = problem_.plan;
   const int item = array.items.front();
-  if (array.slots != 1 || array.written || array.items.size() > 1 || plan.items[item].reducer >= 0 ||
+  if (plan.items[item].reducer >= 0 ||
       std::ranges::count(plan.rims, item, &RimPlan::item) > 0 ||
       std::ranges::count(plan.inputs, item, &ArrayPlan::item) != 1) {
     return;

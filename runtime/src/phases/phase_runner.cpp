@@ -64,16 +64,16 @@ void PhaseRunner::close(const OpenPhase& phase) const {
 }
 
 // Empty if the points write nothing.
-Block PhaseRunner::fresh_sums(int stage, int buffer, const Box& points) const {
+SuperItem PhaseRunner::fresh_sums(int stage, int buffer, const Box& points) const {
   const BufferTraits& traits = traits_[stage].buffers[buffer];
   const BufferSpace& space = problem_.stages[stage].buffers[buffer];
   if (traits.array->box.rank == 0) {  // One number, which needs no search.
-    Block block = adder_for(traits).identities(uniform_box(space.rank, 0, 0));
+    SuperItem block = adder_for(traits).identities(uniform_box(space.rank, 0, 0));
     block.view.stride = {};
     return block;
   }
   const Hull cells = written_cells(space.writes, points);
-  return cells.any ? adder_for(traits).identities(cells.box, space.plan->unit_dimension) : Block{};
+  return cells.any ? adder_for(traits).identities(cells.box, space.plan->unit_dimension) : SuperItem{};
 }
 
 void PhaseRunner::reset_combined(const OpenPhase& phase, int buffer, const Box& box) const {
@@ -113,7 +113,7 @@ void PhaseRunner::call_kernel(int worker, const OpenPhase& phase, const Point& i
     const View*& source = frame.sources[buffer];
     if (use.apart) {
       const bool rounds = buffers[buffer].rounds;
-      Block& block = rounds ? lane.leaves[buffer] : use.sums->block_of(worker);
+      SuperItem& block = rounds ? lane.leaves[buffer] : use.sums->block_of(worker);
       if (!block.memory) block = fresh_sums(phase.stage, buffer, rounds ? box : phase.box);
       view = block.view;
       source = nullptr;

@@ -61,12 +61,12 @@ class PhaseRunner {
     std::atomic<Index> steps = 0;
     Index calls = 0;
     std::vector<Frame> frames;  // For each stage.
-    std::vector<Block> leaves;  // For each buffer.
+    std::vector<SuperItem> leaves;  // For each buffer.
     std::vector<TraceEvent> trace;
   };
 
   [[nodiscard]] Adder adder_for(const BufferTraits& buffer) const;
-  [[nodiscard]] Block fresh_sums(int stage, int buffer, const Box& points) const;
+  [[nodiscard]] SuperItem fresh_sums(int stage, int buffer, const Box& points) const;
   void call_kernel(int worker, const OpenPhase& phase, const Point& index, const Box& box);
   void reset_combined(const OpenPhase& phase, int buffer, const Box& box) const;
   void count(int worker, int stage, const Point& index, Index steps, double start);

@@ -13,7 +13,7 @@ class PrivateSums {
   explicit PrivateSums(int workers) : lanes_(workers) {}
 
   // Where the order does not matter, a worker has one block for the whole phase. It is empty until the caller sets it.
-  Block& block_of(int worker) { return lanes_[worker].block; }
+  SuperItem& block_of(int worker) { return lanes_[worker].block; }
 
   // Where it does, each tile has its own. Whole subtrees are added up at once, so few blocks live at a time.
   void add_leaf(int worker, Summand leaf, const Adder& adder);
@@ -31,7 +31,7 @@ class PrivateSums {
   };
 
   struct alignas(cache_line) Lane {
-    Block block;
+    SuperItem block;
     std::map<Subtree, Summand> subtrees;
   };
 

@@ -104,23 +104,23 @@ int rank_at(const BlockCyclic& layout, const std::vector<int>& position) {
   return layout.members.empty() ? place : layout.members[place];
 }
 
-std::vector<Index> local_strides(const Problem& problem, const BlockCyclic& layout, int rank) {
-  std::vector<Index> allocated = layout.local_shape(problem.shape, rank);
+std::vector<Index> local_strides(const Job& job, const BlockCyclic& layout, int rank) {
+  std::vector<Index> allocated = layout.local_shape(job.shape, rank);
   std::ranges::copy(layout.leading, allocated.begin());
-  std::vector<Index> strides{problem.element_size};
+  std::vector<Index> strides{job.element_size};
   for (const Index extent : allocated) strides.push_back(strides.back() * extent);
   return strides;
 }
 
-Index largest_share(const Problem& problem) {
+Index largest_share(const Job& job) {
   const auto share = [&](const BlockCyclic& layout) {
-    Index bytes = problem.element_size;
-    for (std::size_t axis = 0; axis < problem.shape.size(); ++axis) {
-      bytes *= layout.axes[axis].local_extent(problem.shape[axis], layout.axes[axis].first);
+    Index bytes = job.element_size;
+    for (std::size_t axis = 0; axis < job.shape.size(); ++axis) {
+      bytes *= layout.axes[axis].local_extent(job.shape[axis], layout.axes[axis].first);
     }
     return bytes;
   };
-  return std::max(share(problem.from), share(problem.to));
+  return std::max(share(job.from), share(job.to));
 }
 
 }  // namespace redistribution

@@ -8,7 +8,7 @@
 
 namespace cnc::redistribution {
 
-struct Problem {
+struct Job {
   std::vector<Index> shape;
   Index element_size = 1;
   BlockCyclic from;
@@ -24,9 +24,9 @@ BlockCyclic with_clipped_blocks(const std::vector<Index>& shape, BlockCyclic lay
 int rank_at(const BlockCyclic& layout, const std::vector<int>& position);
 
 // The bytes between neighbours on each axis of this rank's array, and last the bytes of the whole array.
-std::vector<Index> local_strides(const Problem& problem, const BlockCyclic& layout, int rank);
+std::vector<Index> local_strides(const Job& job, const BlockCyclic& layout, int rank);
 
 // The bytes of the rank that holds most, in either layout.
-Index largest_share(const Problem& problem);
+Index largest_share(const Job& job);
 
 }  // namespace cnc::redistribution

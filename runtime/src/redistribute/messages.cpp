@@ -17,19 +17,19 @@ struct Partner {
   Message message;
 };
 
-std::vector<Message> messages_going(Direction direction, const Problem& problem, int rank) {
+std::vector<Message> messages_going(Direction direction, const Job& job, int rank) {
   const bool out = direction == Direction::out;
-  const auto own = (out ? problem.from : problem.to).position(rank);
+  const auto own = (out ? job.from : job.to).position(rank);
   if (!own) return {};
-  const BlockCyclic& other = out ? problem.to : problem.from;
+  const BlockCyclic& other = out ? job.to : job.from;
 
   std::vector<Partner> partners{{.message = {.cells = 1}}};
   for (std::size_t axis = 0; axis < own->size(); ++axis) {
     std::vector<Partner> longer;
     for (int coordinate = 0; coordinate < other.axes[axis].ranks; ++coordinate) {
       const auto [sender, receiver] = out ? std::pair{(*own)[axis], coordinate} : std::pair{coordinate, (*own)[axis]};
-      const auto common = std::make_shared<const CommonCells>(problem.shape[axis], problem.from.axes[axis], sender,
-                                                              problem.to.axes[axis], receiver);
+      const auto common = std::make_shared<const CommonCells>(job.shape[axis], job.from.axes[axis], sender,
+                                                              job.to.axes[axis], receiver);
       if (common->size() == 0) continue;
       for (Partner partner : partners) {
         partner.position.push_back(coordinate);
@@ -41,7 +41,7 @@ std::vector<Message> messages_going(Direction direction, const Problem& problem,
     partners = std::move(longer);
   }
 
-  const Rounds rounds(problem);
+  const Rounds rounds(job);
   std::vector<Message> messages;
   for (auto& [position, message] : partners) {
     message.peer = rank_at(other, position);
@@ -72,8 +72,8 @@ void copy_runs(std::byte* to, Index to_stride, const std::byte* from, Index from
 
 }  // namespace
 
-Messages messages_of(const Problem& problem, int rank) {
-  Messages messages{messages_going(Direction::out, problem, rank), messages_going(Direction::in, problem, rank)};
+Messages messages_of(const Job& job, int rank) {
+  Messages messages{messages_going(Direction::out, job, rank), messages_going(Direction::in, job, rank)};
   const auto own = std::ranges::find(messages.sent, rank, &Message::peer);
   if (own != messages.sent.end()) {
     messages.kept = *own;
@@ -83,11 +83,11 @@ Messages messages_of(const Problem& problem, int rank) {
   return messages;
 }
 
-LocalArrays::LocalArrays(const Problem& problem, int rank, const std::byte* source, std::byte* target)
+LocalArrays::LocalArrays(const Job& job, int rank, const std::byte* source, std::byte* target)
     : source_(source),
       target_(target),
-      source_strides_(local_strides(problem, problem.from, rank)),
-      target_strides_(local_strides(problem, problem.to, rank)) {}
+      source_strides_(local_strides(job, job.from, rank)),
+      target_strides_(local_strides(job, job.to, rank)) {}
 
 // Calls `copy` with sections of the first axis, measured in bytes from the start of each array and of the stretch.
 template <class Copy>

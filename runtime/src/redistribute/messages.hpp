@@ -26,7 +26,7 @@ struct Messages {
   std::optional<Message> kept;  // From this rank to itself.
 };
 
-Messages messages_of(const Problem& problem, int rank);
+Messages messages_of(const Job& job, int rank);
 
 // Positions [begin, end) of a message.
 struct Stretch {
@@ -39,7 +39,7 @@ struct Stretch {
 // One rank's two arrays.
 class LocalArrays {
  public:
-  LocalArrays(const Problem& problem, int rank, const std::byte* source, std::byte* target);
+  LocalArrays(const Job& job, int rank, const std::byte* source, std::byte* target);
 
   [[nodiscard]] Index element_size() const { return source_strides_.front(); }
 

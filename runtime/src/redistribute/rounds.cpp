@@ -25,14 +25,14 @@ Rounds::Side::Side(const CyclicAxis& axis, Index unit, Index step)
       spacing(std::gcd(block, step)),
       twins(ranks / (step / spacing)) {}
 
-Rounds::Rounds(const Problem& problem) {
+Rounds::Rounds(const Job& job) {
   Index receiver_labels = 1;
   Index sender_labels = 1;
   Index most_sent = 1;
   Index most_received = 1;
-  for (std::size_t number = 0; number < problem.shape.size(); ++number) {
-    const CyclicAxis& from = problem.from.axes[number];
-    const CyclicAxis& to = problem.to.axes[number];
+  for (std::size_t number = 0; number < job.shape.size(); ++number) {
+    const CyclicAxis& from = job.from.axes[number];
+    const CyclicAxis& to = job.to.axes[number];
     const Index unit = std::gcd(from.block, to.block);
     const Index step = std::gcd(from.block * from.ranks, to.block * to.ranks) / unit;
     Axis axis{Side(from, unit, step), Side(to, unit, step), step, 0};
@@ -44,8 +44,8 @@ Rounds::Rounds(const Problem& problem) {
     groups_ *= axis.groups;
     receiver_labels *= receivers;
     sender_labels *= senders;
-    most_sent *= std::min(axis.groups * receivers, most_blocks_touched(problem.shape[number], from, to));
-    most_received *= std::min(axis.groups * senders, most_blocks_touched(problem.shape[number], to, from));
+    most_sent *= std::min(axis.groups * receivers, most_blocks_touched(job.shape[number], from, to));
+    most_received *= std::min(axis.groups * senders, most_blocks_touched(job.shape[number], to, from));
   }
   width_ = std::max(receiver_labels, sender_labels);
   most_messages_ = std::max(most_sent, most_received);

@@ -10,7 +10,7 @@ namespace cnc::redistribution {
 // A formula of the two grid positions alone: no rank needs to know another's messages.
 class Rounds {
  public:
-  explicit Rounds(const Problem& problem);
+  explicit Rounds(const Job& job);
 
   [[nodiscard]] Index count() const { return groups_ * width_; }
 

@@ -8,7 +8,7 @@
 namespace cnc::redistribution {
 
 // Collective. Checks its arguments.
-RedistributeReport run(const Problem& problem, const void* source, void* target, const Communicator& world,
+RedistributeReport run(const Job& job, const void* source, void* target, const Communicator& world,
                        const RedistributeOptions& options, const MachineCosts& costs);
 
 }  // namespace cnc::redistribution

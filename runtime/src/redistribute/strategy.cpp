@@ -37,18 +37,18 @@ Index block_between(const CyclicAxis& from, const CyclicAxis& to, double fractio
   return block;
 }
 
-BlockCyclic layout_between(const Problem& problem, double fraction) {
-  BlockCyclic between{problem.to.axes, problem.to.members};
+BlockCyclic layout_between(const Job& job, double fraction) {
+  BlockCyclic between{job.to.axes, job.to.members};
   for (std::size_t axis = 0; axis < between.axes.size(); ++axis) {
-    between.axes[axis].block = block_between(problem.from.axes[axis], problem.to.axes[axis], fraction);
+    between.axes[axis].block = block_between(job.from.axes[axis], job.to.axes[axis], fraction);
   }
   return between;
 }
 
-void append_phase(Problem problem, int ranks, const RedistributeOptions& options, const MachineCosts& costs,
+void append_phase(Job job, int ranks, const RedistributeOptions& options, const MachineCosts& costs,
                   Strategy& strategy) {
-  const auto passes = static_cast<double>(collective_passes(problem, options));
-  const auto messages = static_cast<double>(std::min<Index>(Rounds(problem).most_messages(), ranks - 1));
+  const auto passes = static_cast<double>(collective_passes(job, options));
+  const auto messages = static_cast<double>(std::min<Index>(Rounds(job).most_messages(), ranks - 1));
   const double in_rounds = std::max(messages, passes) * costs.message_latency;
   const double as_collective = passes * (costs.message_latency + (ranks - 1) * costs.collective_per_rank);
 
@@ -59,20 +59,20 @@ void append_phase(Problem problem, int ranks, const RedistributeOptions& options
   const double moved = messages == 0 ? costs.pack_per_byte : costs.move_per_byte();  // One copy, if nothing is sent.
   const double per_byte = moved + (strategy.phases.empty() ? 0 : costs.allocate_per_byte);
   strategy.seconds += (method == ExchangeMethod::collective ? as_collective : in_rounds) +
-                      static_cast<double>(largest_share(problem)) * per_byte;
-  strategy.phases.push_back({std::move(problem), method});
+                      static_cast<double>(largest_share(job)) * per_byte;
+  strategy.phases.push_back({std::move(job), method});
 }
 
 }  // namespace
 
-Strategy choose_strategy(const Problem& problem, int ranks, const RedistributeOptions& options,
+Strategy choose_strategy(const Job& job, int ranks, const RedistributeOptions& options,
                          const MachineCosts& costs) {
   Strategy best;
   for (int count = 1; count <= (options.method == ExchangeMethod::automatic ? most_phases : 1); ++count) {
     Strategy strategy;
-    Problem phase = problem;
+    Job phase = job;
     for (int done = 1; done <= count; ++done) {
-      phase.to = done == count ? problem.to : layout_between(problem, static_cast<double>(done) / count);
+      phase.to = done == count ? job.to : layout_between(job, static_cast<double>(done) / count);
       append_phase(phase, ranks, options, costs, strategy);
       phase.from = phase.to;
     }
@@ -81,8 +81,8 @@ Strategy choose_strategy(const Problem& problem, int ranks, const RedistributeOp
   return best;
 }
 
-Index collective_passes(const Problem& problem, const RedistributeOptions& options) {
-  return ceil_div(largest_share(problem), std::max(static_cast<Index>(options.chunk_bytes), problem.element_size));
+Index collective_passes(const Job& job, const RedistributeOptions& options) {
+  return ceil_div(largest_share(job), std::max(static_cast<Index>(options.chunk_bytes), job.element_size));
 }
 
 }  // namespace cnc::redistribution

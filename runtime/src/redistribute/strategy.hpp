@@ -9,7 +9,7 @@
 namespace cnc::redistribution {
 
 struct Phase {
-  Problem problem;
+  Job job;
   ExchangeMethod method = ExchangeMethod::rounds;
 };
 
@@ -18,11 +18,11 @@ struct Strategy {
   double seconds = 0;
 };
 
-// `ranks` is the size of the communicator. No block of `problem` is longer than its axis.
-Strategy choose_strategy(const Problem& problem, int ranks, const RedistributeOptions& options,
+// `ranks` is the size of the communicator. No block of `job` is longer than its axis.
+Strategy choose_strategy(const Job& job, int ranks, const RedistributeOptions& options,
                          const MachineCosts& costs);
 
 // How many all-to-alls move the array, each with about `chunk_bytes` from a rank at most.
-Index collective_passes(const Problem& problem, const RedistributeOptions& options);
+Index collective_passes(const Job& job, const RedistributeOptions& options);
 
 }  // namespace cnc::redistribution

@@ -5,7 +5,7 @@
 
 #include "model/element_run.hpp"
 #include "model/signature.hpp"
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 #include "tiling/tile_graph.hpp"
 
 namespace cnc {

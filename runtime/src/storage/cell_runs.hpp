@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 
 namespace cnc {
 

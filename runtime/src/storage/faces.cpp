@@ -15,7 +15,7 @@ void separate_faces(std::vector<Box>& requests) {
   requests.insert(requests.end(), corners.begin(), corners.end());
 }
 
-std::optional<Block> over_loaded_face(const Block& face, const Box& cells, std::span<const Index> wave) {
+std::optional<SuperItem> over_loaded_face(const SuperItem& face, const Box& cells, std::span<const Index> wave) {
   const Box& old = face.view.box;
   if (!face.memory.unshared() || 2 * volume(cells) < volume(old)) return std::nullopt;
   Index waves_later = 0;
@@ -24,7 +24,7 @@ std::optional<Block> over_loaded_face(const Block& face, const Box& cells, std::
     waves_later += wave[axis] * (cells.lo[axis] - old.lo[axis]);
   }
   if (waves_later < 0) return std::nullopt;
-  return Block{face.memory, {face.view.data, cells, face.view.stride}};
+  return SuperItem{face.memory, {face.view.data, cells, face.view.stride}};
 }
 
 }  // namespace cnc

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 
 namespace cnc {
 
@@ -15,6 +15,6 @@ void separate_faces(std::vector<Box>& requests);
 
 // A block for `cells` in the memory of a face that the tile loads, if that is a near fit and nobody else holds it.
 // Each cell lies over one of the same wave or an earlier one, which is loaded before the cell is stored.
-std::optional<Block> over_loaded_face(const Block& face, const Box& cells, std::span<const Index> wave);
+std::optional<SuperItem> over_loaded_face(const SuperItem& face, const Box& cells, std::span<const Index> wave);
 
 }  // namespace cnc

@@ -1,7 +1,7 @@
 // The rims of a plain plan at one set of sizes, and their values.
 #pragma once
 
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 #include "sets/problem.hpp"
 
 namespace cnc {

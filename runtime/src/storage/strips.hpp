@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sets/problem.hpp"
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 #include "storage/plane_layout.hpp"
 
 namespace cnc {

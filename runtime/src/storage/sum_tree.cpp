@@ -23,8 +23,8 @@ void add_tree(const Adder& adder, std::span<Summand> sorted) {
 
 }  // namespace
 
-Block Adder::identities(const Box& cells, int unit_dimension) const {
-  Block block = allocate_block(pool, cells, element_size, unit_dimension);
+SuperItem Adder::identities(const Box& cells, int unit_dimension) const {
+  SuperItem block = allocate_super_item(pool, cells, element_size, unit_dimension);
   reducer.reset(block.memory.data(), static_cast<Index>(volume(cells)));
   return block;
 }
@@ -35,7 +35,7 @@ void Adder::add(Summand& left, const Summand& right) const {
     const View& old = left.block.view;
     Hull both{old.box, true};
     both.add(added.box);
-    Block sum = identities(both.box);
+    SuperItem sum = identities(both.box);
     copy_cells(sum.view, old, old.box, element_size);
     left.block = std::move(sum);
     left.scratch = true;

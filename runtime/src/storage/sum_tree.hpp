@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 #include "tiling/sum_order.hpp"
 
 namespace cnc {
@@ -11,7 +11,7 @@ namespace cnc {
 // A leaf of a tree, or the sum of a whole subtree, which stands at its first leaf.
 struct Summand {
   SumPlace place;
-  Block block;
+  SuperItem block;
   bool scratch = false;  // Its cells may be overwritten.
 };
 
@@ -20,7 +20,7 @@ struct Adder {
   const Reducer& reducer;
   std::size_t element_size = 0;
 
-  [[nodiscard]] Block identities(const Box& cells, int unit_dimension = -1) const;
+  [[nodiscard]] SuperItem identities(const Box& cells, int unit_dimension = -1) const;
 
   // Makes `left` the sum of both, over the hull of their boxes.
   void add(Summand& left, const Summand& right) const;

@@ -12,7 +12,7 @@
 namespace cnc::untiled {
 namespace {
 
-std::size_t cell_count(const Block& block) {
+std::size_t cell_count(const IndexBox& block) {
   std::size_t count = 1;
   for (int k = 0; k < most_indices; ++k) count *= std::max<Index>(block.last[k] - block.first[k] + 1, 0);
   return count;
@@ -20,7 +20,7 @@ std::size_t cell_count(const Block& block) {
 
 // In row-major order.
 template <class Visit>
-void for_each_cell(const Block& block, const Visit& visit) {
+void for_each_cell(const IndexBox& block, const Visit& visit) {
   Indices indices = std::to_array(block.first);
   for (std::size_t left = cell_count(block); left > 0; --left) {
     visit(indices);
@@ -51,7 +51,7 @@ class Interpreter : public TagSink {
     std::copy_n(tag, listed_->variables, instance.tag.begin());
     check_memory();
     for (const Access& write : listed_->writes) {
-      Block block;
+      IndexBox block;
       if (!write.locate(arguments_.sizes, tag, block)) continue;
       for_each_cell(block, [&](const Indices& indices) {
         Cell& cell = add_cell(write.item, indices);
@@ -102,7 +102,7 @@ class Interpreter : public TagSink {
   void load(std::size_t input) {
     const Access& access = graph_.inputs[input];
     const auto* value = static_cast<const std::byte*>(arguments_.inputs[input]);
-    Block block;
+    IndexBox block;
     access.locate(arguments_.sizes, nullptr, block);
     for_each_cell(block, [&](const Indices& indices) {
       stores_[access.item].put(add_cell(access.item, indices), value);
@@ -114,7 +114,7 @@ class Interpreter : public TagSink {
   template <class Visit>
   void resolve(const Read& read, const Index* tag, const Visit& visit) {
     for (const Access& choice : read.choices) {
-      Block block;
+      IndexBox block;
       if (!choice.locate(arguments_.sizes, tag, block)) continue;
       if (choice.ranged != 0) {
         for_each_cell(block, [&](const Indices& indices) { visit(choice, stores_[choice.item].find(indices)); });
@@ -205,7 +205,7 @@ class Interpreter : public TagSink {
     number = step.reads.size();
     for (const Access& write : step.writes) {
       const auto* value = static_cast<const std::byte*>(bindings_[number++].data);
-      Block block;
+      IndexBox block;
       if (!write.locate(arguments_.sizes, tag, block)) continue;
       for_each_cell(block, [&](const Indices& indices) {
         stores_[write.item].put(*stores_[write.item].find(indices), value);

@@ -19,13 +19,13 @@ TEST(Faces, ACornerLeavesInABlockOfItsOwnAfterItsFace) {
 
 TEST(Faces, OneIsStoredOverAnotherOnlyWhereNothingIsLost) {
   Pool pool;
-  const Block loaded = allocate_block(pool, rectangle(0, 9, -2, -1), 8);
+  const SuperItem loaded = allocate_super_item(pool, rectangle(0, 9, -2, -1), 8);
   const auto over = [&](const Box& cells) { return over_loaded_face(loaded, cells, std::array<Index, 2>{1, 0}); };
   EXPECT_FALSE(over(rectangle(-1, 8, 6, 7))) << "each cell would be stored a wave before the old one is loaded";
   EXPECT_FALSE(over(rectangle(0, 10, 6, 7))) << "too large";
   EXPECT_FALSE(over(rectangle(0, 1, 6, 7))) << "it would hold on to far more than it needs";
 
-  const std::optional<Block> stored = over(rectangle(0, 8, 6, 7));
+  const std::optional<SuperItem> stored = over(rectangle(0, 8, 6, 7));
   EXPECT_EQ(address(stored.value().view, {3, 7}, 8), address(loaded.view, {3, -1}, 8));
   EXPECT_FALSE(over(rectangle(0, 8, 6, 7))) << "it is taken";
 }

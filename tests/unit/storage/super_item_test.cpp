@@ -1,4 +1,4 @@
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 
 #include <gmock/gmock.h>
 
@@ -24,14 +24,14 @@ TEST(Blocks, CopyExactlyTheBoxBetweenAnyLayouts) {
       part.hi[axis] = all.hi[axis] - below(2);
     }
     const auto filled = [&](int first_byte) {
-      Block block = allocate_block(pool, all, size, below(all.rank + 1) - 1, below(2) * 2 - 1);
+      SuperItem block = allocate_super_item(pool, all, size, below(all.rank + 1) - 1, below(2) * 2 - 1);
       for (std::size_t byte = 0; byte < static_cast<std::size_t>(volume(all)) * size; ++byte) {
         block.memory.data()[byte] = static_cast<std::byte>(first_byte + below(128));
       }
       return block;
     };
-    const Block from = filled(0);
-    const Block into = filled(128);
+    const SuperItem from = filled(0);
+    const SuperItem into = filled(128);
     copy_cells(into.view, from.view, part, size);
 
     Point cell = all.lo;

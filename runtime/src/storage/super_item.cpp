@@ -1,4 +1,4 @@
-#include "storage/block.hpp"
+#include "storage/super_item.hpp"
 
 #include <cstring>
 
@@ -67,8 +67,8 @@ void for_each_start(Box box, std::initializer_list<int> axes, const auto& work) 
 
 }  // namespace
 
-Block allocate_block(Pool& pool, const Box& box, std::size_t element_size, int unit_dimension, int unit_stride) {
-  Block block{pool.allocate(volume(box) * static_cast<double>(element_size)), {.box = box, .stride = {}}};
+SuperItem allocate_super_item(Pool& pool, const Box& box, std::size_t element_size, int unit_dimension, int unit_stride) {
+  SuperItem block{pool.allocate(volume(box) * static_cast<double>(element_size)), {.box = box, .stride = {}}};
   block.view.data = block.memory.data();
   Index count = 1;
   if (unit_dimension >= 0) {

@@ -7,7 +7,7 @@
 namespace cnc {
 
 // A view of a caller's array has no memory of its own.
-struct Block {
+struct SuperItem {
   Memory memory;
   View view;
 };
@@ -30,7 +30,7 @@ inline View packed_view(const View& view, const StridedBox& cells, std::size_t e
 }
 
 // Dense and row-major, except that `unit_dimension`, if there is one, is innermost and has that stride.
-Block allocate_block(Pool& pool, const Box& box, std::size_t element_size, int unit_dimension = -1,
+SuperItem allocate_super_item(Pool& pool, const Box& box, std::size_t element_size, int unit_dimension = -1,
                      int unit_stride = 1);
 
 // Strides are in bytes.
