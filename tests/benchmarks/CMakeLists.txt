@@ -25,20 +25,6 @@ if(BENCHMARK_BLAS_FOUND)
   cncc_add_benchmark(blas rivals/blas.cpp PkgConfig::BENCHMARK_BLAS)
 endif()
 
-find_program(POLLY_CLANG clang++-19)
-if(POLLY_CLANG)
-  add_custom_command(
-    OUTPUT ${programs}/polly
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${programs}
-    COMMAND ${POLLY_CLANG} -std=c++20 ${fastest} -fopenmp -DFMT_HEADER_ONLY
-            -mllvm -polly -mllvm -polly-parallel -mllvm -polly-omp-backend=LLVM -mllvm -polly-vectorizer=stripmine
-            ${CMAKE_CURRENT_SOURCE_DIR}/rivals/polly.cpp -o ${programs}/polly
-    DEPENDS rivals/polly.cpp rivals/rival.hpp
-    VERBATIM)
-  add_custom_target(benchmark_polly DEPENDS ${programs}/polly)
-  add_dependencies(benchmarks benchmark_polly)
-endif()
-
 find_library(SCALAPACK_LIBRARY NAMES scalapack-openmpi scalapack)
 if(SCALAPACK_LIBRARY)
   cncc_add_benchmark(redistribute redistribute.cpp cnc_runtime ${SCALAPACK_LIBRARY})

@@ -69,7 +69,7 @@ class Bench:
     shrink: int
 
     def size(self, full: int) -> int:
-        """Stays even, as Polly's stencils need."""
+        """Divided by `shrink`, and rounded down to an even number."""
         return max(full // self.shrink // 2, 1) * 2
 
     def program(self, name: str) -> Path:

@@ -41,7 +41,7 @@ PRODUCT = Problem(lambda n: {"A": noise((n, n)), "B": noise((n, n), seed=2)}, "C
 PATHS = Problem(lambda n: {"weights": noise((n, n), 1e6, dtype=np.int32)}, "distances")
 
 # The programs in rivals/, with their column titles.
-RIVALS = {"loops": "Plain loops", "polly": "Polly", "by_hand": "Tuned by hand", "blas": "OpenBLAS"}
+RIVALS = {"loops": "Plain loops", "by_hand": "Tuned by hand", "blas": "OpenBLAS"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,16 +56,16 @@ class Race:
 
 
 RACES = [
-    Race("examples/heat2d", SQUARE, (4000, 100), ("loops", "polly", "by_hand")),
-    Race("stdlib/stencil/heat3d", CUBE, (256, 50), ("loops", "polly")),
-    Race("examples/seidel2d", SQUARE, (2000, 50), ("loops", "polly", "by_hand")),
-    Race("stdlib/sequence/edit", STRINGS, (40000,), ("loops", "polly", "by_hand")),
-    Race("examples/cube3d", CORNER, (1500,), ("loops", "polly")),
+    Race("examples/heat2d", SQUARE, (4000, 100), ("loops", "by_hand")),
+    Race("stdlib/stencil/heat3d", CUBE, (256, 50), ("loops",)),
+    Race("examples/seidel2d", SQUARE, (2000, 50), ("loops", "by_hand")),
+    Race("stdlib/sequence/edit", STRINGS, (40000,), ("loops", "by_hand")),
+    Race("examples/cube3d", CORNER, (1500,), ("loops",)),
     Race("examples/cube3d", CORNER, (100,), ("loops",), kernel="cube3d_tasks", options=("--volume", "1")),
-    Race("stdlib/linalg/gemm", PRODUCT, (2000,), ("loops", "polly", "blas")),
-    Race("stdlib/linalg/lu", factorisation("LU"), (2000,), ("loops", "polly", "blas")),
+    Race("stdlib/linalg/gemm", PRODUCT, (2000,), ("loops", "blas")),
+    Race("stdlib/linalg/lu", factorisation("LU"), (2000,), ("loops", "blas")),
     Race("stdlib/linalg/cholesky", factorisation("L"), (2000,), ("blas",)),
-    Race("examples/floyd", PATHS, (2000,), ("loops", "polly")),
+    Race("examples/floyd", PATHS, (2000,), ("loops",)),
     Race("examples/heat2d", SQUARE, (4000, 100), ("loops", "by_hand"), ranks=2),
     Race("stdlib/sequence/edit", STRINGS, (40000,), ("loops", "by_hand"), ranks=2),
 ]
