@@ -108,6 +108,9 @@ class Followed(unittest.TestCase):
     def test_recipes(self) -> None:
         self.follow("docs/recipes.md", "PATH=$PWD/build/bin:$PATH")
 
+    def test_walk_through(self) -> None:
+        self.follow("docs/walk-through.md", "PATH=$PWD/build/bin:$PATH")
+
 
 if __name__ == "__main__":
     unittest.main()
