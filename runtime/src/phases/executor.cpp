@@ -7,7 +7,7 @@ namespace cnc {
 namespace {
 
 constexpr double surely_wide = 1 << 16;  // So many points fill all bands evenly, whatever a body costs.
-constexpr double least_chained_seconds = 0.7e-6;
+constexpr double least_chained_seconds = 2e-6;  // Finding the lags of a shorter phase costs more than it gains.
 
 // Gathers phases into chains where they fit, and runs the others alone.
 class Dispatcher {

@@ -52,10 +52,15 @@ class PhaseRunner {
   void report(RankOutcome& outcome);
 
  private:
+  struct Frame {
+    std::vector<Buffer> buffers;
+    std::vector<const View*> sources;  // What each is a copy of, if it is an array's.
+  };
+
   struct alignas(cache_line) Lane {
     std::atomic<Index> steps = 0;
     Index calls = 0;
-    std::vector<Buffer> buffers;
+    std::vector<Frame> frames;  // For each stage.
     std::vector<Block> leaves;  // For each buffer.
     std::vector<TraceEvent> trace;
   };

@@ -28,6 +28,7 @@ struct StageTraits {
   std::vector<int> parallel;  // Tiled axes along which no tile waits, the best to cut first.
   std::vector<int> carrying;  // The other tiled axes.
   AxisSet several_tiles;
+  bool rounds = false;       // One of its buffers does.
   bool whole_tiles = false;  // A call of the kernel must cover exactly one tile.
   bool rectangular = false;  // Every point of a phase's box is a point of the stage, or nearly.
   bool combines_only = false;
