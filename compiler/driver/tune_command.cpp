@@ -59,6 +59,7 @@ class TuningSession {
                  [&] { return std::chrono::steady_clock::now() < deadline; },
                  [&](const Setting& setting, double seconds) { show(setting, seconds); }});
     if (!tuner.search()) fmt::print(stderr, "stopped after {} s; --seconds allows longer\n", budget_.count());
+    if (first < tuner.best_seconds()) fmt::print(stderr, "the graph ran faster without these lines\n");
     fmt::print("// {:.3g} s, against {:.3g} s untuned\n{}", tuner.best_seconds(), first, directives(tuner.best()));
     if (line_.has("--out") || line_.has("--stats") || line_.has("--trace")) must_run(command_for(line_, tuner.best()));
   }
@@ -71,8 +72,8 @@ class TuningSession {
   }
 
   Setting read_stages() {
-    Words command{program_, "--json", fmt::format("--ranks={}", ranks_)};
-    append(command, program_arguments(line_));
+    Words command{program_, "--json", "--align-tiles", fmt::format("--ranks={}", ranks_)};
+    append(command, program_arguments(without_options(line_, {"--plan"})));
     const nlohmann::json explanation = nlohmann::json::parse(must_run(command));
     Setting setting;
     for (const nlohmann::json& stage : explanation.at("stages")) {
@@ -97,7 +98,7 @@ class TuningSession {
 
   [[nodiscard]] Words command_for(const cnc::CommandLine& line, const Setting& setting) const {
     Words command = launch_command(program_, ranks_);
-    append(command, program_arguments(without_options(line, {"--tile", "--volume"})));
+    append(command, program_arguments(without_options(line, {"--tile", "--volume", "--plan"})));
     append(command, setting_options(setting));
     return command;
   }

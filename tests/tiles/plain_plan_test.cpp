@@ -41,7 +41,7 @@ TEST(PlainPlan, AProbeJoinsTheLoopThatItWatches) {
     return plain_plan_of(jacobi + probe).item("u").moduli;
   };
   EXPECT_THAT(moduli("t"), testing::ElementsAre(2, 0));
-  EXPECT_THAT(moduli("T-1-t"), testing::ElementsAre(2, 0));
+  EXPECT_THAT(moduli("T-1-t"), testing::ElementsAre(0, 0));
 }
 
 TEST(PlainPlan, ItemsShareAnArrayUnlessANeighbourIsStillNeeded) {

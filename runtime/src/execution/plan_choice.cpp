@@ -101,7 +101,8 @@ PlanChoice choose_plan(const Program& program, const Signature& signature, const
   }
 
   // A dataflow graph gives the same bits, and keeps only the values that are still needed.
-  if (machine.ranks == 1 && !offloads && choice.problem->plan.plain && can_run_in_phases(*choice.problem)) {
+  // It is also what a `tile` line would run, whose tiles --align-tiles imitates.
+  if (machine.ranks == 1 && !offloads && !tuning.align_tiles && choice.problem->plan.plain && can_run_in_phases(*choice.problem)) {
     const Appetite arrays(*choice.problem, signature);
     choice.in_phases =
         arrays.proportionate && (arrays.bytes <= modest_bytes / 16 || arrays.bytes <= static_cast<double>(memory_limit()) / 2);
