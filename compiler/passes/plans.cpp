@@ -47,6 +47,21 @@ bool too_slow_to_build(const TiledGraph& tiled) {
   return tiled.flow.actions.size() > most_steps_in_both && std::ranges::none_of(tiled.plan.stages, beats_plain_loops);
 }
 
+bool has_several_slices(const cnc::ItemPlan& item) {
+  return std::ranges::any_of(item.moduli, [](Index modulus) { return modulus > 1; });
+}
+
+// Tiles get copies of the few values that they share, such as a pivot row, and can overwrite all others. The plain plan
+// needs a second slice for the sake of those few, which doubles the memory that each round passes through.
+bool halves_every_round(const TiledGraph& tiled, const TiledGraph& plain) {
+  return std::ranges::all_of(tiled.plan.stages, [&](const cnc::StagePlan& stage) {
+    return cnc::count_axes(stage, Kind::sequential) == 0 ||
+           std::ranges::any_of(stage.buffers, [&](const cnc::BufferPlan& buffer) {
+             return buffer.overwrites >= 0 && has_several_slices(plain.plan.items[buffer.item]);
+           });
+  });
+}
+
 }  // namespace
 
 std::shared_ptr<const Schedule> plain_schedule_if_allowed(const poly::Model& model) {
@@ -66,9 +81,13 @@ Plans make_plans(const poly::Model& model, const Schedule& schedule, std::string
   if (!plain || (plans.tiled && tiled_always_wins(*plans.tiled))) return plans;
   try {
     plans.plain = tile_plainly(model, *plain, last_rewrite);
+    if (!plans.tiled && std::ranges::any_of(plans.plain->plan.items, has_several_slices)) {
+      std::shared_ptr<const TiledGraph> tiled = tile(model, schedule, {}, last_rewrite);
+      if (halves_every_round(*tiled, *plans.plain) && !too_slow_to_build(*tiled)) return {.tiled = std::move(tiled)};
+    }
     if (plans.tiled && too_slow_to_build(*plans.tiled)) plans.tiled.reset();
   } catch (const ScheduleError&) {  // The tiled plan asks less of isl, and may still be within its budget.
-    if (!plans.tiled) plans.tiled = tile(model, schedule, {}, last_rewrite);
+    if (!plans.tiled && !plans.plain) plans.tiled = tile(model, schedule, {}, last_rewrite);
   }
   return plans;
 }

@@ -135,6 +135,11 @@ TEST_F(Build, DumpsEachPass) {
   expect_refusal({"check", heat_graph, "--dump-after", "tile"}, 2, "did you mean 'tiles'?");
 }
 
+TEST_F(Build, TilesThatOverwriteWhatPlainLoopsWouldHoldTwiceAreKept) {
+  EXPECT_THAT(output_of({"check", CNCC_SOURCE_DIR "/examples/floyd.cnc", "--dump-after", "tiles"}),
+              testing::StartsWith("the tiled plan"));
+}
+
 TEST_F(Build, CompileRefusesANameThatCppCannotUse) {
   expect_refusal({"compile", folder.write("float.cnc", scalar_graph("", "1")), "-o", "out"}, 2, "--name");
   output_of({"compile", folder.write("2-d.cnc", scalar_graph("", "1")), "-o", "out"});
