@@ -56,7 +56,8 @@ TEST(PlainPlan, AHistogramRunsAlongItsValuesAndNotItsBins) {
   const TiledSource source = plain_plan_of(
       "[double value : i]; [int bins : k] reduce +; env -> [value : 0..<N]; env <- [bins : 0..<T] else 0;"
       "(s : i, k) where 0 <= i < N, 0 <= k < T <- [value : i] -> [bins : k] { bins = value < k; }");
-  EXPECT_EQ(source.stage().axes.at(source.stage().loops.back()).name, "i");
+  const cnc::StagePlan& stage = source.plan().stages.front();
+  EXPECT_EQ(stage.axes.at(stage.loops.back()).name, "i");
 }
 
 TEST(PlainPlan, AComponentIndexIsNeitherTheRowNorTheUnitStride) {
