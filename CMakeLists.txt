@@ -72,6 +72,8 @@ set(CNC_GCC_OPTIONS --param=max-completely-peeled-insns=4000 --param=max-peel-br
                     --param=max-completely-peel-times=64)
 # It must also inline the body's lambdas before that, and leave no marks of where temporaries die inside a branch.
 list(APPEND CNC_GCC_OPTIONS --param=early-inlining-insns=100 -fstack-reuse=none)
+# A helper that reads a view looks large, until inlining lets its bounds tests fold away.
+list(APPEND CNC_GCC_OPTIONS --param=max-inline-insns-auto=1000 --param=max-inline-insns-single=1000)
 # Outside loops, GCC 12 fuses complex products in spite of -ffp-contract=off. See cnc/unfused.hpp.
 list(APPEND CNC_GCC_OPTIONS -fno-tree-slp-vectorize)
 get_target_property(tbb_library TBB::tbb LOCATION)

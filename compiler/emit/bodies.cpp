@@ -148,8 +148,7 @@ class BodyWriter {
   void open_function(std::string_view result, std::string_view name, const std::vector<std::string>& arguments,
                      int scope) {
     out_.blank();
-    // A loop is vectorised only if the author's helpers are inlined too.
-    out_.open("{} {} {}({})", on_device_ ? "__device__ __forceinline__" : "[[gnu::always_inline, gnu::flatten]] inline", result, name,
+    out_.open("{} {} {}({})", on_device_ ? "__device__ __forceinline__" : "[[gnu::always_inline]] inline", result, name,
               commas(arguments));
     for (const auto& integer : graph_.scopes[scope].integers) write_integer(integer);
     for (const auto& typed : graph_.scopes[scope].typed) {

@@ -54,7 +54,8 @@ ItemArrays::ItemArrays(const poly::Model& model, const Dataflow& flow, const std
     const std::vector<int>& path = stages[stage].stage->path;
     const isl::map time = time_of(stages[stage].space, path, time_length_);
     for (const Site& site : stages[stage].sites) {
-      for (int dimension = 0; dimension < std::ssize(site.fixed_indices) && !site.writes && path.size() > 1; ++dimension) {
+      for (int dimension = 0; dimension < std::ssize(site.fixed_indices) && !site.writes && path.size() > 1;
+           ++dimension) {
         const std::optional<isl::aff>& index = site.fixed_indices[dimension];
         if (index && !poly::ask(isl_aff_involves_dims, *index, isl_dim_in, 0, stages[stage].axes()))
           add_pin(site.item, dimension, poly::to_expr(*index));
@@ -221,7 +222,8 @@ void ItemArrays::share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>&
     const poly::AffineMap& basis = bases_[item].cell;
     return written(item) && items[item].reducer < 0 &&
            basis == poly::AffineMap::identity(basis.variables, basis.sizes) &&
-           std::ranges::all_of(items[item].moduli, [](Index modulus) { return modulus <= 1; }) &&
+           std::ranges::all_of(
+               items[item].moduli, [](Index modulus) { return modulus <= 1; }) &&
            std::ranges::all_of(items[item].pins, &std::vector<cnc::Expr>::empty);
   };
   const auto has_rim = [&](int item) { return std::ranges::count(rims, item, &Rim::item) > 0; };
@@ -243,7 +245,8 @@ void ItemArrays::share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>&
   }
   for (int total = 0; total < std::ssize(graph.items); ++total) {
     const int partial = flow_.written_item[total];
-    if (partial != total && can_share(total) && !has_rim(total) && can_sum_in_place(items, arrays[items[total].array], total, partial))
+    if (partial != total && can_share(total) && !has_rim(total) &&
+        can_sum_in_place(items, arrays[items[total].array], total, partial))
       items[partial].array = items[total].array;
   }
 }

@@ -48,8 +48,8 @@ class ItemArrays {
   [[nodiscard]] bool conflict(const cnc::ItemPlan& a, int first, const cnc::ItemPlan& b, int second) const;
   [[nodiscard]] bool rims_clash(const std::vector<Rim>& rims, const std::vector<cnc::ItemPlan>& items, int first,
                                 int second) const;
-  [[nodiscard]] bool can_sum_in_place(const std::vector<cnc::ItemPlan>& items, const std::vector<int>& sharers, int total,
-                                      int partial) const;
+  [[nodiscard]] bool can_sum_in_place(const std::vector<cnc::ItemPlan>& items, const std::vector<int>& sharers,
+                                      int total, int partial) const;
   [[nodiscard]] bool written(int item) const;
 
   const poly::Model& model_;
@@ -57,7 +57,7 @@ class ItemArrays {
   const std::vector<CellBasis>& bases_;
   int time_length_ = 1;
   std::vector<std::vector<Use>> uses_;  // For each item, as is the next.
-  std::vector<Pins> pins_;  // Slices that every round reads, or that an output takes.
+  std::vector<Pins> pins_;              // Slices that every round reads, or that an output takes.
 };
 
 }  // namespace cncc::passes

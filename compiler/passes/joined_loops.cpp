@@ -97,7 +97,8 @@ std::vector<Cluster> join_loops(const Group& group, const std::function<std::opt
   }
   std::vector<Cluster> ordered;
   for (const std::vector<int>& members : with_clusters_tied(group, clusters).components())
-    ordered.push_back(*std::ranges::find_if(clusters, [&](const Cluster& each) { return holds(each, members.front()); }));
+    ordered.push_back(
+        *std::ranges::find_if(clusters, [&](const Cluster& each) { return holds(each, members.front()); }));
   return ordered;
 }
 

@@ -27,7 +27,9 @@ TEST_P(VectorisedBody, IsInTheReportOfGccAndRight) {
 #endif
   folder.write("g.cnc", R"(param H, W;
 cpp { struct Pixel { float r, g, b; }; struct Pair { float u, v; };
-      inline float twice(float v) { return 2 * v; } }
+      inline float twice(float v) { return 2 * v; }
+      template <class View> float blend(const View& u, int64_t y, int64_t x) {
+        return u(y-1, x-1) + u(y-1, x) + u(y-1, x+1) + u(y, x-1) + u(y, x) + u(y, x+1) + u(y+1, x-1) + u(y+1, x+1); } }
 [float a : y, x]; [Pair c : y, x]; [float out : y, x]; [Pixel colour : y, x]; [float sum : y] reduce +;
 [float most : y] reduce max; [int count : y] reduce +;
 env -> [a : -3..H+2, -3..W+2];
@@ -66,6 +68,7 @@ INSTANTIATE_TEST_SUITE_P(
           const auto at = [&](int i, int j) { return twice(a(y+i, x+j)); };
           if (at(0, 0) < 1) return;
           out = at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1); })"},
+        WrittenBody{"AHelperThatTakesAView", window + "{ out = blend(a, y, x); }"},
         WrittenBody{"AStruct", "<- [a : y, x-1..x+1] -> [colour : y, x] { colour = {a(x-1), a(x), 2 * a(x+1)}; }"},
         WrittenBody{"StructsThatALambdaTakes", R"(<- [c : y-1..y+1, x-1..x+1] -> [out : y, x] {
           const auto around = [&](auto part) { return part(c(y-1, x)) + part(c(y+1, x)) + part(c(y, x-1)); };

@@ -37,7 +37,8 @@ TEST(PlainPlan, ASliceThatEveryRoundReadsIsPinned) {
 
 TEST(PlainPlan, AProbeJoinsTheLoopThatItWatches) {
   const auto moduli = [](const std::string& round) {
-    const std::string probe = "(probe : t) where 0 <= t < T, N > 0 <- [p @ u : " + round + ", 0] -> [w @ v : t, 0] { w = p; }";
+    const std::string probe =
+        "(probe : t) where 0 <= t < T, N > 0 <- [p @ u : " + round + ", 0] -> [w @ v : t, 0] { w = p; }";
     return plain_plan_of(jacobi + probe).item("u").moduli;
   };
   EXPECT_THAT(moduli("t"), testing::ElementsAre(2, 0));

@@ -29,7 +29,7 @@ struct Access {
   unsigned ranged = 0;  // Bit k is set if key k is a range.
   bool has_condition = false;
   bool (*locate)(const Index* sizes, const Index* tag, IndexBox& block) = nullptr;  // Returns the condition.
-  void (*convert)(const void* from, void* to) = nullptr;                         // To the type of the read.
+  void (*convert)(const void* from, void* to) = nullptr;                            // To the type of the read.
 };
 
 // A read, or an output.

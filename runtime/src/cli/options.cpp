@@ -156,7 +156,8 @@ Tuning read_tuning(const CommandLine& line) {
     tuning.threads = static_cast<int>(parse_positive("--threads", *text, most_threads));
   if (const auto text = line.last("--volume")) tuning.volume = parse_positive("--volume", *text, largest_volume);
   if (const auto text = line.last("--plan")) {
-    if (*text != "plain" && *text != "tiled") throw UsageError(fmt::format("--plan takes plain or tiled, not '{}'", *text));
+    if (*text != "plain" && *text != "tiled")
+      throw UsageError(fmt::format("--plan takes plain or tiled, not '{}'", *text));
     tuning.plan = *text == "plain" ? PlanKind::plain : PlanKind::tiled;
   }
   tuning.align_tiles = line.has("--align-tiles");

@@ -154,7 +154,8 @@ double waiting_share(const Tiling& tiling, const Point& distance, double threads
   double rows = 1;
   for (int axis = 0; axis < tiling.indices().rank; ++axis) {
     const double length = real(extent(tiling.indices(), axis));
-    if (distance[axis] != 0) return std::min(std::min(threads / rows, 1.0) * real(std::abs(distance[axis])) / length, 1.0);
+    if (distance[axis] != 0)
+      return std::min(std::min(threads / rows, 1.0) * real(std::abs(distance[axis])) / length, 1.0);
     rows *= length;
   }
   return 0;

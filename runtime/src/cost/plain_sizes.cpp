@@ -140,7 +140,9 @@ class Cutter {
 
 TileSizes summing_sizes(const Plan& plan, const StageSpace& stage) {
   Cutter cutter(plan, stage);
-  const double fewest = stage.sequential == 0 ? 1 : stage.plan->walks ? fewest_walking_points : fewest_points_in_a_round;
+  const double fewest = stage.sequential == 0 ? 1
+                        : stage.plan->walks   ? fewest_walking_points
+                                              : fewest_points_in_a_round;
   const double target = std::clamp(cutter.points() / wanted_summing_tiles, fewest, usual_points);
   cutter.open_wavefront(wavefront_tiles);
   cutter.cut_to(target);

@@ -174,7 +174,8 @@ bool has_given_sizes(const StageSpace& stage, const Tuning& tuning) {
   return chosen_option(tuning, stage) != nullptr || (!tuning.volume && !stage.plan->default_sizes.empty());
 }
 
-std::vector<TileSizes> choose_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine, const FixedSizes& fixed) {
+std::vector<TileSizes> choose_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine,
+                                         const FixedSizes& fixed) {
   check_options(problem, tuning);
   std::vector<TileSizes> all;
   all.reserve(problem.stages.size());

@@ -64,7 +64,8 @@ bool FineTiles::repeat(const TilePorts& ports, int buffer, const Recipe& recipe)
   }
   const auto size = static_cast<double>(ports.stage.buffers[buffer].element_size);
   for (const View& recorded : recipe.exports) {
-    SuperItem& block = ports.outboxes[buffer].exports.emplace_back(pool_.allocate(volume(recorded.box) * size), recorded);
+    SuperItem& block =
+        ports.outboxes[buffer].exports.emplace_back(pool_.allocate(volume(recorded.box) * size), recorded);
     block.view.data = block.memory.data();
     for (int axis = 0; axis < tile.rank; ++axis) {
       block.view.box.lo[axis] += tile.lo[axis] - recipe.corner[axis];
@@ -95,7 +96,8 @@ void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
   for (const Box& cells : outbox.requests) {
     std::optional<SuperItem> block = recipe == nullptr ? take_over_face(ports, buffer, cells) : std::nullopt;
     if (!block)
-      block = allocate_super_item(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells));
+      block =
+          allocate_super_item(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells));
     streams_.add_store(buffer, outbox.exports.emplace_back(std::move(*block)).view, StridedBox(cells));
   }
 

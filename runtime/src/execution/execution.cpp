@@ -4,16 +4,16 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cost/plain_sizes.hpp"
 #include "dataflow/engine.hpp"
 #include "dataflow/offload.hpp"
-#include "cost/plain_sizes.hpp"
 #include "execution/plan_choice.hpp"
-#include "phases/executor.hpp"
 #include "explain/explain.hpp"
 #include "explain/tile_picture.hpp"
 #include "model/errors.hpp"
 #include "mpi/check.hpp"
 #include "mpi/measure.hpp"
+#include "phases/executor.hpp"
 
 namespace cnc {
 
@@ -68,7 +68,8 @@ Machine agreed_machine(const Tuning& tuning, const Communicator* world) {
 }
 
 struct Execution::State {
-  State(const Program& code, const std::vector<Index>& sizes, const Tuning& tuning, int own_rank, int ranks, Offload* device)
+  State(const Program& code, const std::vector<Index>& sizes, const Tuning& tuning, int own_rank, int ranks,
+        Offload* device)
       : program(code),
         signature(parse_signature(code.signature)),
         machine(machine_of(tuning, ranks)),
@@ -116,7 +117,8 @@ std::vector<ElementRun> Execution::stored(int output) const { return state_->arr
 
 Statistics Execution::run(const Arguments& arguments, const Communicator* world, const RunControl& control) {
   const TileGraph& graph = state_->layout.graph();
-  const RunContext context{state_->program, arguments, graph, state_->arrays, state_->rank, state_->offload, state_->choice.stages};
+  const RunContext context{state_->program,      arguments, graph, state_->arrays, state_->rank, state_->offload,
+                           state_->choice.stages};
   Statistics statistics;
   for (int stage = 0; stage < graph.stages(); ++stage) {
     statistics.stages.push_back({state_->problem.plan.stages[stage].steps, graph.tiling(stage).sizes()});

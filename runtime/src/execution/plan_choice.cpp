@@ -87,7 +87,8 @@ PlanChoice choose_plan(const Program& program, const Signature& signature, const
     const bool plain = *tuning.plan == PlanKind::plain;
     if (plain && both) take_second(problem_of(program.second_plan, program, sizes, tuning));
     if (choice.problem->plan.plain != plain)
-      throw UsageError(fmt::format("--plan {} does not apply: this run has only the other plan", plain ? "plain" : "tiled"));
+      throw UsageError(
+          fmt::format("--plan {} does not apply: this run has only the other plan", plain ? "plain" : "tiled"));
     choice.reason = "given by --plan";
   } else if (both && shapes_tiles(tuning)) {
     choice.reason = "the options shape its tiles";
@@ -102,10 +103,11 @@ PlanChoice choose_plan(const Program& program, const Signature& signature, const
 
   // A dataflow graph gives the same bits, and keeps only the values that are still needed.
   // It is also what a `tile` line would run, whose tiles --align-tiles imitates.
-  if (machine.ranks == 1 && !offloads && !tuning.align_tiles && choice.problem->plan.plain && can_run_in_phases(*choice.problem)) {
+  if (machine.ranks == 1 && !offloads && !tuning.align_tiles && choice.problem->plan.plain &&
+      can_run_in_phases(*choice.problem)) {
     const Appetite arrays(*choice.problem, signature);
-    choice.in_phases =
-        arrays.proportionate && (arrays.bytes <= modest_bytes / 16 || arrays.bytes <= static_cast<double>(memory_limit()) / 2);
+    choice.in_phases = arrays.proportionate &&
+                       (arrays.bytes <= modest_bytes / 16 || arrays.bytes <= static_cast<double>(memory_limit()) / 2);
   }
   return choice;
 }

@@ -235,8 +235,8 @@ std::string forecast_text(const Prediction& prediction, const Machine& machine, 
                                                           : fmt::format("{:.0f} ranks have", prediction.ranks_used)));
   }
   if (in_phases) {
-    add("memory", fmt::format("{} of inputs and outputs, and {} of arrays", byte_count(run.array_bytes),
-                              byte_count(*in_phases)));
+    add("memory",
+        fmt::format("{} of inputs and outputs, and {} of arrays", byte_count(run.array_bytes), byte_count(*in_phases)));
     return text;
   }
   add("memory", fmt::format("{} of inputs and outputs, and up to {} between tiles{}", byte_count(run.array_bytes),
@@ -261,7 +261,8 @@ std::string explain_text(const Explained& run) {
   for (int stage = 0; stage < layout.graph().stages(); ++stage)
     text += StageText(layout, prediction, stage, run.arrays != nullptr).write() + "\n";
   if (std::ranges::any_of(plan.stages, &StagePlan::vectorised))
-    text += "A vector loop has independent steps. The C++ compiler has not been asked whether it could vectorise them.\n\n";
+    text +=
+        "A vector loop has independent steps. The C++ compiler has not been asked whether it could vectorise them.\n\n";
   if (run.arrays != nullptr) text += arrays_text(plan, *run.arrays);
   return text + forecast_text(prediction, layout.machine(), bytes_in_phases(run));
 }

@@ -28,7 +28,9 @@ class Residency {
   // Throws RunError if it does not fit beside the blocks that the caller holds.
   DeviceBlock allocate(const Box& box, std::size_t element_size);
 
-  SuperItem allocate_on_host(const Box& box, std::size_t element_size) { return allocate_super_item(pool_, box, element_size); }
+  SuperItem allocate_on_host(const Box& box, std::size_t element_size) {
+    return allocate_super_item(pool_, box, element_size);
+  }
 
   // For work that is queued at once: any allocation may move the block.
   View use(const DeviceBlock& block);

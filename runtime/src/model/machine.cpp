@@ -16,7 +16,8 @@ Machine Machine::measured(int threads) {
   // A virtual machine reports the whole host's last cache, and shares it with others.
   double last_cache = 0;
   ask(_SC_LEVEL3_CACHE_SIZE, last_cache);
-  machine.last_cache_share = std::clamp(last_cache / 2 / threads, machine.second_cache, std::max(machine.second_cache, 8.0 * (1 << 20)));
+  machine.last_cache_share =
+      std::clamp(last_cache / 2 / threads, machine.second_cache, std::max(machine.second_cache, 8.0 * (1 << 20)));
   return machine;
 }
 

@@ -106,7 +106,8 @@ void ArrayShapes::measure(ArrayShape& array, const std::vector<Hull>& values) co
   array.slots = 1;
   const ItemPlan& first = problem_.plan.items[array.items.front()];
   for (int dimension = 0; dimension < first.dimensions; ++dimension) {
-    if (first.moduli[dimension] > 0) array.slots *= static_cast<int>(first.moduli[dimension] + std::ssize(first.pins[dimension]));
+    if (first.moduli[dimension] > 0)
+      array.slots *= static_cast<int>(first.moduli[dimension] + std::ssize(first.pins[dimension]));
   }
   array.outputs.assign(array.slots, -1);
   lay_out(array, own.box);
@@ -142,8 +143,7 @@ void ArrayShapes::borrow_input(ArrayShape& array, const ArrayLayouts& callers) c
   if (array.slots != 1 || array.written || array.items.size() > 1) return;
   const Plan& plan = problem_.plan;
   const int item = array.items.front();
-  if (plan.items[item].reducer >= 0 ||
-      std::ranges::count(plan.rims, item, &RimPlan::item) > 0 ||
+  if (plan.items[item].reducer >= 0 || std::ranges::count(plan.rims, item, &RimPlan::item) > 0 ||
       std::ranges::count(plan.inputs, item, &ArrayPlan::item) != 1) {
     return;
   }

@@ -8,7 +8,8 @@ namespace {
 constexpr std::size_t most_links = 512;
 constexpr double points_per_call = 8192;
 constexpr Index shortest_cut_row = 512;
-constexpr double enough_reuse = 6;  // Beyond so many uses of each byte fetched, a larger and slower cache gains nothing.
+constexpr double enough_reuse =
+    6;  // Beyond so many uses of each byte fetched, a larger and slower cache gains nothing.
 constexpr Index most_bands_per_worker = 4;
 
 double bytes_per_lead_cell(const BufferTraits& buffer) {
@@ -23,7 +24,8 @@ Index Chain::Link::cut_below(Index place, const Tiling& tiling) const {
 
 Index Chain::Link::cut_above(Index place, const Tiling& tiling) const { return cut_below(place + grain - 1, tiling); }
 
-Chain::Chain(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, std::optional<Index> jitter)
+Chain::Chain(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine,
+             std::optional<Index> jitter)
     : runner_(runner), crew_(crew), shapes_(shapes), machine_(machine), jitter_(jitter), slots_(shapes.slots()) {}
 
 void Chain::clear() {
@@ -124,7 +126,8 @@ Index Chain::stride_of(const Load& load) const {
 
 bool Chain::worth_it(const Load& load) const {
   if (jitter_) return 2 * load.edge <= span();
-  if (2 * (load.margin + load.edge) * crew_.size() > span() || 16 * load.edge * crew_.size() > span() + 256) return false;
+  if (2 * (load.margin + load.edge) * crew_.size() > span() || 16 * load.edge * crew_.size() > span() + 256)
+    return false;
   const Index stride = stride_of(load);
   const double bytes = load.window_bytes + load.distinct_bytes * static_cast<double>(stride);
   if (stride == span() || bytes <= 0.75 * machine_.second_cache) return true;

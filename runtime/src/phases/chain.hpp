@@ -17,7 +17,8 @@ namespace cnc {
 
 class Chain {
  public:
-  Chain(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, std::optional<Index> jitter);
+  Chain(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine,
+        std::optional<Index> jitter);
 
   [[nodiscard]] bool empty() const { return length_ == 0; }
   [[nodiscard]] std::size_t length() const { return length_; }
@@ -60,7 +61,7 @@ class Chain {
   };
 
   struct Slot {
-    int position = -1;  // Of the dimension that the lead axes follow.
+    int position = -1;         // Of the dimension that the lead axes follow.
     bool read_across = false;  // Some reads follow no lead axis, so the first two passes must not change it.
     Demands reads;
     Demands writes;
@@ -106,7 +107,7 @@ class Chain {
   std::size_t lagging_ = 0;
   std::vector<Slot> slots_;
   std::vector<int> used_slots_;
-  Interval range_{0, 0};  // Of the first phase's lead axis.
+  Interval range_{0, 0};    // Of the first phase's lead axis.
   bool cuts_rows_ = false;  // That is its innermost loop.
   Load load_;
 };

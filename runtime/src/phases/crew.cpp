@@ -73,7 +73,8 @@ void Crew::take_tasks(int worker) {
     for (int offset = 0; offset < size(); ++offset) {
       Lane& lane = lanes_[(worker + offset) % size()];
       while (lane.next.load(std::memory_order_relaxed) < lane.end && !failed_.load(std::memory_order_relaxed)) {
-        if (const Index task = lane.next.fetch_add(1, std::memory_order_relaxed); task < lane.end) (*task_)(worker, task);
+        if (const Index task = lane.next.fetch_add(1, std::memory_order_relaxed); task < lane.end)
+          (*task_)(worker, task);
       }
     }
   } catch (...) {

@@ -6,13 +6,14 @@
 namespace cnc {
 namespace {
 
-constexpr double surely_wide = 1 << 16;  // So many points fill all bands evenly, whatever a body costs.
+constexpr double surely_wide = 1 << 16;         // So many points fill all bands evenly, whatever a body costs.
 constexpr double least_chained_seconds = 2e-6;  // Finding the lags of a shorter phase costs more than it gains.
 
 // Gathers phases into chains where they fit, and runs the others alone.
 class Dispatcher {
  public:
-  Dispatcher(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, int stages, std::optional<Index> jitter)
+  Dispatcher(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, int stages,
+             std::optional<Index> jitter)
       : lone_(runner, crew), chain_(runner, crew, shapes, machine, jitter), eager_(jitter.has_value()) {
     for (int stage = 0; stage < stages; ++stage) paces_.emplace_back(runner.traits(stage).combines_only);
   }
@@ -29,8 +30,11 @@ class Dispatcher {
       if ((pace.known() || phase.points == 1) && chain_.put_off(phase, seconds)) return;
       flush();
     }
-    const bool starts_chain = pace.known() ? !pace.heavy() && seconds >= least_chained_seconds : phase.points >= surely_wide;
-    if (!starts_chain || !chain_.add_lagging(phase, seconds)) lone_.run(phase, pace);
+    if (starts_chain(phase, pace) && chain_.add_lagging(phase, seconds)) {
+      pace.skip_sample();
+    } else {
+      lone_.run(phase, pace);
+    }
   }
 
   void flush() {
@@ -44,6 +48,12 @@ class Dispatcher {
   }
 
  private:
+  // Only a lone phase is timed, so now and then a short one stays out of the chains.
+  static bool starts_chain(const Phase& phase, const Pace& pace) {
+    if (phase.points >= surely_wide) return !pace.heavy();
+    return !pace.wants_sample() && !pace.heavy() && pace.seconds(phase.points) >= least_chained_seconds;
+  }
+
   void add_eagerly(const Phase& phase) {
     if (chain_.add_lagging(phase, 0) || chain_.put_off(phase, 0)) return;
     flush();

@@ -46,7 +46,8 @@ void ItemArrays::add_views(const ArrayShape& array, int slot, Pool& pool) {
       view.box.lo[dimension] = -largest_coordinate;
       view.box.hi[dimension] = largest_coordinate;
     }
-    for (int position = 0; position < array.box.rank; ++position) view.stride[shapes_.kept(item)[position]] = stride[position];
+    for (int position = 0; position < array.box.rank; ++position)
+      view.stride[shapes_.kept(item)[position]] = stride[position];
   }
 }
 
@@ -54,11 +55,13 @@ void ItemArrays::share_slice(Crew& crew, int item, const Box& box, const BoxVisi
   const double bytes = volume(box) * static_cast<double>(problem_.element_sizes[item]);
   const std::vector<int>& kept = shapes_.kept(item);
   const auto wide = std::ranges::find_if(kept, [&](int dimension) { return extent(box, dimension) >= crew.size(); });
-  const Index parts = wide == kept.end() ? 1 : std::min(extent(box, *wide), 1 + static_cast<Index>(bytes / bytes_per_copy));
+  const Index parts =
+      wide == kept.end() ? 1 : std::min(extent(box, *wide), 1 + static_cast<Index>(bytes / bytes_per_copy));
   crew.run(parts, [&](int /*worker*/, Index task) { visit(parts == 1 ? box : slab(box, *wide, task, parts)); });
 }
 
-void ItemArrays::share_out(Crew& crew, int item, const Box& box, const std::function<void(int, const Box&)>& visit) const {
+void ItemArrays::share_out(Crew& crew, int item, const Box& box,
+                           const std::function<void(int, const Box&)>& visit) const {
   Box slices = box;
   Box part = box;
   for (const int dimension : shapes_.kept(item)) slices.hi[dimension] = slices.lo[dimension];
@@ -78,7 +81,8 @@ void ItemArrays::prepare_slots(Crew& crew, int item) const {
   // A rim is the same in every slice, and is known for those that hold values.
   Box slice = shapes_.cells_of_slot(item);
   for (int dimension = 0; dimension < plan.dimensions; ++dimension) {
-    if (plan.moduli[dimension] > 0) slice.lo[dimension] = slice.hi[dimension] = problem_.item_bounds[item].box.lo[dimension];
+    if (plan.moduli[dimension] > 0)
+      slice.lo[dimension] = slice.hi[dimension] = problem_.item_bounds[item].box.lo[dimension];
   }
   for (const View& slot : views_[item]) {
     share_slice(crew, item, slice, [&](const Box& cells) {

@@ -16,6 +16,7 @@ constexpr Index shortest_row = 1024;  // That is worth cutting off only for bala
 void Pace::record(double seconds, double points) {
   constexpr double surely_light = 4e-9;
   const double per_point = seconds / points;
+  unsampled_ = 0;
   if (known()) {
     per_point_ = std::min((per_point_ + per_point) / 2, 4 * per_point_);
     return;
@@ -99,6 +100,7 @@ void LonePhases::run_by_diagonals(const Phase& phase) {
 void LonePhases::run(const Phase& phase, Pace& pace) {
   const Index wanted = wanted_tasks(phase, pace);
   const bool timed = pace.wants_sample();
+  pace.skip_sample();
   if (wanted == 1 && !timed) {
     runner_.open(phase, {}, open_);
     runner_.run(0, open_, phase.box);

@@ -15,16 +15,18 @@ class Pace {
   [[nodiscard]] double seconds(double points) const { return per_point_ * points; }
 
   // Reading the clock would be much of a short phase's cost, so most go untimed.
-  bool wants_sample() { return !known() || ++unsampled_ % 32 == 0; }
+  [[nodiscard]] bool wants_sample() const { return !known() || unsampled_ >= phases_per_sample; }
+  void skip_sample() { ++unsampled_; }
   void record(double seconds, double points);
 
  private:
   static constexpr int enough_samples = 3;
+  static constexpr Index phases_per_sample = 64;
   static constexpr double heavy_point = 100e-9;
 
   double per_point_ = 0.5e-9;
   int samples_;
-  unsigned unsampled_ = 0;
+  Index unsampled_ = 0;
 };
 
 // Sharing less work than this among threads costs more than it saves.

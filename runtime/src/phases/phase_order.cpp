@@ -35,12 +35,14 @@ bool is_steady(const Relation& piece, int sequential) {
 
 class PhaseWalker {
  public:
-  PhaseWalker(const Problem& problem, const std::function<void(const Phase&)>& visit) : problem_(problem), visit_(visit) {}
+  PhaseWalker(const Problem& problem, const std::function<void(const Phase&)>& visit)
+      : problem_(problem), visit_(visit) {}
 
   // Returns whether it found a phase.
   bool walk(const std::vector<ProgramPart>& parts, int level) {
     bool found = false;
-    for (const ProgramPart& part : parts) found |= part.children.empty() ? visit_stage(part.stages.front()) : loop(part, level);
+    for (const ProgramPart& part : parts)
+      found |= part.children.empty() ? visit_stage(part.stages.front()) : loop(part, level);
     return found;
   }
 

@@ -23,12 +23,15 @@ PhaseRunner::PhaseRunner(const RunContext& run, const Settings& settings, const 
   }
   for (Lane& lane : lanes_) {
     for (const StageTraits& stage : traits_)
-      lane.frames.push_back({std::vector<Buffer>(stage.buffers.size()), std::vector<const View*>(stage.buffers.size())});
+      lane.frames.push_back(
+          {std::vector<Buffer>(stage.buffers.size()), std::vector<const View*>(stage.buffers.size())});
     lane.leaves.resize(most_buffers);
   }
 }
 
-double PhaseRunner::now() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+double PhaseRunner::now() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
 
 Adder PhaseRunner::adder_for(const BufferTraits& buffer) const {
   return {pool_, run_.program.reducers[problem_.plan.items[buffer.item].reducer], problem_.element_sizes[buffer.item]};
@@ -46,11 +49,13 @@ void PhaseRunner::open(const Phase& phase, AxisSet shared, OpenPhase& opened) co
     if (buffer.array != nullptr && buffer.array->slots > 1) {
       Point cell{};
       for (std::size_t dimension = 0; dimension < plan.slice.size(); ++dimension)
-        if (plan.reach[dimension].axis < 0) cell[dimension] = evaluate(plan.slice[dimension], problem_.sizes, phase.box.lo);
+        if (plan.reach[dimension].axis < 0)
+          cell[dimension] = evaluate(plan.slice[dimension], problem_.sizes, phase.box.lo);
       use.slot = shapes_.slot_of(buffer.item, cell);
     }
-    use.apart = buffer.reduces && (buffer.rounds ? !plan.alone || (buffer.reduced & stage.several_tiles).any()
-                                                 : shared.any() && (!plan.exclusive || (buffer.reduced & shared).any()));
+    use.apart =
+        buffer.reduces && (buffer.rounds ? !plan.alone || (buffer.reduced & stage.several_tiles).any()
+                                         : shared.any() && (!plan.exclusive || (buffer.reduced & shared).any()));
     if (use.apart && !use.sums) use.sums = std::make_unique<PrivateSums>(settings_.threads);
   }
 }
@@ -86,7 +91,8 @@ void PhaseRunner::reset_combined(const OpenPhase& phase, int buffer, const Box& 
     return;
   }
   for (const Relation& read : problem_.stages[phase.stage].buffers[buffer].reads)
-    read.scan(view.box, {}, box, [&](const Box& cells) { reset_cells(view, cells, adder.element_size, adder.reducer); });
+    read.scan(view.box, {}, box,
+              [&](const Box& cells) { reset_cells(view, cells, adder.element_size, adder.reducer); });
 }
 
 void PhaseRunner::count(int worker, int stage, const Point& index, Index steps, double start) {
@@ -94,7 +100,8 @@ void PhaseRunner::count(int worker, int stage, const Point& index, Index steps, 
   lane.steps.store(lane.steps.load(std::memory_order_relaxed) + steps, std::memory_order_relaxed);
   lane.calls += steps > 0 ? 1 : 0;
   if (control_.trace)
-    lane.trace.push_back({0, worker, stage, {index.begin(), index.begin() + tiling(stage).indices().rank}, steps, start, now()});
+    lane.trace.push_back(
+        {0, worker, stage, {index.begin(), index.begin() + tiling(stage).indices().rank}, steps, start, now()});
   if (worker > 0 || !control_.progress) return;
   double done = 0;
   for (const Lane& each : lanes_) done += static_cast<double>(each.steps.load(std::memory_order_relaxed));
@@ -102,7 +109,8 @@ void PhaseRunner::count(int worker, int stage, const Point& index, Index steps, 
 }
 
 void PhaseRunner::call_kernel(int worker, const OpenPhase& phase, const Point& index, const Box& box) {
-  if (control_.interrupt != nullptr && control_.interrupt->load(std::memory_order_relaxed)) throw RunError("interrupted");
+  if (control_.interrupt != nullptr && control_.interrupt->load(std::memory_order_relaxed))
+    throw RunError("interrupted");
   Lane& lane = lanes_[worker];
   const std::vector<BufferTraits>& buffers = traits_[phase.stage].buffers;
   Frame& frame = lane.frames[phase.stage];

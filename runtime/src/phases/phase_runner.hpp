@@ -60,7 +60,7 @@ class PhaseRunner {
   struct alignas(cache_line) Lane {
     std::atomic<Index> steps = 0;
     Index calls = 0;
-    std::vector<Frame> frames;  // For each stage.
+    std::vector<Frame> frames;      // For each stage.
     std::vector<SuperItem> leaves;  // For each buffer.
     std::vector<TraceEvent> trace;
   };

@@ -55,7 +55,8 @@ bool can_run_in_phases(const Problem& problem) {
           std::ranges::none_of(stage.plan->buffers, reads_it)) {
         continue;
       }
-      if (reduced_axes(stage, written).any() || !(rounds(plan, written) ? written.alone : written.exclusive)) return false;
+      if (reduced_axes(stage, written).any() || !(rounds(plan, written) ? written.alone : written.exclusive))
+        return false;
     }
   }
   return plan.plain;

@@ -24,8 +24,8 @@ constexpr double most_array_bytes = 0x1p60;
 
 // All that the ranks must agree on.
 std::string shared_arguments(const Job& job, const RedistributeOptions& options) {
-  std::string text = fmt::format("{} {} {} {}", job.shape, job.element_size, static_cast<int>(options.method),
-                                 options.chunk_bytes);
+  std::string text =
+      fmt::format("{} {} {} {}", job.shape, job.element_size, static_cast<int>(options.method), options.chunk_bytes);
   for (const BlockCyclic* layout : {&job.from, &job.to}) {
     for (const CyclicAxis& axis : layout->axes) text += fmt::format(" {} {} {}", axis.block, axis.ranks, axis.first);
     text += fmt::format("{}", layout->members);
@@ -65,8 +65,8 @@ struct PreparedPhase {
   std::vector<std::byte> result;  // Empty for the last, which writes the caller's array.
 };
 
-std::vector<PreparedPhase> prepare_phases(Job job, const Communicator& world,
-                                          const RedistributeOptions& options, const MachineCosts& costs) {
+std::vector<PreparedPhase> prepare_phases(Job job, const Communicator& world, const RedistributeOptions& options,
+                                          const MachineCosts& costs) {
   job.from = with_clipped_blocks(job.shape, job.from);
   job.to = with_clipped_blocks(job.shape, job.to);
   const Strategy strategy = choose_strategy(job, world.size(), options, costs);

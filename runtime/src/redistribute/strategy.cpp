@@ -65,8 +65,7 @@ void append_phase(Job job, int ranks, const RedistributeOptions& options, const 
 
 }  // namespace
 
-Strategy choose_strategy(const Job& job, int ranks, const RedistributeOptions& options,
-                         const MachineCosts& costs) {
+Strategy choose_strategy(const Job& job, int ranks, const RedistributeOptions& options, const MachineCosts& costs) {
   Strategy best;
   for (int count = 1; count <= (options.method == ExchangeMethod::automatic ? most_phases : 1); ++count) {
     Strategy strategy;

@@ -19,8 +19,7 @@ struct Strategy {
 };
 
 // `ranks` is the size of the communicator. No block of `job` is longer than its axis.
-Strategy choose_strategy(const Job& job, int ranks, const RedistributeOptions& options,
-                         const MachineCosts& costs);
+Strategy choose_strategy(const Job& job, int ranks, const RedistributeOptions& options, const MachineCosts& costs);
 
 // How many all-to-alls move the array, each with about `chunk_bytes` from a rank at most.
 Index collective_passes(const Job& job, const RedistributeOptions& options);

@@ -1,8 +1,8 @@
 // The rims of a plain plan at one set of sizes, and their values.
 #pragma once
 
-#include "storage/super_item.hpp"
 #include "sets/problem.hpp"
+#include "storage/super_item.hpp"
 
 namespace cnc {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "sets/problem.hpp"
-#include "storage/super_item.hpp"
 #include "storage/plane_layout.hpp"
+#include "storage/super_item.hpp"
 
 namespace cnc {
 

@@ -14,7 +14,8 @@ void add_tree(const Adder& adder, std::span<Summand> sorted) {
       std::bit_floor(static_cast<std::uint64_t>(sorted.front().place.leaf ^ sorted.back().place.leaf)));
   const auto is_left = [&](const Summand& summand) { return (summand.place.leaf & fork) == 0; };
   // One tile's block may arrive in disjoint parts.
-  const std::size_t left = fork == 0 ? sorted.size() / 2 : std::ranges::partition_point(sorted, is_left) - sorted.begin();
+  const std::size_t left =
+      fork == 0 ? sorted.size() / 2 : std::ranges::partition_point(sorted, is_left) - sorted.begin();
   add_tree(adder, sorted.first(left));
   add_tree(adder, sorted.subspan(left));
   adder.add(sorted.front(), sorted[left]);

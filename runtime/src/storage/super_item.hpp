@@ -31,7 +31,7 @@ inline View packed_view(const View& view, const StridedBox& cells, std::size_t e
 
 // Dense and row-major, except that `unit_dimension`, if there is one, is innermost and has that stride.
 SuperItem allocate_super_item(Pool& pool, const Box& box, std::size_t element_size, int unit_dimension = -1,
-                     int unit_stride = 1);
+                              int unit_stride = 1);
 
 // Strides are in bytes.
 void copy_row(std::byte* into, Index into_stride, const std::byte* from, Index from_stride, Index count,

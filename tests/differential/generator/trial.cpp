@@ -123,7 +123,8 @@ class Trial {
   const ir::Graph& graph_;
   driver::ScratchFolder scratch_;
   bool has_plain_plan_ = false;
-  std::array<std::set<std::size_t>, 2> axis_counts_;  // Of tiled axes in the first plan and the plain one, once each has run.
+  std::array<std::set<std::size_t>, 2>
+      axis_counts_;  // Of tiled axes in the first plan and the plain one, once each has run.
 };
 
 }  // namespace
