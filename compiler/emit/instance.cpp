@@ -237,7 +237,7 @@ class InstanceWriter {
     std::vector<std::string> values;
     for (std::size_t cell = 0; cell < lowered.cells.size(); ++cell) {
       const loops::Store* const kept = restoring(lowered.cells[cell]);
-      values.push_back(kept != nullptr ? scope_.place(kept->place) : initial);
+      values.push_back(kept != nullptr ? value_in(scope_.place(kept->place)) : initial);
       if (kept != nullptr) resets_.push_back(fmt::format("cnc::put({}, {});", written_value(index, cell), initial));
     }
     if (count_ranges(write.reference) == 0) {

@@ -68,8 +68,9 @@ class KernelWriter {
     for (std::size_t axis = 0; axis < stage_.wave.size(); ++axis) {
       if (stage_.wave[axis] != 0) first_wave.push_back(fmt::format("frame.buffers[{}].box.lo[{}]", index, axis));
     }
-    out_.line("cnc::{}<{}, {}, {}, {}> {}(frame.buffers[{}], {});", plan.turns() ? "Rings" : "Planes", type,
-              plan.planes, plan.drift, fmt::join(stage_.loops, ", "), buffer.name, index, fmt::join(first_wave, " + "));
+    out_.line("cnc::{}<{}, {}, {}, {}> {}(frame.buffers[{}], {});", plan.turns() ? "Rings" : "Planes",
+              buffer.in_words ? "cnc::InWords<" + type + ">" : type, plan.planes, plan.drift,
+              fmt::join(stage_.loops, ", "), buffer.name, index, fmt::join(first_wave, " + "));
   }
 
   void write(const loops::Nodes& nodes) {
@@ -98,7 +99,7 @@ class KernelWriter {
     const std::string step =
         fmt::format("[&](Index {}, Index {}, bool {}) {}", index, name(row.lane), name(row.fresh), always_inline);
     if (row.totals.empty() && row.aligned) {
-      out_.line("const auto stored = [&](Index {}) {} -> auto& {{ return {}; }};", index, always_inline,
+      out_.line("const auto stored = [&](Index {}) {} -> decltype(auto) {{ return {}; }};", index, always_inline,
                 scope_.place(*row.aligned));
       out_.open("cnc::vector_row({}, stored, {}", bounds(row.range), step);
       write_and_close(row.body, ");");
@@ -155,7 +156,7 @@ class KernelWriter {
 
   void visit(const loops::Hold& hold) {
     const std::string type = type_of(hold.from);
-    const std::string value = scope_.place(hold.from);
+    const std::string value = "cnc::got(" + scope_.place(hold.from) + ")";
     out_.line(
         "{} {} = {};", type, local(hold.local),
         hold.condition == Expr::always() ? value : fmt::format("{} ? {} : {}{{}}", print(hold.condition), value, type));

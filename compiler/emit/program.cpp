@@ -16,6 +16,20 @@ void write_table(CodeWriter& out, std::string_view type, std::string_view name,
   out.close("};");
 }
 
+// Returns the value of StageCode::words.
+std::string write_words(CodeWriter& out, const ir::Graph& graph, const passes::TiledGraph& tiled, int stage) {
+  const std::vector<loops::Buffer>& buffers = tiled.kernels[stage].buffers;
+  if (std::ranges::none_of(buffers, &loops::Buffer::in_words)) return "nullptr";
+  std::vector<std::string> words;
+  words.reserve(buffers.size());
+  for (const loops::Buffer& buffer : buffers) {
+    const std::string type = item_type(graph, tiled.flow.items[buffer.item].declared);
+    words.push_back(buffer.in_words ? "cnc::words_of<" + type + ">" : "1");
+  }
+  out.line("constexpr int words{}[] = {{{}}};", stage, commas(words));
+  return fmt::format("words{}", stage);
+}
+
 // Its kernels, and the constants `stages` and `plan`.
 void write_plan(CodeWriter& out, const ir::Graph& graph, const passes::TiledGraph& tiled, std::string_view name) {
   out.blank();
@@ -25,7 +39,8 @@ void write_plan(CodeWriter& out, const ir::Graph& graph, const passes::TiledGrap
     write_kernel(out, graph, tiled, stage);
     const bool coarse = !tiled.plan.stages[stage].coarse.steps.empty();
     if (coarse) write_coarse_steps(out, graph, tiled, stage);
-    stages.push_back(fmt::format("{{stage{}, {}}}", stage, coarse ? fmt::format("coarse{}", stage) : "nullptr"));
+    stages.push_back(fmt::format("{{stage{}, {}, {}}}", stage, coarse ? fmt::format("coarse{}", stage) : "nullptr",
+                                 write_words(out, graph, tiled, stage)));
   }
   out.blank();
   write_table(out, "cnc::StageCode", "stages", stages);

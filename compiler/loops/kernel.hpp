@@ -250,6 +250,7 @@ struct Buffer {
   int rank = 0;  // Of its places.
   bool folded = false;
   bool combines = false;    // It holds a reduction's partial values.
+  bool in_words = false;    // Each word of a struct has planes of its own.
   int unit_dimension = -1;  // The index of its places whose stride is known, if any.
   int unit_stride = 1;      // 1 or -1.
 };

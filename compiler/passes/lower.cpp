@@ -54,6 +54,7 @@ class Lowering {
                                                  : Loop{.range = whole_range(order_.loops[loop]), .body = body}}};
     }
     kernel_.body = std::move(body);
+    for (loops::Buffer& buffer : kernel_.buffers) buffer.in_words = buffer.folded && !buffer.combines && !kernel_.chain;
     return std::move(kernel_);
   }
 

@@ -87,7 +87,8 @@ template <bool Turns, class T, int Count, int Drift, int StreamedAxis, int... Ax
 class FoldedCells {
  public:
   FoldedCells(const Buffer& buffer, Index first_wave)
-      : data_(reinterpret_cast<T*>(buffer.data)),
+      : data_(reinterpret_cast<Word*>(buffer.data)),
+        word_stride_(buffer.word_stride),
         plane_stride_(buffer.stride[StreamedAxis]),
         first_wave_(first_wave),
         ring_(buffer.ring),
@@ -105,7 +106,7 @@ class FoldedCells {
 
   // A cell of the plane that is `Back` waves behind the selected one.
   template <int Back>
-  [[gnu::always_inline]] T& at(auto... cell) const {
+  [[gnu::always_inline]] decltype(auto) at(auto... cell) const {
     const Index slot = wrapped(slot_ - Back % Count, Count);
     const std::array<Index, rank> position{cell...};
     Index row = row_offset(std::make_index_sequence<rank - 1>{}, position);
@@ -114,11 +115,13 @@ class FoldedCells {
       const Index before = Back == 0 ? 0 : Back == Count ? -1 : (slot_ - Back) >> 63;
       row = wrapped(row + ((turned_before_ & before) | (turned_ & ~before)) - ring_.length, ring_.length);
     }
-    return (data_ +
-            (slot * plane_stride_ - drifted_ + Index{Back} * Drift))[row + (position[rank - 1] - lo_[rank - 1])];
+    Word* const plane = data_ + (slot * plane_stride_ - drifted_ + Index{Back} * Drift);
+    return detail::Scratch<T>::cell(plane + (row + (position[rank - 1] - lo_[rank - 1])), word_stride_);
   }
 
  private:
+  using Word = typename detail::Scratch<T>::Word;
+
   static constexpr std::size_t rank = sizeof...(Axes);
 
   // This has no branch, because GCC would copy a row's loads into both of its arms and then not vectorise them.
@@ -130,7 +133,8 @@ class FoldedCells {
     return (0 + ... + ((position[D] - lo_[D]) * stride_[D]));
   }
 
-  T* data_;
+  Word* data_;
+  Index word_stride_;
   Index plane_stride_;
   Index first_wave_;
   Ring ring_;

@@ -38,6 +38,7 @@ struct Ring {
 struct Buffer : View {
   bool fed = false;  // The tile reads cells here that it makes itself, so its writes must come here too.
   Ring ring;
+  Index word_stride = 0;  // Bytes between the words of a cell, where each word has planes of its own.
 };
 
 // Moves cells between a tile's folded scratch and the blocks that enter and leave it, a plane at a time.
@@ -77,6 +78,7 @@ struct CoarseCode {
 struct StageCode {
   Index (*run)(const TileFrame&) = nullptr;  // Returns the number of steps that it ran.
   const CoarseCode* coarse = nullptr;
+  const int* words = nullptr;  // For each buffer, the parts that a folded cell lies in. Null if all are whole.
 };
 
 // Strides are in elements.

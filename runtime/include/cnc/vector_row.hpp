@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "cnc/types.hpp"
+#include "cnc/words.hpp"
 
 // Before a loop whose iterations do not depend on each other. Unlike `omp simd`, these let a body throw.
 // A loop over 16 lanes is too long to be unrolled before it is vectorised, and short enough afterwards.
@@ -25,31 +26,6 @@ constexpr Index vector_bytes = 32;
 #else
 constexpr Index vector_bytes = 16;
 #endif
-
-// `cell = value`. GCC vectorises the store of a struct only if it goes word by word.
-template <class T>
-[[gnu::always_inline]] inline void put(T& cell, const T& value) {
-  if constexpr (std::is_class_v<T> && sizeof(T) <= 16 * alignof(T)) {
-#pragma GCC unroll 16
-    for (std::size_t at = 0; at < sizeof(T); at += alignof(T)) {
-      __builtin_memcpy(reinterpret_cast<char*>(&cell) + at, reinterpret_cast<const char*>(&value) + at, alignof(T));
-    }
-  } else {
-    cell = value;
-  }
-}
-
-// The value in a cell. GCC would copy a whole struct to the stack, and take its fields from there one at a time.
-template <class T>
-[[gnu::always_inline]] inline T got(const T& cell) {
-  if constexpr (std::is_class_v<T> && sizeof(T) <= 16 * alignof(T)) {
-    T value{};
-    put(value, cell);
-    return value;
-  } else {
-    return cell;
-  }
-}
 
 namespace detail {
 

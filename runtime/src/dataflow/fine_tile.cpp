@@ -220,7 +220,7 @@ Index FineTiles::run(const TilePorts& ports) {
     buffers_.resize(count);
     memories_.resize(count);
   }
-  streams_.start(ports.stage);
+  streams_.start(ports.stage, ports.run.stages[ports.tile.stage].words);
   for (int buffer = count - 1; buffer >= 0; --buffer) {  // Those that only read come last, and may be overwritten.
     if (ports.stage.buffers[buffer].plan->planes > 0) {
       open_streamed(ports, buffer);

@@ -1,5 +1,6 @@
 #include "storage/strips.hpp"
 
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -8,12 +9,21 @@ namespace {
 
 constexpr Index long_row = 16;  // Cells. From here on, being contiguous matters more than being long.
 
+// The words of a cell must not share a cache set.
+constexpr double cache_way = 4096;
+constexpr double word_lag = 7 * 64;
+
 }  // namespace
 
-void PlaneStreams::start(const StageSpace& stage) {
+void PlaneStreams::start(const StageSpace& stage, const int* words) {
   stage_ = &stage;
   if (lanes_.size() < stage.buffers.size()) lanes_.resize(stage.buffers.size());
-  for (std::size_t buffer = 0; buffer < stage.buffers.size(); ++buffer) lanes_[buffer].plan = nullptr;
+  for (std::size_t buffer = 0; buffer < stage.buffers.size(); ++buffer) {
+    Lane& lane = lanes_[buffer];
+    lane.plan = nullptr;
+    lane.words = words == nullptr ? 1 : words[buffer];
+    lane.word_size = stage.buffers[buffer].element_size / lane.words;
+  }
 }
 
 Index PlaneStreams::wave_of(const Point& cell) const {
@@ -26,7 +36,7 @@ void PlaneStreams::open(int buffer, const Box& tile, Pool& pool, Buffer& view) {
   const BufferSpace& space = stage_->buffers[buffer];
   StreamPlan& plan = lanes_[buffer].own;
   static_cast<PlaneLayout&>(plan) =
-      lay_out_planes(*stage_->plan, *space.plan, tile, static_cast<Index>(space.element_size));
+      lay_out_planes(*stage_->plan, *space.plan, tile, static_cast<Index>(lanes_[buffer].word_size));
   for (StreamPlan::Strips* strips : {&plan.loads, &plan.stores}) {
     strips->all.clear();
     strips->first_wave = unbounded;
@@ -37,11 +47,13 @@ void PlaneStreams::open(int buffer, const Box& tile, Pool& pool, Buffer& view) {
 void PlaneStreams::reopen(int buffer, const StreamPlan& plan, const Box& tile, Pool& pool, Buffer& view) {
   const BufferPlan& folded = *stage_->buffers[buffer].plan;
   Lane& lane = lanes_[buffer];
-  if (plan.bytes > lane.capacity) {
+  const double word_stride = lane.words == 1 ? plan.bytes : std::ceil(plan.bytes / cache_way) * cache_way + word_lag;
+  if (const double bytes = word_stride * lane.words; bytes > lane.capacity) {
     lane.scratch = {};
-    lane.scratch = pool.allocate(plan.bytes);
-    lane.capacity = plan.bytes;
+    lane.scratch = pool.allocate(bytes);
+    lane.capacity = bytes;
   }
+  view.word_stride = static_cast<Index>(word_stride);
   view.data = lane.scratch.data() + plan.lead;
   view.ring = plan.ring;
   view.box.rank = tile.rank;
@@ -54,10 +66,9 @@ void PlaneStreams::reopen(int buffer, const StreamPlan& plan, const Box& tile, P
   lane.plan = &plan;
   lane.view = &view;
   lane.blocks.clear();
-  lane.element_size = stage_->buffers[buffer].element_size;
   lane.planes = folded.planes;
-  lane.plane_bytes = plan.stride[stage_->plan->loops.front()] * static_cast<Index>(lane.element_size);
-  lane.drift_bytes = folded.drift * static_cast<Index>(lane.element_size);
+  lane.plane_bytes = plan.stride[stage_->plan->loops.front()] * static_cast<Index>(lane.word_size);
+  lane.drift_bytes = folded.drift * static_cast<Index>(lane.word_size);
   lane.first_wave = wave_of(view.box.lo);
   lane.wave = lane.slot = 0;
   lane.loads = lane.stores = {};
@@ -111,7 +122,7 @@ void PlaneStreams::add_strips(const Lane& lane, const View& outside, const Strid
     return;
   }
 
-  const auto size = static_cast<Index>(lane.element_size);
+  const auto size = static_cast<Index>(lane.word_size);
   Box starts = cells.packed();
   const auto [solved, inner, outer] = shape(starts);
   View plane = *lane.view;
@@ -119,7 +130,7 @@ void PlaneStreams::add_strips(const Lane& lane, const View& outside, const Strid
   const auto step_along = [&](int axis) {
     const Index bytes = cells.step[axis] * size;
     const Strip::Step step{extent(starts, axis), plan.wave[axis], plane.stride[axis] * bytes,
-                           outside.stride[axis] * bytes};
+                           outside.stride[axis] * bytes * lane.words};
     starts.hi[axis] = starts.lo[axis];
     return step;
   };
@@ -140,8 +151,8 @@ void PlaneStreams::add_strips(const Lane& lane, const View& outside, const Strid
     strip.last_wave = strip.first_wave;
     for (const Strip::Step& step : {strip.solved, strip.outer, strip.inner})
       strip.last_wave += strip.period * step.wave * (step.count - 1);
-    strip.scratch = address(plane, cell, lane.element_size) - plane.data;
-    strip.outside = address(outside, cell, lane.element_size) - outside.data;
+    strip.scratch = address(plane, cell, lane.word_size) - plane.data;
+    strip.outside = address(outside, cell, lane.word_size * lane.words) - outside.data;
     strips.all.push_back(strip);
     strips.first_wave = std::min(strips.first_wave, strip.first_wave);
   } while (advance(start, starts));
@@ -154,17 +165,19 @@ void PlaneStreams::move(Lane& lane, const StreamPlan::Strips& strips, Cursor& cu
   if (lane.slot >= lane.planes) lane.slot = lane.slot == lane.planes ? 0 : lane.slot % lane.planes;
   std::byte* const plane = lane.view->data + lane.slot * lane.plane_bytes - wave * lane.drift_bytes;
   const auto copy_straight = [&](std::byte* scratch, std::byte* outside, const Strip::Step& step, Index count) {
-    std::byte* const into = Loading ? scratch : outside;
-    const std::byte* const from = Loading ? outside : scratch;
-    if (count == 1 && lane.element_size == 4) {
-      std::memcpy(into, from, 4);
-    } else {
-      copy_row(into, Loading ? step.scratch : step.outside, from, Loading ? step.outside : step.scratch, count,
-               lane.element_size);
+    for (int word = 0; word < lane.words; ++word, scratch += lane.view->word_stride, outside += lane.word_size) {
+      std::byte* const into = Loading ? scratch : outside;
+      const std::byte* const from = Loading ? outside : scratch;
+      if (count == 1 && lane.word_size == 4) {
+        std::memcpy(into, from, 4);
+      } else {
+        copy_row(into, Loading ? step.scratch : step.outside, from, Loading ? step.outside : step.scratch, count,
+                 lane.word_size);
+      }
     }
   };
   const Ring& ring = lane.plan->ring;
-  const auto size = static_cast<Index>(lane.element_size);
+  const auto size = static_cast<Index>(lane.word_size);
   const Index ring_bytes = ring.length * size;
   const Index turned = ring.length > 0 ? ring.start(wave / lane.planes) * size : 0;
   // A run that crosses rows may pass the end of the ring, once and in either direction.

@@ -43,8 +43,8 @@ struct StreamPlan : PlaneLayout {
 
 class PlaneStreams final : public Streams {
  public:
-  // Forgets the last tile.
-  void start(const StageSpace& stage);
+  // Forgets the last tile. `words` is that of the stage's code.
+  void start(const StageSpace& stage, const int* words = nullptr);
 
   // Lays out a streamed buffer for the tile, in scratch that is kept from tile to tile.
   void open(int buffer, const Box& tile, Pool& pool, Buffer& view);
@@ -82,9 +82,10 @@ class PlaneStreams final : public Streams {
     StreamPlan own;
 
     const StreamPlan* plan = nullptr;
-    const View* view = nullptr;
+    const Buffer* view = nullptr;
     std::vector<std::byte*> blocks;
-    std::size_t element_size = 0;
+    int words = 1;
+    std::size_t word_size = 0;  // The scratch is laid out for one word of each cell, and the others follow.
     Index planes = 0;
     Index plane_bytes = 0;
     Index drift_bytes = 0;

@@ -13,17 +13,17 @@ namespace {
 // Every rank of a run, in one process.
 class SimulatedRanks {
  public:
-  SimulatedRanks(const Problem& problem, int ranks) : problem_(problem) {
+  SimulatedRanks(const Job& job, int ranks) : job_(job) {
     for (int rank = 0; rank < ranks; ++rank) {
-      messages_.push_back(messages_of(problem, rank));
-      sources_.push_back(numbered_share(problem.shape, problem.from, rank));
-      expected_.push_back(numbered_share(problem.shape, problem.to, rank));
+      messages_.push_back(messages_of(job, rank));
+      sources_.push_back(numbered_share(job.shape, job.from, rank));
+      expected_.push_back(numbered_share(job.shape, job.to, rank));
       targets_.emplace_back(expected_.back().size(), padding_cell);
     }
   }
 
   void expect_contention_free() const {
-    const Rounds rounds(problem_);
+    const Rounds rounds(job_);
     for (const Messages& messages : messages_) {
       expect_one_a_round(messages.sent, rounds);
       expect_one_a_round(messages.received, rounds);
@@ -53,7 +53,7 @@ class SimulatedRanks {
   }
 
   LocalArrays arrays(int rank) {
-    return {problem_, rank, reinterpret_cast<const std::byte*>(sources_[rank].data()),
+    return {job_, rank, reinterpret_cast<const std::byte*>(sources_[rank].data()),
             reinterpret_cast<std::byte*>(targets_[rank].data())};
   }
 
@@ -66,7 +66,7 @@ class SimulatedRanks {
     arrays(sent.peer).unpack(*received, {0, sent.cells}, buffer.data());
   }
 
-  Problem problem_;
+  Job job_;
   std::vector<Messages> messages_;
   std::vector<std::vector<Index>> sources_;
   std::vector<std::vector<Index>> targets_;
@@ -77,9 +77,9 @@ TEST(Rounds, AreContentionFreeAndCompleteOnUpTo64Ranks) {
   RandomProblems random;
   for (int ranks = 1; ranks <= 64 && !HasFailure(); ++ranks) {
     for (int trial = 0; trial < 6; ++trial) {
-      const Problem problem = random.next(ranks, 1 + trial % 3);
-      SCOPED_TRACE(describe(problem));
-      SimulatedRanks simulated(problem, ranks);
+      const Job job = random.next(ranks, 1 + trial % 3);
+      SCOPED_TRACE(describe(job));
+      SimulatedRanks simulated(job, ranks);
       simulated.expect_contention_free();
       simulated.expect_complete();
     }
@@ -87,10 +87,10 @@ TEST(Rounds, AreContentionFreeAndCompleteOnUpTo64Ranks) {
 }
 
 // The most partners that any rank has, itself included. No schedule has fewer rounds.
-Index most_partners(const Problem& problem, int ranks) {
+Index most_partners(const Job& job, int ranks) {
   std::size_t most = 0;
   for (int rank = 0; rank < ranks; ++rank) {
-    const auto [sent, received, kept] = messages_of(problem, rank);
+    const auto [sent, received, kept] = messages_of(job, rank);
     most = std::max(most, std::max(sent.size(), received.size()) + (kept ? 1 : 0));
   }
   return static_cast<Index>(most);
@@ -101,9 +101,9 @@ TEST(Rounds, AreAsFewAsPossibleWhenOneBlockIsAMultipleOfTheOther) {
   for (int trial = 0; trial < 200; ++trial) {
     const CyclicAxis small{random.between(1, 3), static_cast<int>(random.between(1, 16))};
     const CyclicAxis large{small.block * random.between(1, 12), static_cast<int>(random.between(1, 16))};
-    Problem problem{{large.block * large.ranks * small.ranks}, 1, {{small}}, {{large}}};
-    if (trial % 2 == 0) std::swap(problem.from, problem.to);
-    EXPECT_EQ(Rounds(problem).count(), most_partners(problem, 16)) << describe(problem);
+    Job job{{large.block * large.ranks * small.ranks}, 1, {{small}}, {{large}}};
+    if (trial % 2 == 0) std::swap(job.from, job.to);
+    EXPECT_EQ(Rounds(job).count(), most_partners(job, 16)) << describe(job);
   }
 }
 

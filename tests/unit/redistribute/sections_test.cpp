@@ -25,9 +25,9 @@ OffsetPairs listed_offsets(const CommonCells& common, Index begin, Index end) {
   return pairs;
 }
 
-OffsetPairs searched_offsets(const Problem& problem, int sender, int receiver) {
-  const auto before = numbered_share(problem.shape, {problem.from.axes}, sender);
-  const auto after = numbered_share(problem.shape, {problem.to.axes}, receiver);
+OffsetPairs searched_offsets(const Job& job, int sender, int receiver) {
+  const auto before = numbered_share(job.shape, {job.from.axes}, sender);
+  const auto after = numbered_share(job.shape, {job.to.axes}, receiver);
   OffsetPairs pairs;
   for (Index offset = 0; offset < std::ssize(before); ++offset) {
     const auto found = std::lower_bound(after.begin(), after.end(), before[offset]);
@@ -39,17 +39,16 @@ OffsetPairs searched_offsets(const Problem& problem, int sender, int receiver) {
 TEST(CommonCells, AnyStretchIsWhatASearchOfEveryCellFinds) {
   RandomProblems random;
   for (int trial = 0; trial < 3000; ++trial) {
-    const Problem problem = random.next(1 + trial % 7, 1);
-    const auto sender = static_cast<int>(random.between(0, problem.from.axes[0].ranks - 1));
-    const auto receiver = static_cast<int>(random.between(0, problem.to.axes[0].ranks - 1));
-    const CommonCells common(problem.shape[0], problem.from.axes[0], sender, problem.to.axes[0], receiver);
-    const OffsetPairs all = searched_offsets(problem, sender, receiver);
-    ASSERT_EQ(listed_offsets(common, 0, common.size()), all) << describe(problem);
+    const Job job = random.next(1 + trial % 7, 1);
+    const auto sender = static_cast<int>(random.between(0, job.from.axes[0].ranks - 1));
+    const auto receiver = static_cast<int>(random.between(0, job.to.axes[0].ranks - 1));
+    const CommonCells common(job.shape[0], job.from.axes[0], sender, job.to.axes[0], receiver);
+    const OffsetPairs all = searched_offsets(job, sender, receiver);
+    ASSERT_EQ(listed_offsets(common, 0, common.size()), all) << describe(job);
 
     const Index begin = random.between(0, common.size());
     const Index end = random.between(begin, common.size());
-    ASSERT_EQ(listed_offsets(common, begin, end), OffsetPairs(all.begin() + begin, all.begin() + end))
-        << describe(problem);
+    ASSERT_EQ(listed_offsets(common, begin, end), OffsetPairs(all.begin() + begin, all.begin() + end)) << describe(job);
   }
 }
 
@@ -73,12 +72,12 @@ TEST(CommonCells, TheDescriptionDoesNotGrowWithTheArray) {
 TEST(CyclicAxis, CountsAndNamesItsLocalCells) {
   RandomProblems random;
   for (int trial = 0; trial < 300; ++trial) {
-    const Problem problem = random.next(5, 1);
-    const CyclicAxis axis = problem.from.axes[0];
+    const Job job = random.next(5, 1);
+    const CyclicAxis axis = job.from.axes[0];
     const auto coordinate = static_cast<int>(random.between(0, axis.ranks - 1));
-    std::vector<Index> cells(axis.local_extent(problem.shape[0], coordinate));
+    std::vector<Index> cells(axis.local_extent(job.shape[0], coordinate));
     for (Index local = 0; local < std::ssize(cells); ++local) cells[local] = axis.global_index(local, coordinate);
-    ASSERT_EQ(cells, numbered_share(problem.shape, {{axis}}, coordinate)) << describe(problem);
+    ASSERT_EQ(cells, numbered_share(job.shape, {{axis}}, coordinate)) << describe(job);
   }
 }
 

@@ -14,7 +14,7 @@ Strategy strategy_for(Index extent, Index from_block, Index to_block, int ranks,
 
 std::vector<Index> blocks_reached(const Strategy& strategy) {
   std::vector<Index> blocks;
-  for (const Phase& phase : strategy.phases) blocks.push_back(phase.problem.to.axes[0].block);
+  for (const Phase& phase : strategy.phases) blocks.push_back(phase.job.to.axes[0].block);
   return blocks;
 }
 
