@@ -8,11 +8,12 @@ namespace cnc {
 namespace {
 
 constexpr double usual_points = 1 << 17;
+constexpr double usual_summing_points = 1 << 15;      // A chain holds whole tiles of these stages in the cache.
 constexpr double fewest_points_in_a_round = 1 << 12;  // A stage that runs once can afford smaller tiles.
 constexpr double fewest_walking_points = 1 << 4;
 constexpr double wanted_summing_tiles = 256;
-constexpr double fewest_terms = 16;  // For each partial value, which costs two more passes over its cell.
-constexpr double fewest_rows = 8;    // A loop that crosses rows takes several at once.
+constexpr double fewest_terms = 4;  // For each partial value, which costs two more passes over its cell.
+constexpr double fewest_rows = 8;   // A loop that crosses rows takes several at once.
 constexpr double wanted_register_tiles = 32;
 constexpr double most_register_terms = 4096;
 constexpr double wavefront_tiles = 16;
@@ -102,7 +103,7 @@ class Cutter {
       if (serial_rows() && axis == order_.front()) least = std::max(least, fewest_rows);
       shrink(axis, std::max(length(axis) * target / points_, least));
       // Rows stay whole where the outer loops have been cut as far as is good.
-      if (least > 1 && length(axis) <= std::ceil(least) && points_ <= fewest_terms * target) return;
+      if (least > 1 && length(axis) <= std::ceil(least) && points_ <= 16 * target) return;
     }
   }
 
@@ -143,7 +144,7 @@ TileSizes summing_sizes(const Plan& plan, const StageSpace& stage) {
   const double fewest = stage.sequential == 0 ? 1
                         : stage.plan->walks   ? fewest_walking_points
                                               : fewest_points_in_a_round;
-  const double target = std::clamp(cutter.points() / wanted_summing_tiles, fewest, usual_points);
+  const double target = std::clamp(cutter.points() / wanted_summing_tiles, fewest, usual_summing_points);
   cutter.open_wavefront(wavefront_tiles);
   cutter.cut_to(target);
   return {cutter.sizes(), "chosen from the problem's sizes alone, so that its sums never vary"};

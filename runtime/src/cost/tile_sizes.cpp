@@ -13,9 +13,6 @@ namespace {
 
 using Sizes = std::vector<Index>;
 
-// A stage whose bits depend on its tile sizes takes them as if it always ran here.
-constexpr Machine standard_machine{.threads = 16};
-
 // 1, 2, 3, 4, 6, 8, 12, 16, 24, ...
 Index rung(int height) { return height < 2 ? height + 1 : Index{3 + height % 2} << (height / 2 - 1); }
 

@@ -10,6 +10,9 @@
 
 namespace cnc {
 
+// A choice on which bits depend is made as if the graph always ran here.
+inline constexpr Machine standard_machine{.threads = 16};
+
 struct TileSizes {
   std::vector<Index> sizes;  // One for each tiled axis.
   std::string reason;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cost/tile_cost.hpp"
+#include "cost/tile_sizes.hpp"
 #include "model/errors.hpp"
 #include "model/resources.hpp"
 #include "phases/array_shapes.hpp"
@@ -57,6 +57,19 @@ bool folds_well(const Problem& tiled) {
   return folding >= 0.9 * all;
 }
 
+// A wide stencil in many dimensions has no tile that is both small and worth its faces.
+bool stays_in_cache(const Problem& tiled, const Machine& machine) {
+  constexpr double most_second_caches = 4;
+  const std::vector<TileSizes> sizes = choose_tile_sizes(tiled, {}, machine);
+  for (std::size_t index = 0; index < sizes.size(); ++index) {
+    const StageSpace& stage = tiled.stages[index];
+    if (stage.pieces.empty() || stage.plan->wave.empty() || stage.plan->register_blocked) continue;
+    if (TileCost(stage, machine).estimate(sizes[index].sizes).scratch > most_second_caches * machine.second_cache)
+      return false;
+  }
+  return true;
+}
+
 bool shapes_tiles(const Tuning& tuning) { return tuning.volume || !tuning.tiles.empty() || tuning.align_tiles; }
 
 struct Verdict {
@@ -70,6 +83,8 @@ Verdict compare(const Problem& tiled, const Appetite& arrays, const Machine& mac
   if (!folds_well(tiled)) return {true, "the tiled plan would copy its values between tiles"};
   constexpr double cached_bytes = 8 << 20;
   if (arrays.bytes < cached_bytes) return {true, "its arrays are small enough for the cache"};
+  if (!stays_in_cache(tiled, rounds ? standard_machine : machine))
+    return {true, "folded tiles would outgrow the cache"};
   return {false, "its folded tiles stay in the cache"};
 }
 

@@ -12,13 +12,13 @@ constexpr Index shortest_row = 1024;  // That is worth cutting off only for bala
 
 }  // namespace
 
-// The first runs may wait for pages or for threads, so the least of them counts.
+// A sample may have waited for pages or for threads, so the pace falls at once and rises slowly.
 void Pace::record(double seconds, double points) {
   constexpr double surely_light = 4e-9;
   const double per_point = seconds / points;
   unsampled_ = 0;
   if (known()) {
-    per_point_ = std::min((per_point_ + per_point) / 2, 4 * per_point_);
+    per_point_ = std::min(per_point, 1.25 * per_point_);
     return;
   }
   per_point_ = samples_ == 0 ? per_point : std::min(per_point_, per_point);
