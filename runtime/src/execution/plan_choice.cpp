@@ -59,13 +59,12 @@ bool folds_well(const Problem& tiled) {
 
 // A wide stencil in many dimensions has no tile that is both small and worth its faces.
 bool stays_in_cache(const Problem& tiled, const Machine& machine) {
-  constexpr double most_second_caches = 4;
+  constexpr double most_scratch = 6 << 20;
   const std::vector<TileSizes> sizes = choose_tile_sizes(tiled, {}, machine);
   for (std::size_t index = 0; index < sizes.size(); ++index) {
     const StageSpace& stage = tiled.stages[index];
     if (stage.pieces.empty() || stage.plan->wave.empty() || stage.plan->register_blocked) continue;
-    if (TileCost(stage, machine).estimate(sizes[index].sizes).scratch > most_second_caches * machine.second_cache)
-      return false;
+    if (TileCost(stage, machine).estimate(sizes[index].sizes).scratch > most_scratch) return false;
   }
   return true;
 }
