@@ -62,6 +62,19 @@ env <- [tenths] else 0, [mixed] else 0;
   EXPECT_EQ(sums({"--ranks", "2", "--place", "block"}), chosen);
 }
 
+TEST_F(Plans, TheFirstOfSeveralFailingStepsIsReported) {
+  folder.write("fail.cnc", R"(cpp {
+#include <thread>
+}
+[int x : i];
+env <- [x : 0..7];
+(fail : i) where 0 <= i <= 7 -> [x : i] {
+  if (i == 0) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  throw std::runtime_error("no");
+})");
+  expect_refusal({"run", "fail.cnc", "--threads", "2"}, 1, "(fail : 0) failed");
+}
+
 TEST_F(Plans, AFewStepsOfUnknownCostAreSharedByAllThreads) {
   // Each step waits until another thread has begun one, so the run ends only if both take part.
   folder.write("meet.cnc", R"(cpp {

@@ -1,5 +1,7 @@
 #include "phases/crew.hpp"
 
+#include <algorithm>
+
 #include "dataflow/library_threads.hpp"
 #include "dataflow/workers.hpp"
 
@@ -50,7 +52,7 @@ void Crew::run(Index count, const Task& task) {
   take_tasks(0);
   open_job_ = closed;
   for (const Lane& lane : lanes_) wait_until([&] { return !lane.working; });
-  if (failed_) std::rethrow_exception(failure_);
+  if (first_failed_ != none_failed) std::rethrow_exception(failure_);
 }
 
 // A worker says that it works before it checks that the job is open, and the leader closes the job before it asks who
@@ -69,16 +71,24 @@ void Crew::serve(int worker) {
 }
 
 void Crew::take_tasks(int worker) {
-  try {
-    for (int offset = 0; offset < size(); ++offset) {
-      Lane& lane = lanes_[(worker + offset) % size()];
-      while (lane.next.load(std::memory_order_relaxed) < lane.end && !failed_.load(std::memory_order_relaxed)) {
-        if (const Index task = lane.next.fetch_add(1, std::memory_order_relaxed); task < lane.end)
-          (*task_)(worker, task);
-      }
+  for (int offset = 0; offset < size(); ++offset) {
+    Lane& lane = lanes_[(worker + offset) % size()];
+    while (lane.next.load(std::memory_order_relaxed) <
+           std::min(lane.end, first_failed_.load(std::memory_order_relaxed))) {
+      if (const Index task = lane.next.fetch_add(1, std::memory_order_relaxed); task < lane.end) attempt(worker, task);
     }
+  }
+}
+
+// Earlier tasks still run after a failure, so that the error is the same in every run.
+void Crew::attempt(int worker, Index task) {
+  try {
+    (*task_)(worker, task);
   } catch (...) {
-    if (!failed_.exchange(true)) failure_ = std::current_exception();
+    const std::scoped_lock lock(failure_mutex_);
+    if (task > first_failed_) return;
+    failure_ = std::current_exception();
+    first_failed_ = task;
   }
 }
 

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <exception>
 #include <functional>
+#include <limits>
+#include <mutex>
 #include <vector>
 
 #include "storage/memory.hpp"
@@ -22,8 +24,8 @@ class Crew {
   // Calls `lead` on this thread, as worker 0, while the others stand by.
   void stand_by(const std::function<void()>& lead);
 
-  // For the leader. Returns when tasks 0..count-1 have run, or throws what one of them threw. The leader can run them
-  // all, so it is safe however many threads oneTBB grants.
+  // For the leader. Returns when tasks 0..count-1 have run, or throws what the first to fail in that order threw. The
+  // leader can run them all, so it is safe however many threads oneTBB grants.
   void run(Index count, const Task& task);
 
  private:
@@ -35,17 +37,20 @@ class Crew {
 
   static constexpr Index closed = 0;
   static constexpr Index dismissed = -1;
+  static constexpr Index none_failed = std::numeric_limits<Index>::max();
 
   void serve(int worker);
   void take_tasks(int worker);
+  void attempt(int worker, Index task);
 
   Pool& pool_;
   std::vector<Lane> lanes_;
   Index jobs_ = 0;
+  std::mutex failure_mutex_;
   std::exception_ptr failure_;
   alignas(cache_line) std::atomic<Index> open_job_ = closed;
   const Task* task_ = nullptr;
-  std::atomic<bool> failed_ = false;
+  std::atomic<Index> first_failed_ = none_failed;
 };
 
 }  // namespace cnc
