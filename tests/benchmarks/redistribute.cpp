@@ -32,22 +32,20 @@ struct BestSeconds {
   double theirs = std::numeric_limits<double>::infinity();
 };
 
-BestSeconds race(const Problem& problem, int rounds, const Communicator& world) {
-  const std::vector<Index> numbers = numbered_share(problem.shape, problem.from, world.rank());
+BestSeconds race(const Job& job, int rounds, const Communicator& world) {
+  const std::vector<Index> numbers = numbered_share(job.shape, job.from, world.rank());
   const std::vector<double> source(numbers.begin(), numbers.end());
-  std::vector<double> ours(local_strides(problem, problem.to, world.rank()).back() / sizeof(double));
+  std::vector<double> ours(local_strides(job, job.to, world.rank()).back() / sizeof(double));
   std::vector<double> theirs = ours;
-  const ScalapackRedistribution pdgemr2d(problem, world.rank(), world.size());
-  const auto run_ours = [&] {
-    redistribute(problem.shape, source.data(), problem.from, ours.data(), problem.to, MPI_COMM_WORLD);
-  };
+  const ScalapackRedistribution pdgemr2d(job, world.rank(), world.size());
+  const auto run_ours = [&] { redistribute(job.shape, source.data(), job.from, ours.data(), job.to, MPI_COMM_WORLD); };
   BestSeconds best;
   for (int round = 0; round < rounds; ++round) {
     best.ours = std::min(best.ours, slowest_rank_seconds(run_ours));
     best.theirs = std::min(best.theirs, slowest_rank_seconds([&] { pdgemr2d(source.data(), theirs.data()); }));
   }
   together(&world, [&] {
-    if (ours != theirs) throw std::runtime_error("the results differ for " + describe(problem));
+    if (ours != theirs) throw std::runtime_error("the results differ for " + describe(job));
   });
   return best;
 }
@@ -59,9 +57,9 @@ std::string table(Index n, int rounds, const Communicator& world) {
     const int columns = world.size() / rows;
     double product = 1;
     for (const auto& [from, to] : changes) {
-      const Problem problem{{n, n}, sizeof(double), {{{from, rows}, {from, columns}}}, {{{to, rows}, {to, columns}}}};
-      const auto [ours, theirs] = race(problem, rounds, world);
-      const double predicted = choose_strategy(problem, world.size(), {}, agreed_costs(&world)).seconds;
+      const Job job{{n, n}, sizeof(double), {{{from, rows}, {from, columns}}}, {{{to, rows}, {to, columns}}}};
+      const auto [ours, theirs] = race(job, rounds, world);
+      const double predicted = choose_strategy(job, world.size(), {}, agreed_costs(&world)).seconds;
       product *= theirs / ours;
       text += fmt::format("| {}x{} | {} to {} | {:.1f} | {:.1f} | {:.1f} | {:.2f} |\n", rows, columns, from, to,
                           1e3 * ours, 1e3 * predicted, 1e3 * theirs, theirs / ours);
