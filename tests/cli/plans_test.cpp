@@ -70,7 +70,7 @@ TEST_F(Plans, TheFirstOfSeveralFailingStepsIsReported) {
 env <- [x : 0..7];
 (fail : i) where 0 <= i <= 7 -> [x : i] {
   if (i == 0) std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  throw std::runtime_error("no");
+  x = std::stoi("no");
 })");
   expect_refusal({"run", "fail.cnc", "--threads", "2"}, 1, "(fail : 0) failed");
 }
