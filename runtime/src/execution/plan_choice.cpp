@@ -30,8 +30,7 @@ struct Appetite {
     bytes = shapes.allocated_bytes();
     double operands = callers.bytes();
     for (const ArrayShape& array : shapes.all()) {
-      const bool folded = array.slots > 0 && array.box.rank < problem.plan.items[array.items.front()].dimensions;
-      if (folded) operands += array.allocated_bytes();
+      if (shapes.is_folded(array)) operands += array.allocated_bytes();
     }
     proportionate = bytes <= modest_bytes + most_arrays_per_operand * operands;
   }
@@ -117,8 +116,7 @@ PlanChoice choose_plan(const Program& program, const Signature& signature, const
 
   // A dataflow graph gives the same bits, and keeps only the values that are still needed.
   // It is also what a `tile` line would run, whose tiles --align-tiles imitates.
-  if (machine.ranks == 1 && !offloads && !tuning.align_tiles && choice.problem->plan.plain &&
-      can_run_in_phases(*choice.problem)) {
+  if (machine.ranks == 1 && !offloads && !tuning.align_tiles && can_run_in_phases(*choice.problem)) {
     const Appetite arrays(*choice.problem, signature);
     choice.in_phases = arrays.proportionate &&
                        (arrays.bytes <= modest_bytes / 16 || arrays.bytes <= static_cast<double>(memory_limit()) / 2);

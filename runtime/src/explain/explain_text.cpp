@@ -208,8 +208,7 @@ std::string arrays_text(const Plan& plan, const ArrayShapes& shapes) {
     for (const int item : array.items) items.push_back("[" + plan.items[item].name + "]");
     Phrases facts;
     if (array.allocated_bytes() > 0) facts.push_back(byte_count(array.allocated_bytes()));
-    if (array.box.rank < plan.items[array.items.front()].dimensions)
-      facts.push_back("folded to " + exactly(array.slots, "slice"));
+    if (shapes.is_folded(array)) facts.push_back("folded to " + exactly(array.slots, "slice"));
     if (array.input >= 0) facts.emplace_back("read where the input lies");
     if (std::ranges::count(array.outputs, -1) < array.slots) facts.emplace_back("using the memory of an output");
     text += fmt::format("  {}: {}\n", listed(items, " then "), listed(facts));

@@ -44,7 +44,7 @@ ArrayShapes::ArrayShapes(const Problem& problem, const ArrayLayouts& callers)
     }
   }
   for (ArrayShape& array : arrays_) {
-    measure(array, problem.item_bounds);
+    measure(array);
     borrow_input(array, callers);
     array.first_slot = std::exchange(slots_, slots_ + array.slots);
   }
@@ -55,6 +55,10 @@ double ArrayShapes::allocated_bytes() const {
   double bytes = 0;
   for (const ArrayShape& array : arrays_) bytes += array.allocated_bytes();
   return bytes;
+}
+
+bool ArrayShapes::is_folded(const ArrayShape& array) const {
+  return array.slots > 0 && array.box.rank < problem_.plan.items[array.items.front()].dimensions;
 }
 
 int ArrayShapes::slot_of(int item, const Point& cell) const {
@@ -90,10 +94,10 @@ Box ArrayShapes::kept_part(int item, const Box& cells) const {
   return box;
 }
 
-void ArrayShapes::measure(ArrayShape& array, const std::vector<Hull>& values) const {
+void ArrayShapes::measure(ArrayShape& array) const {
   Hull own;
   for (const int item : array.items) {
-    if (values[item].any) own.add(kept_part(item, values[item].box));
+    if (const Hull& values = problem_.item_bounds[item]; values.any) own.add(kept_part(item, values.box));
   }
   if (!own.any) return;
   Hull all = own;

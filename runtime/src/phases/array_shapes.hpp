@@ -34,6 +34,8 @@ class ArrayShapes {
   [[nodiscard]] int slots() const { return slots_; }
   [[nodiscard]] double allocated_bytes() const;
 
+  [[nodiscard]] bool is_folded(const ArrayShape& array) const;
+
   // The item's kept dimensions, in order.
   [[nodiscard]] const std::vector<int>& kept(int item) const { return kept_[item]; }
 
@@ -48,7 +50,7 @@ class ArrayShapes {
 
  private:
   [[nodiscard]] Box kept_part(int item, const Box& cells) const;
-  void measure(ArrayShape& array, const std::vector<Hull>& values) const;
+  void measure(ArrayShape& array) const;
   void lay_out(ArrayShape& array, const Box& values) const;
   void borrow_input(ArrayShape& array, const ArrayLayouts& callers) const;
   void borrow_output(int output, const CellLayout& layout);

@@ -48,6 +48,7 @@ StageTraits::StageTraits(const Tiling& tiling, const Plan& plan, const ArrayShap
 // A tile that combines partial values of its own must find them in the array, so it must be free to add them there.
 bool can_run_in_phases(const Problem& problem) {
   const Plan& plan = problem.plan;
+  if (!plan.plain) return false;
   for (const StageSpace& stage : problem.stages) {
     for (const BufferPlan& written : stage.plan->buffers) {
       const auto reads_it = [&](const BufferPlan& other) { return other.item == written.item && !other.reads.empty(); };
@@ -59,7 +60,7 @@ bool can_run_in_phases(const Problem& problem) {
         return false;
     }
   }
-  return plan.plain;
+  return true;
 }
 
 }  // namespace cnc
