@@ -32,6 +32,12 @@ PLACE  : 'place';
 BY     : 'by';
 BLOCK  : 'block';
 CYCLIC : 'cyclic';
+STOP   : 'stop';
+LET    : 'let';
+TYPE   : 'type';
+WRAP   : 'wrap';
+CLAMP  : 'clamp';
+MIRROR : 'mirror';
 NAME   : [a-zA-Z_] [a-zA-Z_0-9]*;
 
 fragment DIGIT_LIKE : [a-zA-Z_0-9'] | [eEpP] [+\-];

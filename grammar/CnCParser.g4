@@ -6,22 +6,25 @@ file : statement* EOF;
 
 statement
   : parameters | constant | requirement | preamble | link | item | tags | prescription | step | inputs | outputs
-  | coarse | use | tile | place
+  | coarse | use | tile | place | let | alias | stop
   ;
 
 parameters   : 'param' declarator ('=' literal)? (',' parameter)* ';';
 parameter    : name ('=' literal)?;
 constant     : 'const' name '=' expression ';';
-requirement  : 'require' expressions ';';
+let          : 'let' declarator '=' (expression | CODE) ';';
+alias        : 'type' name '=' declarator ';';
+requirement  : 'require' (expressions | CODE STRING) ';';
 preamble     : 'cpp' CODE;
 link         : 'link' STRING (',' STRING)* ';';
-item         : '[' declarator (':' names)? ']' ('reduce' reduction = ('+' | '*' | 'min' | 'max'))? ';';
+item         : '[' declarator (':' index (',' index)*)? ']' ('reduce' reduction)? ';';
 tags         : '<' name (':' names)? '>' where? ';';
 prescription : '<' name '>' '::' '(' name ')' (',' '(' name ')')* ';';
 step         : head where? ('<-' read (',' read)*)? '->' write (',' write)* CODE;
 inputs       : 'env' '->' bound (',' bound)* ';';
 outputs      : 'env' '<-' block (',' block)* ';';
-use          : 'use' name '=' STRING '(' (port (',' port)*)? ')' ';';
+stop         : 'stop' name where? '<-' read (',' read)* CODE;
+use          : 'use' (name | head) '=' STRING '(' (port (',' port)*)? ')' where? ';';
 tile         : 'tile' '(' stepName ')' ('along' axes = expressions)? ('size' sizes = expressions)? ';';
 place        : 'place' '(' stepName ')' 'by' distribution (',' distribution)* ';';
 coarse
@@ -33,7 +36,10 @@ head         : '(' name (':' names)? ')';
 where        : 'where' expressions;
 reference    : '[' name (':' key (',' key)*)? ']';
 bound        : '[' name ('@' name)? (':' key (',' key)*)? ']';
-key          : expression (('..' | '..<') expression)?;
+key          : expression (('..' | '..<') expression ('by' expression)?)?;
+index        : name (border = ('wrap' | 'clamp' | 'mirror') expression ('..' | '..<') expression)?;
+reduction    : function 'from' value | '+' | '*' | 'min' | 'max';
+function     : '::'? name templateArguments? ('::' name templateArguments?)*;
 read         : bound fallback*;
 fallback     : ('if' expression)? 'else' (reference | value);
 write        : bound ('if' expression)?;
@@ -65,5 +71,5 @@ primary     : NUMBER | ('min' | 'max') '(' expressions ')' | name | '(' expressi
 names : name (',' name)*;
 name
   : NAME | 'link' | 'reduce' | 'min' | 'max' | 'coarse' | 'on' | 'cpu' | 'gpu' | 'from' | 'use' | 'tile' | 'along'
-  | 'size' | 'place' | 'by' | 'block' | 'cyclic'
+  | 'size' | 'place' | 'by' | 'block' | 'cyclic' | 'stop' | 'let' | 'type' | 'wrap' | 'clamp' | 'mirror'
   ;

@@ -39,6 +39,7 @@ cnc_runtime_part(execution MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(gpu MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(io MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(untiled)
+cnc_runtime_part(runs MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(cli MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(call MPI::MPI_CXX)
 

@@ -41,7 +41,7 @@ class AstText {
   }
 
   static std::string of(const syntax::Key& key) {
-    return of(key.first) + after(key.half_open ? " ..< " : " .. ", key.end);
+    return of(key.first) + after(key.half_open ? " ..< " : " .. ", key.end) + after(" by ", key.stride);
   }
 
   static std::string of(const syntax::Reference& reference) {
@@ -65,8 +65,24 @@ class AstText {
   }
 
   static std::string of(const syntax::Item& item) {
-    return fmt::format("{}({}) of {}{}{}", item.name.text, of(item.indices), item.type.text,
-                       item.reduction.empty() ? "" : " reduce ", item.reduction);
+    return fmt::format("{}({}) of {}{}{}{}", item.name.text, of(item.indices), item.type.text,
+                       item.reduction.empty() ? "" : " reduce ", item.reduction, lines("  border", item.borders));
+  }
+
+  static std::string of(const syntax::Item::Border& border) {
+    return fmt::format("{} {} {}", border.index, border.kind, of(border.range));
+  }
+
+  static std::string of(const syntax::Derived& derived) {
+    return fmt::format("{}{} = {{{}}}", derived.name.text, after(" of ", derived.type), derived.code.text);
+  }
+
+  static std::string of(const syntax::Alias& alias) { return of(alias.name) + " = " + of(alias.type); }
+  static std::string of(const syntax::Check& check) { return "{" + of(check.code) + "} " + of(check.message); }
+
+  static std::string of(const syntax::Stop& stop) {
+    return fmt::format("{}{}{}\n  body {{{}}}", stop.size.text, lines("  where", stop.conditions),
+                       lines("  read", stop.reads), stop.body.text);
   }
 
   static std::string of(const syntax::Tags& tags) {
@@ -95,7 +111,8 @@ class AstText {
   }
 
   static std::string of(const syntax::Use& use) {
-    return of(use.name) + " = " + of(use.path) + lines("  port", use.ports);
+    return of(use.name) + " = " + of(use.path) + lines("  tag", use.variables) + lines("  where", use.conditions) +
+           lines("  port", use.ports);
   }
   static std::string of(const syntax::Tile& tile) {
     return of(tile.step) + lines("  along", tile.axes) + lines("  size", tile.sizes);
@@ -111,7 +128,10 @@ std::string ast_dump(const syntax::File& file) {
   const auto add = [&](std::string_view label, const auto& statements) { text += AstText::lines(label, statements); };
   add("param", file.parameters);
   add("const", file.constants);
+  add("let", file.derived);
+  add("type", file.aliases);
   add("require", file.requirements);
+  add("require", file.checks);
   add("cpp", file.preamble);
   add("link", file.links);
   add("item", file.items);
@@ -120,6 +140,7 @@ std::string ast_dump(const syntax::File& file) {
   add("tags", file.tags);
   add("prescribe", file.prescriptions);
   add("step", file.steps);
+  add("stop", file.stops);
   add("coarse", file.coarse_steps);
   add("use", file.uses);
   add("tile", file.tiles);

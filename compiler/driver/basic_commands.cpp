@@ -68,7 +68,7 @@ Command check_command() {
           "Prove a graph sound, for all sizes",
           "No item is written twice, every read has a producer or a fallback, and no step depends on itself.\n"
           "Prints nothing on success.",
-          {include_option, dump_option},
+          {include_option, define_option, dump_option},
           {"cncc check heat2d.cnc", "cncc check heat2d.cnc --dump-after schedule"},
           check_graph};
 }
@@ -78,7 +78,12 @@ Command build_command() {
           "FILE -o PROGRAM [options]",
           "Build a graph into a program",
           "The program takes the run options, alone or under mpirun or srun with any number of ranks.",
-          {{"-o", "PROGRAM", "The program to write"}, include_option, fast_math_option, gpu_option, dump_option},
+          {{"-o", "PROGRAM", "The program to write"},
+           include_option,
+           define_option,
+           fast_math_option,
+           gpu_option,
+           dump_option},
           {"cncc build heat2d.cnc -o heat", "mpirun -n 4 --bind-to none ./heat N=4000 --in initial=random"},
           build_graph};
 }

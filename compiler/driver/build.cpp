@@ -16,6 +16,7 @@ Words graph_key(const BuildRequest& request, const Generator& generator, const T
   append(key, {file_stamp(installation::executable()), generator.name, use_colour() ? "colour" : "plain",
                request.source.file, absolute(request.source.file)});
   for (const fs::path& folder : request.source.include_folders) append(key, {folder, absolute(folder)});
+  for (const std::string& definition : request.source.definitions) append(key, {"-D", definition});
   return key;
 }
 

@@ -16,9 +16,18 @@ std::vector<fs::path> GraphSource::search_paths() const {
 }
 
 CheckedGraph::CheckedGraph(const GraphSource& source)
-    : graph_(sema::analyse(source.file, source.search_paths(), sources_, diagnostics_)),
+    : graph_(sema::analyse(source.file, source.search_paths(), sources_, diagnostics_, source.definitions)),
       model_(graph_ ? poly::prove(isl_.get(), *graph_, diagnostics_) : std::nullopt) {
   if (!model_) throw GraphError{messages()};
+}
+
+const poly::Lowered& CheckedGraph::lowered(poly::Lowered::Purpose purpose) {
+  try {
+    return lowered_.try_emplace(purpose, model(), purpose).first->second;
+  } catch (const poly::TooComplex& error) {
+    diagnostics_.report(Code::too_complex, error.range, std::string(error.what()) + " is too complex to build");
+    throw GraphError{messages()};
+  }
 }
 
 std::vector<fs::path> CheckedGraph::folders() const {

@@ -1,12 +1,13 @@
 // A source file that has passed the front end.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "driver/files.hpp"
-#include "poly/model.hpp"
+#include "poly/lowered.hpp"
 #include "support/diagnostics.hpp"
 
 namespace cncc::driver {
@@ -20,6 +21,7 @@ struct GraphError {
 struct GraphSource {
   fs::path file;
   std::vector<fs::path> include_folders;
+  std::vector<std::string> definitions;  // The NAME=VALUE of each -D.
 
   // Where a graph is looked for when it is not beside its user.
   [[nodiscard]] std::vector<fs::path> search_paths() const;
@@ -37,6 +39,9 @@ class CheckedGraph {
   [[nodiscard]] const Sources& sources() const { return sources_; }
   [[nodiscard]] Diagnostics& diagnostics() { return diagnostics_; }
 
+  // The graph as it is built. Throws GraphError.
+  const poly::Lowered& lowered(poly::Lowered::Purpose purpose = poly::Lowered::Purpose::tiled);
+
   // The folders of the file and of those it uses, each once.
   [[nodiscard]] std::vector<fs::path> folders() const;
 
@@ -49,6 +54,7 @@ class CheckedGraph {
   poly::Context isl_;
   std::optional<ir::Graph> graph_;
   std::optional<poly::Model> model_;
+  std::map<poly::Lowered::Purpose, poly::Lowered> lowered_;
 };
 
 }  // namespace cncc::driver

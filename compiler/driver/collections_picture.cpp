@@ -67,7 +67,7 @@ class CollectionsPicture {
   void add_arrow(const std::string& node, bool writes, const ir::Reference& reference,
                  std::span<const std::string> variables = {}) {
     std::vector<std::string> keys;
-    for (const auto& [first, last] : reference.keys) {
+    for (const auto& [first, last, border] : reference.keys) {
       keys.push_back(ir::to_string(graph_, first, variables) +
                      (last ? ".." + ir::to_string(graph_, *last, variables) : ""));
     }
@@ -83,7 +83,7 @@ class CollectionsPicture {
 
   void add_step(const ir::Step& step) {
     // A port only copies, so one arrow stands for it.
-    if (step.is_port) {
+    if (step.copies) {
       const std::string ends =
           item_node(step.reads[0].choices[0].reference.item) + " -> " + item_node(step.writes[0].reference.item);
       arrows_[ends].push_back(" " + step.name + " ");

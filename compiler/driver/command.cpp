@@ -13,7 +13,7 @@ namespace cncc::driver {
 
 std::vector<cnc::Option> with_run_options(std::vector<cnc::Option> own) {
   own.insert(own.end(), cnc::run_options.begin(), cnc::run_options.end());
-  own.insert(own.end(), {include_option, fast_math_option, gpu_option});
+  own.insert(own.end(), {include_option, define_option, fast_math_option, gpu_option});
   return own;
 }
 
@@ -21,6 +21,7 @@ BuildRequest build_request(const cnc::CommandLine& line) {
   if (line.operands.empty() || line.operands[0].empty()) throw cnc::UsageError("name a .cnc file");
   BuildRequest request{{line.operands[0], {}}, line.has("--fast-math"), line.has("--gpu")};
   for (const std::string& folder : line.all("-I")) request.source.include_folders.emplace_back(folder);
+  request.source.definitions = line.all("-D");
 
   std::error_code reported_on_reading;
   for (const fs::path& folder : request.source.search_paths()) {

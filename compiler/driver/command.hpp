@@ -26,6 +26,7 @@ struct Command {
 };
 
 inline constexpr cnc::Option include_option{"-I", "DIR", "Also look here for graphs and C++ headers"};
+inline constexpr cnc::Option define_option{"-D", "NAME=VALUE", "Set a const or a type of the graph"};
 inline constexpr cnc::Option fast_math_option{"--fast-math", "",
                                               "Let the C++ compiler reorder floating-point arithmetic"};
 inline constexpr cnc::Option gpu_option{"--gpu", "", "Also build for an NVIDIA GPU; needs nvcc"};

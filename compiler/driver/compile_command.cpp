@@ -97,6 +97,7 @@ Command compile_command() {
            {"--name", "NAME", "The files' and the namespace's name (default: the graph's)"},
            {"--depfile", "FILE", "Write the graphs that were read, as a Make rule"},
            include_option,
+           define_option,
            gpu_option,
            dump_option},
           {"cncc compile heat2d.cnc -o generated"},

@@ -67,7 +67,7 @@ Words Nvcc::host_options(const ir::Graph& graph) const {
 }
 
 // If a body is simply wrong, the C++ compiler says so afterwards.
-std::string Nvcc::image(const CheckedGraph& checked, passes::DeviceGraph& device) const {
+std::string Nvcc::image(CheckedGraph& checked, passes::DeviceGraph& device) const {
   ProcessResult result = compile(checked, device);
   if (result.status == 0) return result.output;
   for (std::size_t stage = 0; stage < device.kernels.size(); ++stage) {
@@ -83,9 +83,9 @@ std::string Nvcc::image(const CheckedGraph& checked, passes::DeviceGraph& device
   throw cnc::RunError(fmt::format("nvcc could not build the kernels of {}", checked.graph().name));
 }
 
-ProcessResult Nvcc::compile(const CheckedGraph& checked, const passes::DeviceGraph& device) const {
+ProcessResult Nvcc::compile(CheckedGraph& checked, const passes::DeviceGraph& device) const {
   const ScratchFolder folder;
-  write_file(folder.path() / "kernels.cu", emit::cuda_kernels(checked.graph(), device));
+  write_file(folder.path() / "kernels.cu", emit::cuda_kernels(checked.lowered().model().graph(), device));
   // nvcc hands its options to a shell, so it gets the user's folders through links with plain names.
   Words command = command_;
   std::vector<fs::path> searched = checked.folders();

@@ -19,11 +19,11 @@ class Nvcc {
   [[nodiscard]] Words host_options(const ir::Graph& graph) const;
 
   // The kernels. A stage that nvcc refuses gets its message as an obstacle, and stays on the CPU.
-  [[nodiscard]] std::string image(const CheckedGraph& checked, passes::DeviceGraph& device) const;
+  [[nodiscard]] std::string image(CheckedGraph& checked, passes::DeviceGraph& device) const;
 
  private:
   // On success, the output is the image.
-  [[nodiscard]] ProcessResult compile(const CheckedGraph& checked, const passes::DeviceGraph& device) const;
+  [[nodiscard]] ProcessResult compile(CheckedGraph& checked, const passes::DeviceGraph& device) const;
 
   std::vector<fs::path> include_folders_;
   Words command_;

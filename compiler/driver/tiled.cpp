@@ -17,20 +17,39 @@
 namespace cncc::driver {
 namespace {
 
-// Calls `finish` with the model and its schedule.
+// Calls `finish` with the lowered model and its schedule. A fault is shown in the graph as it was written, if it has
+// it.
 template <class Finish>
-auto after_scheduling(CheckedGraph& checked, Finish finish) {
+auto after_scheduling(CheckedGraph& checked, const poly::Lowered& lowered, Finish finish) {
   try {
-    return finish(checked.model(), *passes::schedule(checked.model()));
+    return finish(lowered.model(), *passes::schedule(lowered.model()));
   } catch (const passes::ScheduleError& error) {
-    passes::report_schedule_error(checked.model(), error, checked.diagnostics());
+    if (&lowered.model() == &lowered.proved() || passes::prove_order(lowered.proved(), checked.diagnostics()))
+      passes::report_schedule_error(lowered.model(), error, checked.diagnostics());
     throw GraphError{checked.messages()};
   }
 }
 
+template <class Finish>
+auto after_scheduling(CheckedGraph& checked, Finish finish) {
+  return after_scheduling(checked, checked.lowered(), finish);
+}
+
+std::vector<emit::NestedPlans> nested_plans(CheckedGraph& checked, const poly::Lowered& user) {
+  const auto plan = [](const poly::Model& model, const passes::Schedule& schedule) {
+    return passes::make_plans(model, schedule);
+  };
+  std::vector<emit::NestedPlans> all;
+  for (const poly::Lowered& nested : user.nested())
+    all.push_back({&nested.model(), after_scheduling(checked, nested, plan), nested_plans(checked, nested)});
+  return all;
+}
+
+std::vector<emit::NestedPlans> nested_plans(CheckedGraph& checked) { return nested_plans(checked, checked.lowered()); }
+
 std::string tiled_cpp(CheckedGraph& checked) {
-  return after_scheduling(checked, [](const poly::Model& model, const passes::Schedule& schedule) {
-    return emit::tiled_program(model, passes::make_plans(model, schedule));
+  return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
+    return emit::tiled_program(model, passes::make_plans(model, schedule), nested_plans(checked));
   });
 }
 
@@ -45,7 +64,8 @@ Generator gpu_generator(const Nvcc& nvcc) {
 std::string dump_front_end(const GraphSource& source, const std::string& pass) {
   Sources sources;
   Diagnostics diagnostics;
-  const std::optional<ir::Graph> graph = sema::analyse(source.file, source.search_paths(), sources, diagnostics);
+  const std::optional<ir::Graph> graph =
+      sema::analyse(source.file, source.search_paths(), sources, diagnostics, source.definitions);
   if (pass == "graph" && graph) return ir::to_string(*graph);
   if (pass == "ast" && !sources.files().empty()) {
     Diagnostics syntax_errors;
@@ -77,12 +97,13 @@ std::string dump_after(const GraphSource& source, const std::string& pass) {
 }
 
 void check_schedule(CheckedGraph& checked) {
-  after_scheduling(checked, [](const poly::Model&, const passes::Schedule&) {});
+  if (!passes::prove_order(checked.model(), checked.diagnostics())) throw GraphError{checked.messages()};
 }
 
 std::string tiled_definitions(CheckedGraph& checked, const std::string& namespace_name) {
   return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
-    return emit::tiled_definitions(model, passes::make_plans(model, schedule), namespace_name);
+    return emit::tiled_definitions(model, passes::make_plans(model, schedule), namespace_name, /*for_gpu=*/false,
+                                   nested_plans(checked));
   });
 }
 
@@ -90,7 +111,8 @@ std::string gpu_definitions(CheckedGraph& checked, const Nvcc& nvcc, const std::
   return after_scheduling(checked, [&](const poly::Model& model, const passes::Schedule& schedule) {
     passes::DeviceGraph device = passes::tile_for_device(model, schedule);
     const std::string image = nvcc.image(checked, device);
-    return emit::gpu_definitions(model, device, passes::make_plans(model, schedule).plain, image, namespace_name);
+    return emit::gpu_definitions(model, device, passes::make_plans(model, schedule).plain, image, namespace_name,
+                                 nested_plans(checked));
   });
 }
 

@@ -35,7 +35,7 @@ std::optional<double> given_tolerance(const cnc::CommandLine& line) {
 
 std::string untiled_cpp(CheckedGraph& checked) {
   try {
-    return emit::untiled_program(checked.model());
+    return emit::untiled_program(checked.lowered(poly::Lowered::Purpose::reference));
   } catch (const poly::TooComplex& error) {
     checked.diagnostics().report(Code::too_complex, error.range,
                                  fmt::format("{} is too complex to list its tags", error.what()));
@@ -147,7 +147,16 @@ class Verification {
 
   void compare(const std::string& run) {
     const auto sizes = summary_.at("sizes").get<std::vector<cnc::Index>>();
-    const bool was_coarse = nlohmann::json::parse(read_file(statistics_file()).value_or("")).at("coarse_steps") > 0;
+    const auto statistics = nlohmann::json::parse(read_file(statistics_file()).value_or(""));
+    if (signature_.stop) {
+      const std::string& name = signature_.sizes[signature_.stop->size].name;
+      const cnc::Index reached = statistics.at("sizes").at(name);
+      if (reached != sizes[signature_.stop->size]) {
+        throw cnc::RunError(fmt::format("{} stops at {} = {}, but the steps run one at a time stop at {}", run, name,
+                                        reached, sizes[signature_.stop->size]));
+      }
+    }
+    const bool was_coarse = statistics.at("coarse_steps") > 0;
     const bool may_round = request_.fast_math || was_coarse || summary_.at("order_matters").get<bool>();
     values_ = 0;
     for (std::size_t output = 0; output < signature_.outputs.size(); ++output) {

@@ -21,6 +21,7 @@ std::set<std::string> visible_names(const ir::Graph& graph) {
   for (const ir::Scope& scope : graph.scopes) {
     for (const auto& integer : scope.integers) names.insert(integer.name);
     for (const auto& typed : scope.typed) names.insert(typed.name);
+    for (const auto& alias : scope.aliases) names.insert(alias.name);
   }
   for (const ir::Step& step : graph.steps) {
     names.insert(step.variables.begin(), step.variables.end());
@@ -69,12 +70,17 @@ class BodyWriter {
       out_.line("{} value{};", value_type(index), index);
       values.push_back(fmt::format("*static_cast<const {}*>(arguments.values[{}])", value_type(index), index));
     }
+    if (!graph_.nested.empty()) {
+      out_.line("void* host;");
+      values.emplace_back("arguments.host");
+    }
     out_.line("static cnc_Parameters of(const cnc::Arguments& arguments) {{ return {{{}}}; }}", commas(values));
     out_.close(";");
   }
 
   void write_step(int index) {
     const ir::Step& step = graph_.steps[index];
+    print_.variables = step.variables;
     std::vector<std::string> arguments{"const cnc_Parameters& cnc_parameters"};
     for (const std::string& variable : step.variables) arguments.push_back("const std::int64_t " + variable);
     for (int read = 0; read < std::ssize(step.reads); ++read) {
@@ -151,7 +157,13 @@ class BodyWriter {
     out_.open("{} {} {}({})", on_device_ ? "__device__ __forceinline__" : "[[gnu::always_inline]] inline", result, name,
               commas(arguments));
     for (const auto& integer : graph_.scopes[scope].integers) write_integer(integer);
+    for (const auto& alias : graph_.scopes[scope].aliases) out_.line("using {} = {};", alias.name, alias.type.text);
+    if (graph_.scopes[scope].sees_host) out_.line("void* const cnc_host = cnc_parameters.host;");
     for (const auto& typed : graph_.scopes[scope].typed) {
+      if (typed.parameter && graph_.typed_parameters[*typed.parameter].is_derived) {  // It may be a large table.
+        out_.line("const auto& {} = cnc_parameters.value{};", typed.name, *typed.parameter);
+        continue;
+      }
       const std::string value =
           typed.parameter ? fmt::format("cnc_parameters.value{}", *typed.parameter) : typed.literal;
       out_.line("const auto {} = static_cast<{}>({});", typed.name, typed.type.text, value);

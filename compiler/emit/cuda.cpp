@@ -147,7 +147,7 @@ std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& devi
 
 std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device,
                             const std::shared_ptr<const passes::TiledGraph>& plain, std::string_view image,
-                            const std::string& namespace_name) {
+                            const std::string& namespace_name, const std::vector<NestedPlans>& nested) {
   CodeWriter out(model.graph().name + ".cpp");
   out.blank();
   out.open("namespace {}", namespace_name);
@@ -176,7 +176,7 @@ std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph&
       "write_parameters}};");
   out.close();
   return "#define CNC_GPU\n#include <cnc/gpu_cuda.hpp>\n#line 1\n" +
-         tiled_definitions(model, {device.tiled, plain}, namespace_name, /*for_gpu=*/true) + out.text();
+         tiled_definitions(model, {device.tiled, plain}, namespace_name, /*for_gpu=*/true, nested) + out.text();
 }
 
 std::string gpu_main(const std::string& namespace_name) {

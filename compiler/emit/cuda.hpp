@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "emit/program.hpp"
 #include "passes/device.hpp"
 
 namespace cncc::emit {
@@ -15,7 +16,7 @@ std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& devi
 // `NAMESPACE::program` and `NAMESPACE::gpu_code`.
 std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph& device,
                             const std::shared_ptr<const passes::TiledGraph>& plain, std::string_view image,
-                            const std::string& namespace_name);
+                            const std::string& namespace_name, const std::vector<NestedPlans>& nested = {});
 
 // The `main` that makes a program of them.
 std::string gpu_main(const std::string& namespace_name);

@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "emit/ahead.hpp"
 #include "emit/bodies.hpp"
+#include "emit/borders.hpp"
 #include "poly/export.hpp"
 
 namespace cncc::emit {
@@ -205,8 +207,9 @@ class InstanceWriter {
     }
     std::string value = read.fallback ? fallback(index) : type + "{}";
     if (lowered.buffer) {
+      const Ranges mapped{.indices = through_borders(reference, ranges.indices, tag_)};
       const std::string cell =
-          value_in(fmt::format("{}({})", buffer(*lowered.buffer).name, cell_arguments(*lowered.buffer, ranges)));
+          value_in(fmt::format("{}({})", buffer(*lowered.buffer).name, cell_arguments(*lowered.buffer, mapped)));
       const ExprPrinter print{scope_.print.sizes, ranges.indices};
       value =
           lowered.present == Expr::always() ? cell : fmt::format("{} ? {} : {}", print(lowered.present), cell, value);
@@ -319,6 +322,7 @@ class InstanceWriter {
 std::string reduction_operator(const ir::Graph& graph, const passes::FlowItem& item) {
   constexpr std::array names{"", "Sum", "Product", "Minimum", "Maximum"};
   if (item.reduction == ir::Reduction::none) return {};
+  if (item.reduction == ir::Reduction::custom) return custom_reduction(item.declared);
   return fmt::format("cnc::{}<{}>", names.at(static_cast<int>(item.reduction)), item_type(graph, item.declared));
 }
 

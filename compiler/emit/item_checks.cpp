@@ -12,7 +12,7 @@ void write_item_checks(CodeWriter& out, const ir::Item& item, const std::string&
   };
   require("std::is_trivially_copyable_v<{}>", "be trivially copyable");
   require("alignof({}) <= 64", "be aligned to at most 64 bytes");
-  if (on_device || item.reduction == ir::Reduction::none) return;
+  if (on_device || item.reduction == ir::Reduction::none || item.combiner) return;
   if (item.reduction == ir::Reduction::sum) {
     require("cnc::has_sum<{}>", "have operator+ and a default value for reduce +");
   } else if (item.reduction == ir::Reduction::product) {

@@ -2,12 +2,12 @@
 
 #include <string>
 
-#include "poly/model.hpp"
+#include "poly/lowered.hpp"
 
 namespace cncc::emit {
 
 // One C++ file, with a `main`, that runs the steps one at a time. Of the model it uses only the steps' domains.
 // Throws poly::TooComplex.
-std::string untiled_program(const poly::Model& model);
+std::string untiled_program(const poly::Lowered& lowered);
 
 }  // namespace cncc::emit

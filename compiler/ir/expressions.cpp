@@ -113,11 +113,12 @@ Expr all(const std::vector<Expr>& conditions) { return junction(Op::all, conditi
 Expr any(const std::vector<Expr>& conditions) { return junction(Op::any, conditions); }
 Expr negation(Expr condition) { return {Op::negation, 0, {std::move(condition)}}; }
 
-Expr substitute(const Expr& expr, std::span<const Expr> sizes) {
-  if (expr.op == Op::size) return sizes[expr.value];
+Expr substitute(const Expr& expr, std::span<const Expr> sizes, std::span<const Expr> variables) {
+  if (expr.op == Op::size && expr.value < std::ssize(sizes)) return sizes[expr.value];
+  if (expr.op == Op::variable && expr.value < std::ssize(variables)) return variables[expr.value];
   std::vector<Expr> operands;
   operands.reserve(expr.operands.size());
-  for (const Expr& operand : expr.operands) operands.push_back(substitute(operand, sizes));
+  for (const Expr& operand : expr.operands) operands.push_back(substitute(operand, sizes, variables));
   switch (expr.op) {
     case Op::add:
       return add(operands[0], operands[1]);
@@ -138,6 +139,50 @@ Expr substitute(const Expr& expr, std::span<const Expr> sizes) {
   }
 }
 
+Reference substitute(Reference reference, std::span<const Expr> sizes, std::span<const Expr> variables) {
+  for (Key& key : reference.keys) {
+    key.first = substitute(key.first, sizes, variables);
+    if (key.last) key.last = substitute(*key.last, sizes, variables);
+    if (key.border)
+      key.border = {key.border->kind, substitute(key.border->first, sizes), substitute(key.border->last, sizes)};
+  }
+  return reference;
+}
+
+std::vector<Expr> replacing_size(int number, const Expr& value) {
+  std::vector<Expr> sizes;
+  while (std::ssize(sizes) < number) sizes.push_back(size(static_cast<int>(sizes.size())));
+  sizes.push_back(value);
+  return sizes;
+}
+
+bool mentions(const Expr& expr, const Expr& leaf) {
+  return expr == leaf || std::ranges::any_of(expr.operands, [&](const Expr& part) { return mentions(part, leaf); });
+}
+
+bool mentions_variables(const Expr& expr) {
+  return expr.op == Op::variable || std::ranges::any_of(expr.operands, mentions_variables);
+}
+
+std::optional<bool> plain_truth(const Expr& condition) {
+  if (condition.op == Op::less_equal || condition.op == Op::equal) {
+    if (!std::ranges::all_of(condition.operands, is_constant)) return std::nullopt;
+    return cnc::evaluate(condition, {}) != 0;
+  }
+  if (condition.op == Op::negation) {
+    const std::optional<bool> inner = plain_truth(condition.operands[0]);
+    return inner ? std::optional(!*inner) : std::nullopt;
+  }
+  const bool decisive = condition.op == Op::any;
+  std::optional<bool> truth = !decisive;
+  for (const Expr& operand : condition.operands) {
+    const std::optional<bool> part = plain_truth(operand);
+    if (part == decisive) return decisive;
+    if (!part) truth.reset();
+  }
+  return truth;
+}
+
 std::size_t node_count(const Expr& expr) {
   std::size_t count = 1;
   for (const Expr& operand : expr.operands) count += node_count(operand);
@@ -150,6 +195,7 @@ Expr length(const Key& range) {
 
 bool are_plainly_apart(const Reference& a, const Reference& b) {
   const auto may_meet = [](const Key& x, const Key& y) {
+    if (x.border || y.border) return true;
     return x.last || y.last || !is_constant(x.first) || !is_constant(y.first) || x.first.value == y.first.value;
   };
   return a.item != b.item || !std::ranges::equal(a.keys, b.keys, may_meet);
@@ -157,6 +203,10 @@ bool are_plainly_apart(const Reference& a, const Reference& b) {
 
 bool is_ranged(const Reference& reference) {
   return std::ranges::any_of(reference.keys, [](const Key& key) { return key.last.has_value(); });
+}
+
+bool has_border(const Reference& reference) {
+  return std::ranges::any_of(reference.keys, [](const Key& key) { return key.border.has_value(); });
 }
 
 }  // namespace cncc::ir

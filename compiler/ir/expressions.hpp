@@ -36,14 +36,26 @@ Expr all(const std::vector<Expr>& conditions);
 Expr any(const std::vector<Expr>& conditions);
 Expr negation(Expr condition);
 
-// Puts `sizes[n]` for each size n.
-Expr substitute(const Expr& expr, std::span<const Expr> sizes);
+// Puts `sizes[n]` for each size n, and `variables[n]` for each variable. Those beyond a list's end stay as they are.
+Expr substitute(const Expr& expr, std::span<const Expr> sizes, std::span<const Expr> variables = {});
+Reference substitute(Reference reference, std::span<const Expr> sizes, std::span<const Expr> variables = {});
+
+// The list of sizes with which `substitute` changes only this one.
+std::vector<Expr> replacing_size(int number, const Expr& value);
+
+// `leaf` is one size or one variable.
+bool mentions(const Expr& expr, const Expr& leaf);
+bool mentions_variables(const Expr& expr);
+
+// The value of a condition, if its constants alone decide it.
+std::optional<bool> plain_truth(const Expr& condition);
 
 std::size_t node_count(const Expr& expr);
 
 // last - first + 1, which is negative for some empty ranges.
 Expr length(const Key& range);
 bool is_ranged(const Reference& reference);
+bool has_border(const Reference& reference);
 
 // Whether their items, or two constant indices, show that the references never name the same item.
 bool are_plainly_apart(const Reference& a, const Reference& b);

@@ -1,6 +1,7 @@
 // The graph IR: a whole program with names resolved, constants folded and used files inlined.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -26,6 +27,7 @@ struct Size {
   std::string name;
   std::optional<Index> default_value;
   SourceRange range;
+  bool is_derived = false;  // The caller does not give it. These come last, as do such typed parameters.
 };
 
 struct TypedParameter {
@@ -33,13 +35,14 @@ struct TypedParameter {
   Code type;
   std::optional<std::string> default_value;  // A literal, as written.
   SourceRange range;
+  bool is_derived = false;
 };
 
 // What the C++ of one source file sees, besides tag variables and bindings.
 struct Scope {
   struct Integer {
     std::string name;
-    Expr value;  // A constant for a `const`; otherwise over the graph's sizes.
+    Expr value;  // A constant for a `const`; otherwise over the sizes, and the tag of the scope's only step.
   };
   struct Typed {
     std::string name;
@@ -48,11 +51,55 @@ struct Scope {
     std::string literal;           // the value that a `use` fixed.
   };
 
+  struct Alias {
+    std::string name;
+    Code type;
+  };
+
   std::vector<Integer> integers;
   std::vector<Typed> typed;
+  std::vector<Alias> aliases;
+  bool sees_host = false;  // As `cnc_host`, to run a nested graph.
 };
 
-enum class Reduction { none, sum, product, min, max };
+// C++ that runs once, before the graph: a `let` or a `require`.
+struct Derivation {
+  enum class Kind { size, value, check };
+
+  Kind kind = Kind::check;
+  int target = 0;  // The size or the typed parameter.
+  Code code;
+  std::string message;  // What a failed check says.
+  SourceRange range;
+  int scope = 0;
+  Expr guard = Expr::always();  // Over the sizes. Where it is false, the code does not run.
+};
+
+// A fallback value, or the identity of a reduction.
+struct Value {
+  Code code;
+  bool braced = false;    // Written as `{ ... }`: an expression or an initialiser list. Otherwise a literal or a name.
+  bool uses_tag = false;  // Its text mentions one of the reader's tag variables.
+  bool is_list = false;   // Braced, and an initialiser list: `T{text}` and not `static_cast<T>(text)`.
+};
+
+enum class Reduction { none, sum, product, min, max, custom };
+
+// The author's own reduction. Its C++ sees only the constants and types of its scope.
+struct Combiner {
+  Code function;
+  Value identity;
+  int scope = 0;
+};
+
+// Where a read of an index outside first..last goes instead. Both are over the sizes.
+struct Border {
+  enum class Kind { wrap, clamp, mirror };
+
+  Kind kind = Kind::wrap;
+  Expr first;
+  Expr last;
+};
 
 struct Item {
   std::string name;
@@ -61,26 +108,22 @@ struct Item {
   Reduction reduction = Reduction::none;
   SourceRange range;
   std::vector<std::string> index_names;
+  std::optional<Combiner> combiner;
+  std::vector<std::optional<Border>> borders;  // One for each index, or none at all.
+  bool is_hidden = false;                      // The compiler made it.
 };
 
 // One index, or the inclusive range first..last.
 struct Key {
   Expr first;
   std::optional<Expr> last;
+  std::optional<Border> border;  // The item's own, if this key reads.
 };
 
 struct Reference {
   int item = 0;
   std::vector<Key> keys;
   SourceRange range;
-};
-
-// A fallback value.
-struct Value {
-  Code code;
-  bool braced = false;    // Written as `{ ... }`: an expression or an initialiser list. Otherwise a literal or a name.
-  bool uses_tag = false;  // Its text mentions one of the reader's tag variables.
-  bool is_list = false;   // Braced, and an initialiser list: `T{text}` and not `static_cast<T>(text)`.
 };
 
 // With no condition, a choice is taken where its item is produced.
@@ -111,7 +154,8 @@ struct Step {
   Code body;
   int scope = 0;
   SourceRange range;     // Of its head.
-  bool is_port = false;  // Copies an array into or out of a used graph.
+  bool is_port = false;  // The compiler made it. Most of these copy an array into or out of a used graph.
+  bool copies = false;   // Its body only assigns its one read to its one write.
 };
 
 // An input or an output. Each ranged key is one axis.
@@ -119,6 +163,7 @@ struct Array {
   std::string name;
   Reference reference;
   std::optional<Value> fallback;  // Outputs only; in scope 0.
+  Expr among = Expr::always();    // Over the item's indices. The array's other elements are never touched.
 };
 
 struct Requirement {
@@ -134,6 +179,7 @@ struct PortFit {
   std::string port;
   int axis = 0;
   SourceRange range;
+  Expr guard = Expr::always();  // Over the sizes. Where it is false, the `use` has no instances.
 };
 
 struct TileDirective {
@@ -141,6 +187,7 @@ struct TileDirective {
   std::vector<Expr> axes;   // Over the step's variables and the sizes. Empty without `along`.
   std::vector<Expr> sizes;  // Over the sizes. Empty without `size`.
   SourceRange range;
+  int outer_axes = 0;  // The first axes are the tag of a `use`, and run in sequence.
 };
 
 struct PlaceDirective {
@@ -175,12 +222,34 @@ struct CoarseStep {
   SourceRange range;  // Of its head.
 };
 
+// The test is a step whose one tag variable stands for the size, and equals it. It writes a verdict at its tag.
+struct Stop {
+  int size = 0;
+  int step = 0;
+  Expr condition;  // Its `where`, over the sizes.
+
+  // Set in the graph of one segment of the run; see poly/segments.hpp.
+  bool is_segment = false;
+  bool runs_ahead = false;  // A segment may hold several tests.
+  int own_inputs = 0;       // The caller's arrays, which come first.
+  int own_outputs = 0;
+};
+
+struct Graph;
+
+// A used graph that stops by itself. It is a program of its own, which one step runs for each tag of the `use`.
+struct Nested {
+  std::string cpp_namespace;
+  std::shared_ptr<const Graph> graph;
+};
+
 struct Graph {
   std::string name;  // The file's stem.
   std::vector<Size> sizes;
   std::vector<TypedParameter> typed_parameters;
   std::vector<Requirement> requirements;
-  std::vector<Scope> scopes;  // The main file's comes first.
+  std::vector<Derivation> derivations;  // In the order in which they run.
+  std::vector<Scope> scopes;            // The main file's comes first.
   std::vector<Code> preamble;
   std::vector<std::string> links;
   std::vector<Item> items;
@@ -191,6 +260,8 @@ struct Graph {
   std::vector<PlaceDirective> places;
   std::vector<CoarseStep> coarse_steps;
   std::vector<PortFit> port_fits;
+  std::optional<Stop> stop;
+  std::vector<Nested> nested;
 };
 
 }  // namespace cncc::ir

@@ -99,29 +99,52 @@ std::string variable_list(const std::vector<std::string>& variables) {
   return variables.empty() ? "" : fmt::format(" : {}", fmt::join(variables, ", "));
 }
 
+std::string derivation_text(const Graph& graph, const Derivation& derivation) {
+  const std::string& code = derivation.code.text;
+  if (derivation.kind == Derivation::Kind::check)
+    return fmt::format("require {{{}}} \"{}\";\n", code, derivation.message);
+  if (derivation.kind == Derivation::Kind::size)
+    return fmt::format("let {} = {{{}}};\n", graph.sizes[derivation.target].name, code);
+  const TypedParameter& value = graph.typed_parameters[derivation.target];
+  return fmt::format("let {} {} = {{{}}};\n", value.type.text, value.name, code);
+}
+
+std::string item_text(const Graph& graph, const Item& item) {
+  constexpr std::array reductions = {"", " reduce +", " reduce *", " reduce min", " reduce max", " reduce "};
+  std::string reduction = reductions.at(static_cast<std::size_t>(item.reduction));
+  if (item.combiner)
+    reduction += fmt::format("{} from {{{}}}", item.combiner->function.text, item.combiner->identity.code.text);
+  std::vector<std::string> indices;
+  while (std::ssize(indices) < item.dimensions) indices.push_back(fmt::format("i{}", indices.size()));
+  for (std::size_t index = 0; index < item.borders.size(); ++index) {
+    if (const std::optional<Border>& border = item.borders[index]) {
+      indices[index] += fmt::format(" {} {}..{}", keyword(border->kind), to_string(graph, border->first),
+                                    to_string(graph, border->last));
+    }
+  }
+  return fmt::format("[{} {}{}]{};\n", item.type.text, item.name, variable_list(indices), reduction);
+}
+
 std::string declarations_text(const Graph& graph) {
   const Printer printer(graph, {});
   std::string result;
   for (const Size& size : graph.sizes) {
+    if (size.is_derived) continue;
     result +=
         fmt::format("param {}{};\n", size.name, size.default_value ? fmt::format(" = {}", *size.default_value) : "");
   }
   for (const TypedParameter& parameter : graph.typed_parameters) {
+    if (parameter.is_derived) continue;
     result += fmt::format("param {} {}{};\n", parameter.type.text, parameter.name,
                           parameter.default_value ? " = " + *parameter.default_value : "");
   }
   for (const Requirement& requirement : graph.requirements) {
     result += fmt::format("require {};\n", printer.text(requirement.condition));
   }
+  for (const Derivation& derivation : graph.derivations) result += derivation_text(graph, derivation);
   for (const Code& code : graph.preamble) result += fmt::format("cpp {{{}}}\n", code.text);
   for (const std::string& link : graph.links) result += fmt::format("link \"{}\";\n", link);
-  for (const Item& item : graph.items) {
-    constexpr std::array reductions = {"", " reduce +", " reduce *", " reduce min", " reduce max"};
-    std::vector<std::string> indices;
-    while (std::ssize(indices) < item.dimensions) indices.push_back(fmt::format("i{}", indices.size()));
-    result += fmt::format("[{} {}{}]{};\n", item.type.text, item.name, variable_list(indices),
-                          reductions.at(static_cast<std::size_t>(item.reduction)));
-  }
+  for (const Item& item : graph.items) result += item_text(graph, item);
   for (const Array& input : graph.inputs) {
     result += fmt::format("env -> {};\n", printer.text(input.reference, input.name));
   }
@@ -192,7 +215,15 @@ std::string to_string(const Graph& graph) {
   std::string result = declarations_text(graph);
   for (const Step& step : graph.steps) result += step_text(graph, step);
   for (const CoarseStep& coarse : graph.coarse_steps) result += coarse_text(graph, coarse);
-  return result + directives_text(graph);
+  result += directives_text(graph);
+  for (const Nested& nested : graph.nested)
+    result += fmt::format("\n// {}\n{}", nested.cpp_namespace, to_string(*nested.graph));
+  return result;
+}
+
+std::string_view keyword(Border::Kind kind) {
+  constexpr std::array words = {"wrap", "clamp", "mirror"};
+  return words.at(static_cast<std::size_t>(kind));
 }
 
 std::string to_string(const Graph& graph, const Expr& expr, std::span<const std::string> variables) {

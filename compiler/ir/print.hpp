@@ -14,4 +14,7 @@ std::string to_string(const Graph& graph);
 std::string to_string(const Graph& graph, const Expr& expr, std::span<const std::string> variables = {});
 std::string to_string(const Graph& graph, const Reference& reference, std::span<const std::string> variables = {});
 
+// `wrap`, `clamp` or `mirror`.
+std::string_view keyword(Border::Kind kind);
+
 }  // namespace cncc::ir

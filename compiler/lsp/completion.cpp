@@ -62,11 +62,16 @@ class Completer {
 
   std::vector<Completion> run() {
     if (tokens_.empty()) {
-      add_keywords({"param", "const", "require", "cpp", "link", "env", "coarse", "use", "tile", "place"});
+      add_keywords(
+          {"param", "const", "let", "type", "require", "cpp", "link", "env", "stop", "coarse", "use", "tile", "place"});
     } else if (in_cpp_) {
-      if (tokens_[0] != "cpp") add_values({Kind::size, Kind::parameter, Kind::constant});
+      if (tokens_[0] != "cpp") add_values({Kind::size, Kind::parameter, Kind::constant, Kind::derived, Kind::type});
     } else if (tokens_ == Tokens{"<"}) {
       add_symbols({Kind::tags});
+    } else if (tokens_ == Tokens{"stop"}) {
+      add_symbols({Kind::size});
+    } else if (tokens_ == Tokens{"["} || tokens_[0] == "type") {
+      add_symbols({Kind::type});
     } else if (expects_step()) {
       add_symbols({Kind::step});
     } else if (tokens_.size() > 1 && (tokens_.back() == "[" || tokens_.back() == "@")) {
@@ -109,7 +114,7 @@ class Completer {
 
   // The names between the head's colon and its closing bracket.
   void add_head_variables() {
-    const std::size_t colon = tokens_[0] == "coarse" ? 3 : 2;
+    const std::size_t colon = tokens_[0] == "coarse" || tokens_[0] == "use" ? 3 : 2;
     if (tokens_.size() <= colon || tokens_[colon] != ":" || (colon == 2 && tokens_[0] != "(" && tokens_[0] != "<"))
       return;
     for (std::size_t at = colon + 1; at < tokens_.size() && tokens_[at] != ")" && tokens_[at] != ">"; ++at) {
@@ -141,6 +146,9 @@ class Completer {
     const std::string_view first = tokens_[0];
     const std::string_view last = tokens_.back();
     if (first == "[") {
+      const bool ends_index =
+          tokens_.size() > 4 && (tokens_.end()[-2] == "," || tokens_.end()[-2] == ":") && tokens_.end()[-3] != ":";
+      if (ends_index && is_name_character(last[0])) add_keywords({"wrap", "clamp", "mirror"});
       if (last == "]") add_keywords({"reduce"});
       if (last == "reduce") add_keywords({"min", "max"});
     } else if (first == "place" && last != "(") {
@@ -150,8 +158,9 @@ class Completer {
     } else if (last == "]") {
       add_keywords(first == "coarse" ? Tokens{"else", "from"} : Tokens{"else", "if"});
     } else {
-      add_values(last == "else" || first == "use" ? std::vector{Kind::size, Kind::parameter, Kind::constant}
-                                                  : std::vector{Kind::size, Kind::constant});
+      add_values(last == "else" || first == "use"
+                     ? std::vector{Kind::size, Kind::parameter, Kind::constant, Kind::derived, Kind::type}
+                     : std::vector{Kind::size, Kind::constant, Kind::derived});
       add_keywords(first == "tile" ? Tokens{"along", "size", "min", "max"}
                                    : Tokens{"where", "else", "and", "or", "not", "min", "max"});
     }

@@ -27,11 +27,7 @@ std::vector<StageSummary> summarise(const passes::Schedule& schedule) {
 void judge(isl::ctx isl, const ir::Graph& graph, Verdict& verdict) {
   const std::optional<poly::Model> model = poly::prove(isl, graph, verdict.diagnostics);
   if (!model) return;
-  try {
-    verdict.stages = summarise(*passes::schedule(*model));
-  } catch (const passes::ScheduleError& error) {
-    passes::report_schedule_error(*model, error, verdict.diagnostics);
-  }
+  if (const auto schedule = passes::prove_order(*model, verdict.diagnostics)) verdict.stages = summarise(*schedule);
 }
 
 }  // namespace

@@ -34,8 +34,20 @@ struct KindNumbers {
   int symbol;
   int completion;
 };
-constexpr auto kind_numbers = std::to_array<KindNumbers>(
-    {{13, 6}, {13, 6}, {14, 21}, {18, 5}, {10, 13}, {12, 3}, {7, 10}, {7, 10}, {2, 9}, {13, 6}, {13, 6}, {1, 17}});
+constexpr auto kind_numbers = std::to_array<KindNumbers>({{13, 6},
+                                                          {13, 6},
+                                                          {14, 21},
+                                                          {26, 25},
+                                                          {14, 21},
+                                                          {18, 5},
+                                                          {10, 13},
+                                                          {12, 3},
+                                                          {7, 10},
+                                                          {7, 10},
+                                                          {2, 9},
+                                                          {13, 6},
+                                                          {13, 6},
+                                                          {1, 17}});
 constexpr int keyword_completion = 14;
 static_assert(kind_numbers.size() == static_cast<std::size_t>(Symbol::Kind::file) + 1);
 

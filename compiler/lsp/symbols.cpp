@@ -31,6 +31,7 @@ class Indexer {
     for (const syntax::Block& input : file.inputs) add_array(Kind::input, input);
     for (const syntax::Block& output : file.outputs) add_array(Kind::output, output);
     for (const syntax::Step& step : file.steps) add_step(step);
+    for (const syntax::Stop& stop : file.stops) add_stop(stop);
     for (const syntax::Prescription& prescription : file.prescriptions) prescribe(prescription);
     for (const syntax::Use& use : file.uses) add_use(use);
     for (const syntax::Coarse& coarse : file.coarse_steps) add_coarse(coarse);
@@ -96,7 +97,7 @@ class Indexer {
 
   void visit_type(const Text& type) {
     for_each_cpp_name(type.range, [&](std::string_view name, SourceRange range) {
-      if (range.begin > type.range.begin) mention(constants_, name, range);
+      if (mention(types_, name, range) == nullptr && range.begin > type.range.begin) mention(constants_, name, range);
     });
   }
 
@@ -105,6 +106,7 @@ class Indexer {
     for (const syntax::Key& key : reference.keys) {
       visit(key.first);
       visit(key.end);
+      visit(key.stride);
     }
   }
 
@@ -132,10 +134,25 @@ class Indexer {
           values_, type ? Kind::parameter : Kind::size, name,
           fmt::format("param {}{}{}", type ? type->text + " " : "", name.text, value ? " = " + value->text.text : ""));
     }
-    for (const auto& [name, value] : file_.constants) {
+    for (const auto& [name, value, is_let] : file_.constants) {
       constants_.emplace(name.text, symbols_.size());
-      declare(values_, Kind::constant, name, fmt::format("const {} = {}", name.text, sources_.text(value.range)));
+      declare(values_, is_let ? Kind::derived : Kind::constant, name,
+              fmt::format("{} {} = {}", is_let ? "let" : "const", name.text, sources_.text(value.range)));
     }
+    for (const auto& [name, type, code] : file_.derived) {
+      declare(values_, Kind::derived, name,
+              fmt::format("let {}{} = {{{}}}", type ? type->text + " " : "", name.text, code.text));
+    }
+    for (const auto& [name, type] : file_.aliases) {
+      types_.emplace(name.text, symbols_.size());
+      declare(values_, Kind::type, name, fmt::format("type {} = {}", name.text, type.text));
+    }
+    for (const syntax::Alias& alias : file_.aliases) visit_type(alias.type);
+    for (const syntax::Derived& derived : file_.derived) {
+      if (derived.type) visit_type(*derived.type);
+      visit_cpp(derived.code.range);
+    }
+    for (const syntax::Check& check : file_.checks) visit_cpp(check.code.range);
     std::optional<std::size_t> last_type;  // Several parameters may share one.
     for (const syntax::Parameter& parameter : file_.parameters) {
       if (!parameter.type || last_type == parameter.type->range.begin) continue;
@@ -147,10 +164,20 @@ class Indexer {
   }
 
   void add_item(const syntax::Item& item) {
+    std::vector<Text> indices = item.indices;
+    for (const auto& [index, kind, range] : item.borders) {
+      const std::size_t end = range.end.value_or(range.first).range.end;
+      indices[index].text += fmt::format(" {} {}", kind, sources_.text({at_, range.first.range.begin, end}));
+      visit(range.first);
+      visit(range.end);
+    }
     declare(items_, Kind::item, item.name,
-            fmt::format("[{} {}]{}", item.type.text, indexed(item.name.text, item.indices),
+            fmt::format("[{} {}]{}", item.type.text, indexed(item.name.text, indices),
                         item.reduction.empty() ? "" : " reduce " + item.reduction));
     visit_type(item.type);
+    if (!item.combiner) return;
+    visit_type(item.combiner->function);
+    visit(item.combiner->identity);
   }
 
   void open_scope(const std::vector<Text>& variables, const std::string& owner) {
@@ -180,6 +207,26 @@ class Indexer {
     visit_cpp(body.range);
   }
 
+  Names bind_reads(const std::vector<syntax::Read>& reads, const std::string& who) {
+    Names bindings;
+    for (const syntax::Read& read : reads) {
+      for (const syntax::Guarded& choice : read.choices) {
+        access(choice.reference, &Symbol::readers, who);
+        if (&choice == read.choices.data()) bind(bindings, Kind::binding, choice.reference, "<-");
+        visit(choice.condition);
+      }
+      visit(read.fallback);
+    }
+    return bindings;
+  }
+
+  void add_stop(const syntax::Stop& stop) {
+    locals_.clear();
+    mention(values_, stop.size);
+    visit(stop.conditions);
+    visit_body(stop.body, bind_reads(stop.reads, "stop"));
+  }
+
   void add_step(const syntax::Step& step) {
     const std::string who = "(" + step.name.text + ")";
     const std::string head = fmt::format("({}){}", indexed(step.name.text, step.variables), where(step.conditions));
@@ -188,15 +235,7 @@ class Indexer {
     step_variables_.emplace(step.name.text, locals_);
     visit(step.conditions);
 
-    Names bindings;
-    for (const syntax::Read& read : step.reads) {
-      for (const syntax::Guarded& choice : read.choices) {
-        access(choice.reference, &Symbol::readers, who);
-        if (&choice == read.choices.data()) bind(bindings, Kind::binding, choice.reference, "<-");
-        visit(choice.condition);
-      }
-      visit(read.fallback);
-    }
+    Names bindings = bind_reads(step.reads, who);
     for (const syntax::Guarded& write : step.writes) {
       access(write.reference, &Symbol::writers, who);
       bind(bindings, Kind::binding, write.reference, "->");
@@ -255,7 +294,9 @@ class Indexer {
   }
 
   void add_use(const syntax::Use& use) {
-    declare(uses_, Kind::use, use.name, fmt::format("use {} = \"{}\"", use.name.text, use.path.text));
+    const std::string head = use.variables.empty() ? use.name.text : "(" + indexed(use.name.text, use.variables) + ")";
+    const std::string text = fmt::format("use {} = \"{}\"{}", head, use.path.text, where(use.conditions));
+    declare(uses_, Kind::use, use.name, text);
     std::vector<Symbol> used;
     if (const std::optional<int> number = source_of(use)) {
       Diagnostics reported_elsewhere;
@@ -263,12 +304,13 @@ class Indexer {
       used = Indexer(sources_, parsed, *number).take();
       adopt({Kind::file, {}, {*number, 0, 0}}, use.path.text, use.path.range);
     }
-    locals_.clear();
+    open_scope(use.variables, text);
+    visit(use.conditions);
     std::vector<const Symbol*> connected;  // An input and an output may share a name.
     for (const syntax::Use::Port& port : use.ports) {
       const auto inner = std::ranges::find_if(used, [&](const Symbol& symbol) {
         const bool is_array = symbol.kind == Kind::input || symbol.kind == Kind::output;
-        const bool fits = port.reference ? is_array : symbol.kind == Kind::size || symbol.kind == Kind::parameter;
+        const bool fits = port.reference ? is_array : symbol.kind <= Kind::type;
         return fits && symbol.name == port.name.text && std::ranges::count(connected, &symbol) == 0;
       });
       const std::string name = use.name.text + "." + port.name.text;
@@ -317,7 +359,7 @@ class Indexer {
   const syntax::File& file_;
   int at_;
   std::vector<Symbol> symbols_;
-  Names values_, constants_, items_, tags_, steps_, uses_;
+  Names values_, constants_, types_, items_, tags_, steps_, uses_;
   Names locals_;  // Of the statement being visited.
   std::map<std::string, Names> step_variables_;
 };

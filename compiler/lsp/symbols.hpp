@@ -11,8 +11,23 @@
 namespace cncc::lsp {
 
 struct Symbol {
-  // Those from `variable` on are not in the outline.
-  enum class Kind { size, parameter, constant, item, tags, step, input, output, use, variable, binding, file };
+  // Those up to `type` are ports that take a value. Those from `variable` on are not in the outline.
+  enum class Kind {
+    size,
+    parameter,
+    constant,
+    type,
+    derived,
+    item,
+    tags,
+    step,
+    input,
+    output,
+    use,
+    variable,
+    binding,
+    file
+  };
 
   struct Mention {
     SourceRange range;

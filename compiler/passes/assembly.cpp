@@ -21,13 +21,14 @@ std::shared_ptr<TiledGraph> with_items(const Dataflow& flow, const std::vector<C
   for (std::size_t index = 0; index < bases.size(); ++index) {
     const FlowItem& item = flow.items[index];
     tiled->bases.push_back(bases[index].cell);
-    tiled->plan.items.push_back(
-        {.name = item.name,
-         .type = item.declared,
-         .dimensions = item.dimensions,
-         .indices = bases[index].cell.inverse().value().rows,
-         .reducer = item.reduction == ir::Reduction::none ? -1 : reducers++,
-         .order_matters = item.reduction == ir::Reduction::sum || item.reduction == ir::Reduction::product});
+    tiled->plan.items.push_back({.name = item.name,
+                                 .type = item.declared,
+                                 .dimensions = item.dimensions,
+                                 .indices = bases[index].cell.inverse().value().rows,
+                                 .reducer = item.reduction == ir::Reduction::none ? -1 : reducers++,
+                                 .order_matters = item.reduction == ir::Reduction::sum ||
+                                                  item.reduction == ir::Reduction::product ||
+                                                  item.reduction == ir::Reduction::custom});
   }
   return tiled;
 }

@@ -194,6 +194,10 @@ std::optional<std::string> DeviceCode::add_step(int step) {
   Names bound(added.variables.begin(), added.variables.end());
   std::vector<const ir::Code*> code{&added.body};
   for (const auto& integer : graph_.scopes[added.scope].integers) bound.insert(integer.name);
+  for (const auto& alias : graph_.scopes[added.scope].aliases) {
+    bound.insert(alias.name);
+    code.push_back(&alias.type);
+  }
   for (const auto& typed : graph_.scopes[added.scope].typed) {
     bound.insert(typed.name);
     code.push_back(&typed.type);

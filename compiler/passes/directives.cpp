@@ -76,7 +76,7 @@ Directives::Pending Directives::pending(const Statement& statement) const {
   Pending pending;
   for (int axis = 0; axis < std::ssize(line.axes); ++axis) {
     const isl::pw_aff form = model_.value(line.axes[axis], statement.variables());
-    const bool sequential = axis < leading_ones(line.sizes);
+    const bool sequential = axis < std::max(line.outer_axes, leading_ones(line.sizes));
     const auto same = [&](const isl::pw_aff& had) {
       return poly::ask(isl_pw_aff_is_cst, had.sub(form)) || poly::ask(isl_pw_aff_is_cst, had.add(form));
     };

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "ir/expressions.hpp"
 #include "poly/export.hpp"
 #include "poly/lattice.hpp"
+#include "syntax/cpp_text.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -58,7 +60,8 @@ isl::set at_any(const isl::set& set, const std::vector<bool>& dimensions) {
 bool same_fallback(const ir::Graph& graph, const Rim& a, const Rim& b) {
   const auto value = [&](const Rim& rim) {
     const ir::Value& fallback = graph.steps[rim.step].reads[rim.read].fallback.value();
-    return std::tie(fallback.code.text, fallback.is_list, graph.steps[rim.step].scope);
+    const bool is_number = syntax::is_cpp_number(fallback.code.text);
+    return std::tuple(fallback.code.text, fallback.is_list, is_number ? 0 : graph.steps[rim.step].scope);
   };
   return value(a) == value(b);
 }
@@ -87,7 +90,7 @@ std::vector<Rim> find_rims(const poly::Model& model, const FixedDimensions& fixe
       const ir::Read& read = graph.steps[step].reads[number];
       const int item = read.choices.front().reference.item;
       if (!wanted[item] || read.choices.size() > 1 || read.choices[0].condition || !read.fallback ||
-          read.fallback->uses_tag) {
+          read.fallback->uses_tag || ir::has_border(read.choices[0].reference)) {
         continue;
       }
       const std::optional<Rim> rim = rim_of(model, step, number, fixed[item]);

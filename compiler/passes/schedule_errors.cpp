@@ -57,4 +57,16 @@ void report_schedule_error(const poly::Model& model, const ScheduleError& error,
   diagnostics.report(diagnostic_code(error.kind), error.range, error.message, error.help);
 }
 
+std::shared_ptr<const Schedule> prove_order(const poly::Model& model, Diagnostics& diagnostics) {
+  for (const ir::Nested& nested : model.graph().nested) {
+    if (!prove_order(poly::Model(model.context().ctx(), *nested.graph), diagnostics)) return nullptr;
+  }
+  try {
+    return schedule(model);
+  } catch (const ScheduleError& error) {
+    report_schedule_error(model, error, diagnostics);
+    return nullptr;
+  }
+}
+
 }  // namespace cncc::passes

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "ir/expressions.hpp"
 #include "poly/export.hpp"
 #include "poly/lattice.hpp"
 
@@ -121,6 +122,10 @@ class SiteCollector {
     return cells;
   }
 
+  [[nodiscard]] isl::pw_multi_aff item_at(const ir::Reference& reference, const isl::pw_multi_aff& indices) const {
+    return ir::has_border(reference) ? model_.through_borders(reference).pullback(indices) : indices;
+  }
+
   [[nodiscard]] isl::multi_aff to_cell(int item) const {
     return poly::to_multi_aff(model_.space(flow_.items[item].dimensions), bases_[item].cell);
   }
@@ -159,7 +164,7 @@ class SiteCollector {
     std::vector<isl::aff> corner;
     for (int index = 0; index < std::ssize(reference.keys); ++index) {
       const ir::Key& key = reference.keys[index];
-      std::optional<isl::aff> first = only_piece(model_.value(key.first, variables()));
+      std::optional<isl::aff> first = key.border ? std::nullopt : only_piece(model_.value(key.first, variables()));
       if (first) first = corner.emplace_back(first->pullback(placed_.statements.back().tag));
       site.fixed_indices.push_back(key.last ? std::nullopt : first);
       if (key.last) site.ranged_dimension = index;
@@ -180,29 +185,31 @@ class SiteCollector {
     SiteGroup group{.falls_back = read.fallback.has_value()};
     const ir::Reference& first = read.choices.front().reference;
     const auto extents = small_extents(model_, first, variables());
-    const auto present = [&] { return rim != nullptr ? rim->present : simplified(model_.produced(first.item)); };
+    const auto present = [&] { return rim != nullptr ? rim->present : simplified(model_.present(first)); };
     if (!extents) {
-      const isl::map access = model_.access(first, variables());
+      const isl::map named = model_.named(first, variables());
+      isl::map access = group.falls_back ? named.intersect_range(present()) : named;
+      if (ir::has_border(first)) access = access.apply_range(model_.through_borders(first).as_map());
       group.extents = window_extents(first).value_or(std::vector<Index>{});
-      group.range = add_range(first.item, false, first, group.falls_back ? access.intersect_range(present()) : access);
+      group.range = add_range(first.item, false, first, access);
       if (group.falls_back) {
-        const isl::set reached = statement_->domain.apply(access).coalesce();
+        const isl::set reached = statement_->domain.apply(named).coalesce();
         if (!reached.is_subset(present())) group.present = poly::to_expr(present().gist(reached));
       }
     } else if (extents->empty() && rim == nullptr) {
       std::vector<int>& sites = group.cells.emplace_back();
       for (std::size_t choice = 0; choice < read.choices.size(); ++choice) {
         const ir::Reference& reference = read.choices[choice].reference;
-        std::ranges::copy(
-            add_cell(reference.item, false, cell_indices(reference, {})[0], modelled.choices[choice].domain()),
-            std::back_inserter(sites));
+        std::ranges::copy(add_cell(reference.item, false, item_at(reference, cell_indices(reference, {})[0]),
+                                   modelled.choices[choice].domain()),
+                          std::back_inserter(sites));
       }
     } else {
       group.extents = *extents;
       const isl::set found = group.falls_back ? present() : isl::set();
       for (const isl::pw_multi_aff& indices : cell_indices(first, *extents)) {
         const isl::set instances = group.falls_back ? found.preimage(indices) : statement_->domain;
-        group.cells.push_back(add_cell(first.item, false, indices, instances));
+        group.cells.push_back(add_cell(first.item, false, item_at(first, indices), instances));
       }
     }
     return group;

@@ -27,6 +27,12 @@ int variable_count(const ir::Step& step) { return static_cast<int>(step.variable
 
 }  // namespace
 
+std::string size_name(const ir::Size& size) {
+  std::string name = "n_";
+  for (const char letter : size.name) name += letter == '.' ? "_dot_" : std::string(1, letter);
+  return name;
+}
+
 Model::Model(isl::ctx isl, const ir::Graph& graph, unsigned long budget)
     : graph_(graph), context_(natural_sizes(isl, graph)) {
   each_within_budget(isl, budget, "requirement", graph.requirements, &ir::Requirement::range,
@@ -157,6 +163,42 @@ isl::set Model::condition(const ir::Expr& expr, int variables) const {
 }
 
 isl::map Model::access(const ir::Reference& reference, int variables) const {
+  const isl::map indices = named(reference, variables);
+  return ir::has_border(reference) ? indices.apply_range(through_borders(reference).as_map()) : indices;
+}
+
+isl::pw_aff Model::mapped(const isl::pw_aff& index, const ir::Border& border, int variables) const {
+  const isl::pw_aff first = value(border.first, variables);
+  const isl::pw_aff last = value(border.last, variables);
+  const auto inside = [&](const isl::pw_aff& form) {
+    return form.intersect_domain(form.ge_set(first).intersect(form.le_set(last)));
+  };
+  const auto beyond = [&](const isl::pw_aff& near, const isl::pw_aff& far, int inwards) {
+    if (border.kind == ir::Border::Kind::wrap) return inside(index.sub(near).add(far).add_constant(inwards));
+    return inside(border.kind == ir::Border::Kind::clamp ? near : near.scale(2).sub(index));
+  };
+  return inside(index)
+      .union_add(beyond(first, last, 1).intersect_domain(index.lt_set(first)))
+      .union_add(beyond(last, first, -1).intersect_domain(index.gt_set(last)));
+}
+
+isl::pw_multi_aff Model::through_borders(const ir::Reference& reference) const {
+  const int dimensions = static_cast<int>(reference.keys.size());
+  isl::pw_multi_aff cell = isl::multi_aff::zero(space(dimensions).add_unnamed_tuple(0));
+  for (int dimension = 0; dimension < dimensions; ++dimension) {
+    const isl::pw_aff index = coordinate(space(dimensions), isl_dim_set, dimension);
+    const std::optional<ir::Border>& border = reference.keys[dimension].border;
+    cell = cell.flat_range_product(border ? mapped(index, *border, dimensions) : index);
+  }
+  return cell;
+}
+
+isl::set Model::present(const ir::Reference& reference) const {
+  const isl::set& cells = produced_[reference.item];
+  return ir::has_border(reference) ? cells.preimage(through_borders(reference)).coalesce() : cells;
+}
+
+isl::map Model::named(const ir::Reference& reference, int variables) const {
   const auto graph_of = [&](const ir::Expr& expr) { return value(expr, variables).as_map(); };
   isl::map result = call(isl_map_from_domain, isl::set::universe(space(variables)));
   for (const ir::Key& key : reference.keys) {
@@ -172,7 +214,9 @@ isl::map Model::access(const ir::Reference& reference, int variables) const {
 }
 
 isl::set Model::cells(const ir::Array& array) const {
-  return access(array.reference, 0).range().intersect_params(context_);
+  const isl::set all = access(array.reference, 0).range().intersect_params(context_);
+  if (array.among == ir::Expr::always()) return all;
+  return all.intersect(condition(array.among, static_cast<int>(array.reference.keys.size()))).coalesce();
 }
 
 }  // namespace cncc::poly

@@ -14,7 +14,7 @@
 namespace cncc::poly {
 
 // A size's name in isl and in generated code.
-inline std::string size_name(const ir::Size& size) { return "n_" + size.name; }
+std::string size_name(const ir::Size& size);
 
 struct ReadModel {
   std::vector<isl::map> choices;  // Instance -> item, for the produced items that the read takes from each choice.
@@ -62,6 +62,14 @@ class Model {
   [[nodiscard]] isl::set condition(const ir::Expr& expr, int variables) const;
   [[nodiscard]] isl::map access(const ir::Reference& reference, int variables) const;
 
+  // `access` is these two in turn: the indices that a reference names, and the item that a read of them gets. The
+  // second is undefined where an index is outside its border's range even after it was mapped.
+  [[nodiscard]] isl::map named(const ir::Reference& reference, int variables) const;
+  [[nodiscard]] isl::pw_multi_aff through_borders(const ir::Reference& reference) const;
+
+  // The indices at which a read like this one finds an item.
+  [[nodiscard]] isl::set present(const ir::Reference& reference) const;
+
   // The items that an input or an output names.
   [[nodiscard]] isl::set cells(const ir::Array& array) const;
 
@@ -69,6 +77,7 @@ class Model {
   void add_step(const ir::Step& step);
   [[nodiscard]] ReadModel read_model(const ir::Read& read, isl::set instances, int variables) const;
   void add_dependences(int consumer);
+  [[nodiscard]] isl::pw_aff mapped(const isl::pw_aff& index, const ir::Border& border, int variables) const;
 
   const ir::Graph& graph_;
   isl::set context_;

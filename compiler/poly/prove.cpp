@@ -7,6 +7,7 @@
 
 #include "ir/expressions.hpp"
 #include "ir/print.hpp"
+#include "poly/stop.hpp"
 #include "poly/within_budget.hpp"
 #include "poly/witness.hpp"
 #include "support/limits.hpp"
@@ -81,8 +82,10 @@ class Prover {
   bool ports_fit() {
     const int earlier_errors = diagnostics_.error_count();
     guarded_each("port", graph_.port_fits, &ir::PortFit::range, [&](const ir::PortFit& fit) {
-      const isl::set faults =
-          model_.value(fit.expected, 0).ne_set(model_.value(fit.given, 0)).intersect_params(model_.context());
+      const isl::set faults = model_.value(fit.expected, 0)
+                                  .ne_set(model_.value(fit.given, 0))
+                                  .intersect(model_.condition(fit.guard, 0))
+                                  .intersect_params(model_.context());
       if (faults.is_empty()) return;
       diagnostics_.report(Code::port_mismatch, fit.range,
                           fmt::format("axis {} of the port '{}' has length {}, but this range has {}; they differ{}",
@@ -192,8 +195,8 @@ class Prover {
 
   void check_choice(const ir::Step& step, const ir::Read& read, const ir::Choice& choice, const isl::set& takers) {
     const ir::Reference& reference = choice.reference;
-    const isl::map named = model_.access(reference, static_cast<int>(step.variables.size())).intersect_domain(takers);
-    const isl::set missing = named.range().subtract(model_.produced(reference.item));
+    const isl::map named = model_.named(reference, static_cast<int>(step.variables.size())).intersect_domain(takers);
+    const isl::set missing = named.range().subtract(model_.present(reference));
     if (missing.is_empty() || !report_once(reference.item)) return;
 
     const Witness witness = smallest(named.intersect_range(missing).wrap());
@@ -203,9 +206,11 @@ class Prover {
     std::string help;
     if (never_written_[reference.item]) {
       help = never_written_help(reference.item);
+    } else if (!missing.is_subset(model_.through_borders(reference).domain())) {
+      help = "a border maps an index only once: 'require' sizes that are large enough, or add an 'else'";
     } else if (choice.condition) {
       help = "with 'if', the item must exist wherever the condition holds";
-    } else if (!step.is_port) {
+    } else if (!step.is_port || is_stop(step)) {
       std::string text = ir::to_string(graph_, reference, step.variables);
       if (read.choices.size() == 1 && read.name != graph_.items[reference.item].name) text.insert(1, read.name + " @ ");
       help = fmt::format("give the border a value: {} else 0", text);
@@ -213,6 +218,10 @@ class Prover {
     diagnostics_.report(
         Code::missing_producer, reference.range,
         fmt::format("nothing produces {}, which {} reads{}", cell, instance, when(graph_, witness.sizes)), help);
+  }
+
+  [[nodiscard]] bool is_stop(const ir::Step& step) const {
+    return graph_.stop && &step == &graph_.steps[graph_.stop->step];
   }
 
   void check_output(const ir::Array& output) {
@@ -250,6 +259,8 @@ std::optional<Model> prove(isl::ctx isl, const ir::Graph& graph, Diagnostics& di
   try {
     Model model(isl, graph, budget);
     Prover(model, diagnostics, budget).run();
+    if (graph.stop && diagnostics.error_count() == earlier_errors) prove_stop(model, diagnostics);
+    for (const ir::Nested& nested : graph.nested) prove(isl, *nested.graph, diagnostics, budget);
     if (diagnostics.error_count() == earlier_errors) return model;
   } catch (const TooComplex& error) {
     diagnostics.report(Code::too_complex, error.range, fmt::format("{} is too complex to prove", error.what()),

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <system_error>
 
 #include "sema/inline.hpp"
@@ -32,36 +33,55 @@ class Analysis {
   Analysis(const std::vector<fs::path>& search_paths, Sources& sources, Diagnostics& diagnostics)
       : search_paths_(search_paths), sources_(sources), diagnostics_(diagnostics) {}
 
-  std::optional<ir::Graph> graph_of(int file) {
+  std::optional<ir::Graph> top_graph(int file, const std::vector<std::string>& definitions) {
     const int earlier_errors = diagnostics_.error_count();
     const syntax::File parsed = syntax::parse(sources_, file, diagnostics_);
-    Unit unit(parsed, sources_, diagnostics_);
-    unit.graph.name = sources_.file(file).path().stem().string();
-    lower_declarations(unit);
-    lower_steps(unit);
-    NameTable uses("use", parsed.lost_names, diagnostics_);
-    for (const syntax::Use& use : parsed.uses) {
-      if (!uses.declare(use.name, 0)) continue;
-      if (const std::optional<ir::Graph> used = used_graph(use)) inline_graph(unit, use, *used);
-    }
-    lower_directives(unit);
-    lower_coarse_steps(unit);
-    if (diagnostics_.error_count() > earlier_errors) return std::nullopt;
-    warn(unit.graph, file, diagnostics_);
-    return std::move(unit.graph);
+    const std::optional<Settings> settings = settings_of(definitions, parsed, diagnostics_);
+    return settings ? graph_of(file, parsed, *settings, earlier_errors) : std::nullopt;
   }
 
  private:
-  std::optional<ir::Graph> used_graph(const syntax::Use& use) {
+  std::optional<ir::Graph> graph_of(int file, const syntax::File& parsed, const Settings& settings,
+                                    int earlier_errors) {
+    Unit unit(parsed, sources_, diagnostics_);
+    unit.graph.name = sources_.file(file).path().stem().string();
+    lower_declarations(unit, settings);
+    lower_derivations(unit);
+    lower_steps(unit);
+    NameTable uses("use", parsed.lost_names, diagnostics_);
+    chain_.emplace_back(file, settings);
+    for (const syntax::Use& use : parsed.uses) {
+      if (uses.declare(use.name, 0)) add_use(unit, use);
+    }
+    chain_.pop_back();
+    lower_directives(unit);
+    lower_coarse_steps(unit);
+    lower_stop(unit);
+    if (diagnostics_.error_count() > earlier_errors) return std::nullopt;
+    warn(unit.graph, file, unit.idle_items, diagnostics_);
+    return std::move(unit.graph);
+  }
+
+  void add_use(Unit& unit, const syntax::Use& use) {
+    const int earlier_errors = diagnostics_.error_count();
+    const std::optional<Instances> instances = instances_of(unit, use);
+    if (!instances) return;
     if (++uses_ > limits::uses) {
       // Each file that is cut short must fail, or it would pass for a smaller graph.
       diagnostics_.report(Code::limit, use.name.range, fmt::format("a graph has at most {} uses", limits::uses));
-      return std::nullopt;
+      return;
     }
     const std::optional<fs::path> path = locate(use.path);
-    if (!path || is_recursive(*path, use.path)) return std::nullopt;
-    const std::optional<int> file = load_source(*path, use.path.range, sources_, diagnostics_);
-    return file ? graph_of(*file) : std::nullopt;
+    const std::optional<int> file = path ? load_source(*path, use.path.range, sources_, diagnostics_) : std::nullopt;
+    if (!file) return;
+    // A file that uses itself has had its syntax errors reported.
+    Diagnostics repeated;
+    const bool is_open = std::ranges::any_of(chain_, [&](const auto& link) { return is_same_file(link.first, *file); });
+    const syntax::File parsed = syntax::parse(sources_, *file, is_open ? repeated : diagnostics_);
+    const std::optional<Settings> settings = settings_of(unit, use, parsed);
+    if (!settings || is_recursive(*file, *settings, use.path) || repeated.has_errors()) return;
+    if (const std::optional<ir::Graph> used = graph_of(*file, parsed, *settings, earlier_errors))
+      inline_graph(unit, {use, *instances, *used, *file, settable_names(parsed)});
   }
 
   std::optional<fs::path> locate(const syntax::Text& name) {
@@ -76,33 +96,39 @@ class Analysis {
     return std::nullopt;
   }
 
-  bool is_recursive(const fs::path& path, const syntax::Text& name) {
-    for (std::optional<SourceRange> user = name.range; user; user = sources_.file(user->file).used_at()) {
-      std::error_code ignored;
-      if (!fs::equivalent(path, sources_.file(user->file).path(), ignored)) continue;
-      diagnostics_.report(Code::recursive_use, name.range, fmt::format("\"{}\" uses itself", name.text));
-      return true;
-    }
-    return false;
+  [[nodiscard]] bool is_same_file(int a, int b) const {
+    std::error_code ignored;
+    return fs::equivalent(sources_.file(a).path(), sources_.file(b).path(), ignored);
+  }
+
+  bool is_recursive(int file, const Settings& settings, const syntax::Text& name) {
+    const auto repeats = [&](const auto& link) { return link.second == settings && is_same_file(link.first, file); };
+    if (std::ranges::none_of(chain_, repeats)) return false;
+    diagnostics_.report(
+        Code::recursive_use, name.range,
+        fmt::format("\"{}\" uses itself{}", name.text, settings == Settings{} ? "" : " with the same constants"),
+        "count a constant down, and end there: (..., LEVELS = LEVELS - 1) where LEVELS > 1;");
+    return true;
   }
 
   const std::vector<fs::path>& search_paths_;
   Sources& sources_;
   Diagnostics& diagnostics_;
   std::size_t uses_ = 0;
+  std::vector<std::pair<int, Settings>> chain_;  // The files whose uses are being read, outermost first.
 };
 
 }  // namespace
 
 std::optional<ir::Graph> analyse(const fs::path& file, const std::vector<fs::path>& search_paths, Sources& sources,
-                                 Diagnostics& diagnostics) {
+                                 Diagnostics& diagnostics, const std::vector<std::string>& definitions) {
   const std::optional<int> number = load_source(file, std::nullopt, sources, diagnostics);
-  return number ? analyse(*number, search_paths, sources, diagnostics) : std::nullopt;
+  return number ? Analysis(search_paths, sources, diagnostics).top_graph(*number, definitions) : std::nullopt;
 }
 
 std::optional<ir::Graph> analyse(int file, const std::vector<fs::path>& search_paths, Sources& sources,
                                  Diagnostics& diagnostics) {
-  return Analysis(search_paths, sources, diagnostics).graph_of(file);
+  return Analysis(search_paths, sources, diagnostics).top_graph(file, {});
 }
 
 }  // namespace cncc::sema

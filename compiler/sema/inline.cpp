@@ -7,7 +7,9 @@
 
 #include "ir/expressions.hpp"
 #include "ir/print.hpp"
-#include "sema/ports.hpp"
+#include "sema/copy_step.hpp"
+#include "sema/nested.hpp"
+#include "sema/relocation.hpp"
 #include "support/limits.hpp"
 
 namespace cncc::sema {
@@ -15,111 +17,77 @@ namespace {
 
 class Inliner {
  public:
-  Inliner(Unit& unit, const syntax::Use& use, const ir::Graph& used, Connections connections)
+  Inliner(Unit& unit, const UsedGraph& used, Connections connections)
       : unit_(unit),
         graph_(unit.graph),
-        use_(use),
-        used_(used),
+        source_(used),
+        use_(used.use),
+        used_(used.graph),
+        guard_(used.instances.guard),
         connections_(std::move(connections)),
-        first_scope_(static_cast<int>(graph_.scopes.size())),
-        first_item_(static_cast<int>(graph_.items.size())),
-        first_step_(static_cast<int>(graph_.steps.size())) {}
+        moved_(graph_, used, connections_) {}
 
   void run() {
+    add_parameters();
     add_requirements();
     add_cpp();
-    for (const ir::Scope& scope : used_.scopes) graph_.scopes.push_back(moved(scope));
-    for (ir::Item item : used_.items) {
-      item.name = qualified(item.name);
-      graph_.items.push_back(std::move(item));
+    for (const Connections::Array& connection : connections_.arrays) add_port_fits(connection);
+    if (used_.stop) {
+      add_step(nest_graph(unit_, source_, connections_));
+      return;
     }
-    for (const ir::Step& step : used_.steps) add_step(moved(step));
-    add_directives();
-    for (const ir::CoarseStep& coarse : used_.coarse_steps) graph_.coarse_steps.push_back(moved(coarse));
+    for (const ir::Item& item : used_.items) graph_.items.push_back(moved_(item));
+    for (const ir::Step& step : used_.steps) add_step(moved_(step));
+    for (const ir::TileDirective& tile : used_.tiles) graph_.tiles.push_back(moved_(tile));
+    for (const ir::PlaceDirective& place : used_.places) graph_.places.push_back(moved_(place));
+    for (const ir::CoarseStep& coarse : used_.coarse_steps) graph_.coarse_steps.push_back(moved_(coarse));
     for (const ir::PortFit& fit : used_.port_fits) {
-      graph_.port_fits.push_back({moved(fit.expected), moved(fit.given), fit.port, fit.axis, fit.range});
+      graph_.port_fits.push_back({moved_(fit.expected), moved_(fit.given), fit.port, fit.axis, fit.range,
+                                  ir::all({guard_, moved_(fit.guard)})});
     }
+    graph_.nested.insert(graph_.nested.end(), used_.nested.begin(), used_.nested.end());
     for (const Connections::Array& connection : connections_.arrays) add_step(port_step(connection));
   }
 
  private:
-  [[nodiscard]] std::string qualified(const std::string& name) const { return use_.name.text + "." + name; }
-
-  // Each `moved` restates a part of the used graph in the user's sizes and numbers.
-  [[nodiscard]] ir::Expr moved(const ir::Expr& expr) const {
-    ir::Expr result = ir::substitute(expr, connections_.sizes);
-    // Sizes put into sizes, through many files, could double an expression each time.
-    if (ir::node_count(result) > 16 * limits::expression_terms) throw std::length_error("expression");
-    return result;
-  }
-
-  [[nodiscard]] ir::Reference moved(ir::Reference reference) const {
-    reference.item += first_item_;
-    for (ir::Key& key : reference.keys) {
-      key.first = moved(key.first);
-      if (key.last) key.last = moved(*key.last);
-    }
-    return reference;
-  }
-
-  [[nodiscard]] ir::Scope moved(ir::Scope scope) const {
-    for (ir::Scope::Integer& integer : scope.integers) integer.value = moved(integer.value);
-    for (ir::Scope::Typed& typed : scope.typed) {
-      if (!typed.parameter) continue;
-      const ir::Scope::Typed& given = connections_.typed[*typed.parameter];
-      typed.parameter = given.parameter;
-      typed.literal = given.literal;
-    }
-    return scope;
-  }
-
-  [[nodiscard]] ir::Step moved(ir::Step step) const {
-    step.name = qualified(step.name);
-    step.domain = moved(step.domain);
-    step.scope += first_scope_;
-    for (ir::Read& read : step.reads) {
-      for (ir::Choice& choice : read.choices) {
-        choice.reference = moved(choice.reference);
-        if (choice.condition) choice.condition = moved(*choice.condition);
-      }
-    }
-    for (ir::Write& write : step.writes) {
-      write.reference = moved(write.reference);
-      write.condition = moved(write.condition);
-    }
-    return step;
-  }
-
-  [[nodiscard]] ir::CoarseStep moved(ir::CoarseStep coarse) const {
-    coarse.step += first_step_;
-    coarse.scope += first_scope_;
-    coarse.condition = moved(coarse.condition);
-    for (ir::CoarseStep::Block& block : coarse.blocks) {
-      if (block.source) block.source = moved(*block.source);
-      if (block.target) block.target = moved(*block.target);
-    }
-    return coarse;
-  }
-
   void add_step(ir::Step step) {
     while (unit_.steps.declaration(step.name)) step.name += '_';  // A port may share a step's name.
     unit_.steps.declare({step.name, step.range}, static_cast<int>(graph_.steps.size()));
     graph_.steps.push_back(std::move(step));
   }
 
+  void add_parameters() {
+    for (ir::Size size : used_.sizes) {
+      size.name = moved_.qualified(size.name);
+      if (size.is_derived) graph_.sizes.push_back(std::move(size));
+    }
+    for (ir::TypedParameter value : used_.typed_parameters) {
+      value.name = moved_.qualified(value.name);
+      if (value.is_derived) graph_.typed_parameters.push_back(std::move(value));
+    }
+    for (const ir::Scope& scope : used_.scopes) graph_.scopes.push_back(moved_(scope));
+    for (const ir::Derivation& derivation : used_.derivations) graph_.derivations.push_back(moved_(derivation));
+  }
+
+  void require(const ir::Expr& condition, std::string text, SourceRange range) {
+    graph_.requirements.push_back(
+        {guard_ == ir::Expr::always() ? condition : ir::any({ir::negation(guard_), condition}), std::move(text),
+         range});
+  }
+
   void add_requirements() {
     for (std::size_t size = 0; size < used_.sizes.size(); ++size) {
       const ir::Expr& value = connections_.sizes[size];
       if (is_plainly_not_negative(value)) continue;
-      graph_.requirements.push_back(
-          {ir::less_equal(ir::Expr::constant(0), value),
-           fmt::format("{} >= 0 (the size {})", ir::to_string(graph_, value), qualified(used_.sizes[size].name)),
-           use_.name.range});
+      require(
+          ir::less_equal(ir::Expr::constant(0), value),
+          fmt::format("{} >= 0 (the size {})", ir::to_string(graph_, value), moved_.qualified(used_.sizes[size].name)),
+          use_.name.range);
     }
     for (const ir::Requirement& requirement : used_.requirements) {
-      const ir::Expr condition = moved(requirement.condition);
-      graph_.requirements.push_back(
-          {condition, fmt::format("{} (for {})", ir::to_string(graph_, condition), use_.name.text), requirement.range});
+      const ir::Expr condition = moved_(requirement.condition);
+      require(condition, fmt::format("{} (for {})", ir::to_string(graph_, condition), use_.name.text),
+              requirement.range);
     }
   }
 
@@ -139,85 +107,87 @@ class Inliner {
     }
   }
 
-  void add_directives() {
-    for (ir::TileDirective tile : used_.tiles) {
-      tile.step += first_step_;
-      for (ir::Expr& axis : tile.axes) axis = moved(axis);
-      for (ir::Expr& size : tile.sizes) size = moved(size);
-      graph_.tiles.push_back(std::move(tile));
-    }
-    for (ir::PlaceDirective place : used_.places) {
-      place.step += first_step_;
-      for (ir::PlaceDirective::Axis& axis : place.axes) axis.run = moved(axis.run);
-      graph_.places.push_back(std::move(place));
+  void add_port_fits(const Connections::Array& connection) {
+    const std::vector<ir::Key> expected = axes_of(connection.array->reference);
+    const std::vector<ir::Key> given = axes_of(connection.block);
+    for (int axis = 0; axis < std::ssize(given); ++axis) {
+      graph_.port_fits.push_back({at_least_zero(moved_(ir::length(expected[axis]))),
+                                  at_least_zero(ir::length(given[axis])), connection.array->name, axis,
+                                  connection.block.range, guard_});
     }
   }
 
-  // A name that neither the used file's values nor an output's fallback has.
-  [[nodiscard]] std::string fresh_name(std::string name, const ir::Array& array) const {
-    const ir::Scope& scope = used_.scopes[0];
-    while (std::ranges::count(scope.integers, name, &ir::Scope::Integer::name) > 0 ||
-           std::ranges::count(scope.typed, name, &ir::Scope::Typed::name) > 0 ||
-           (array.fallback && array.fallback->code.text.find(name) != std::string::npos)) {
-      name += '_';
-    }
-    return name;
-  }
-
-  // Its tags are the user's indices along the block's ranges.
+  // Its tag is that of the use, and then the user's indices along the block's ranges.
   ir::Step port_step(const Connections::Array& connection) {
     const ir::Array& array = *connection.array;
-    const SourceRange range = connection.block.range;
-    ir::Step step{.name = qualified(array.name), .scope = first_scope_, .range = range, .is_port = true};
+    const ir::Scope& scope = used_.scopes[0];
+    ir::Step step{.name = array.name, .range = connection.block.range};
+    if (array.fallback) step.body = array.fallback->code;  // So that the tag hides none of its names.
+    step = moved_(step);
     ir::Reference outer = connection.block;
-    ir::Reference inner = moved(array.reference);
+    ir::Reference inner = moved_(array.reference);
     auto inner_key = inner.keys.begin();
+    int axis = 0;
     for (ir::Key& key : outer.keys) {
       if (!key.last) continue;
       while (!inner_key->last) ++inner_key;
-      const int axis = static_cast<int>(step.variables.size());
-      const ir::Expr index = ir::variable(axis);
-      graph_.port_fits.push_back(
-          {at_least_zero(ir::length(*inner_key)), at_least_zero(ir::length(key)), array.name, axis, range});
-      step.variables.push_back(fresh_name(fmt::format("i{}", axis), array));
+      const ir::Expr index = ir::variable(static_cast<int>(step.variables.size()));
+      std::string name = fmt::format("i{}", axis++);
+      while (std::ranges::count(step.variables, name = unseen_name(name, scope, array.fallback)) > 0) name += '_';
+      step.variables.push_back(name);
       step.domain = ir::all({step.domain, ir::less_equal(key.first, index), ir::less_equal(index, *key.last)});
-      *inner_key = {ir::add(index, ir::subtract(inner_key->first, key.first)), std::nullopt};
-      key = {index, std::nullopt};
+      *inner_key = {ir::add(index, ir::subtract(inner_key->first, key.first))};
+      key = {index, std::nullopt, key.border};
     }
-
-    const std::string source = fresh_name("source", array);
-    const std::string target = fresh_name("target", array);
-    step.reads.push_back({source, {{connection.is_input ? outer : inner, std::nullopt}}, array.fallback});
-    step.writes.push_back({target, connection.is_input ? inner : outer});
-    step.body = unit_.values.code({fmt::format("{} = {};", target, source), range});
-    return step;
+    return copy_step(unit_, step, connection.is_input ? outer : inner, connection.is_input ? inner : outer,
+                     array.fallback, scope);
   }
 
   Unit& unit_;
   ir::Graph& graph_;
+  const UsedGraph& source_;
   const syntax::Use& use_;
   const ir::Graph& used_;
+  const ir::Expr& guard_;
   Connections connections_;
-  int first_scope_;
-  int first_item_;
-  int first_step_;
+  Relocation moved_;
 };
+
+// Empty if there is none.
+std::string passed_limit(const ir::Graph& graph, const UsedGraph& used) {
+  if (graph.steps.size() + used.graph.steps.size() + used.use.ports.size() > limits::steps)
+    return fmt::format("a graph has at most {} steps", limits::steps);
+  if (graph.sizes.size() + std::ranges::count_if(used.graph.sizes, &ir::Size::is_derived) > limits::sizes)
+    return fmt::format("a graph has at most {} sizes", limits::sizes);
+  std::size_t widest = 0;
+  for (const ir::Item& item : used.graph.items) widest = std::max<std::size_t>(widest, item.dimensions);
+  for (const ir::Step& step : used.graph.steps) widest = std::max(widest, step.variables.size());
+  if (!used.graph.stop && widest + used.instances.variables.size() > limits::dimensions)
+    return fmt::format("with this tag, an item or a step of the used graph has more than {} indices",
+                       limits::dimensions);
+  return {};
+}
 
 }  // namespace
 
-void inline_graph(Unit& unit, const syntax::Use& use, const ir::Graph& used) {
-  if (unit.graph.steps.size() + used.steps.size() + use.ports.size() > limits::steps) {
-    unit.diagnostics.report(Code::limit, use.name.range, fmt::format("a graph has at most {} steps", limits::steps));
+void inline_graph(Unit& unit, const UsedGraph& used) {
+  const SourceRange range = used.use.name.range;
+  if (const std::string limit = passed_limit(unit.graph, used); !limit.empty()) {
+    unit.diagnostics.report(Code::limit, range, limit);
     return;
   }
   try {
-    if (std::optional<Connections> connections = connect(unit, use, used)) {
-      Inliner(unit, use, used, std::move(*connections)).run();
+    std::optional<Connections> connections = connect(unit, used);
+    if (!connections) return;
+    if (used.graph.stop && std::ranges::all_of(connections->arrays, &Connections::Array::is_input)) {
+      unit.diagnostics.report(Code::port_mismatch, range, "a graph with a 'stop' needs one of its outputs connected");
+      return;
     }
+    Inliner(unit, used, std::move(*connections)).run();
   } catch (const std::overflow_error&) {
-    unit.diagnostics.report(Code::bad_constant, use.name.range, "with these sizes, an index does not fit in 64 bits");
+    unit.diagnostics.report(Code::bad_constant, range, "with these sizes, an index does not fit in 64 bits");
   } catch (const std::length_error&) {
-    unit.diagnostics.report(Code::limit, use.name.range, "with these sizes, an expression has too many terms");
+    unit.diagnostics.report(Code::limit, range, "with these sizes, an expression has too many terms");
   }
 }
 

@@ -62,6 +62,12 @@ void check_cpp_name(const syntax::Text& name, Diagnostics& diagnostics, const st
                      help);
 }
 
+std::vector<std::string> texts_of(const std::vector<syntax::Text>& names) {
+  std::vector<std::string> texts(names.size());
+  std::ranges::transform(names, texts.begin(), &syntax::Text::text);
+  return texts;
+}
+
 std::string count_of(std::size_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", count, count == 1 ? one : many);
 }

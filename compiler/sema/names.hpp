@@ -43,6 +43,8 @@ class NameTable {
 // Reports a name that C++ bodies could not use.
 void check_cpp_name(const syntax::Text& name, Diagnostics& diagnostics, const std::string& help = {});
 
+std::vector<std::string> texts_of(const std::vector<syntax::Text>& names);
+
 // "1 index", "2 indices".
 std::string count_of(std::size_t count, std::string_view one, std::string_view many);
 

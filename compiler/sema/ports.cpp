@@ -17,6 +17,13 @@ std::optional<std::size_t> position_of(const std::vector<Named>& all, const std:
   return found == all.end() ? std::nullopt : std::optional<std::size_t>(found - all.begin());
 }
 
+// A `let` is no port.
+template <class Parameter>
+std::optional<std::size_t> given_parameter(const std::vector<Parameter>& all, const std::string& name) {
+  const std::optional<std::size_t> position = position_of(all, name);
+  return position && !all[*position].is_derived ? position : std::nullopt;
+}
+
 bool is_plain_number(const syntax::Expression& expression) {
   using Kind = syntax::Expression::Kind;
   if (expression.kind == Kind::minus) return expression.operands[0].kind == Kind::number;
@@ -25,8 +32,23 @@ bool is_plain_number(const syntax::Expression& expression) {
 
 class Connector {
  public:
-  Connector(Unit& unit, const syntax::Use& use, const ir::Graph& used)
-      : unit_(unit), use_(use), used_(used), sizes_(used.sizes.size()), typed_(used.typed_parameters.size()) {}
+  Connector(Unit& unit, const UsedGraph& used)
+      : unit_(unit),
+        use_(used.use),
+        used_(used.graph),
+        tag_(used.instances.variables),
+        settings_(used.settings),
+        sizes_(used_.sizes.size()),
+        typed_(used_.typed_parameters.size()) {
+    auto next = static_cast<int>(unit.graph.sizes.size());
+    for (std::size_t size = 0; size < sizes_.size(); ++size) {
+      if (used_.sizes[size].is_derived) sizes_[size] = ir::size(next++);
+    }
+    next = static_cast<int>(unit.graph.typed_parameters.size());
+    for (std::size_t value = 0; value < typed_.size(); ++value) {
+      if (used_.typed_parameters[value].is_derived) typed_[value] = {.parameter = next++};
+    }
+  }
 
   std::optional<Connections> run() {
     for (const syntax::Use::Port& port : use_.ports) connect_port(port);
@@ -64,13 +86,16 @@ class Connector {
 
   void connect_port(const syntax::Use::Port& port) {
     const std::string& name = port.name.text;
-    const auto size = position_of(used_.sizes, name);
-    const auto typed = position_of(used_.typed_parameters, name);
+    if (port.value && std::ranges::count(settings_, name) > 0) return;
+    const auto size = given_parameter(used_.sizes, name);
+    const auto typed = given_parameter(used_.typed_parameters, name);
     if (const auto array = free_array(name); array && port.reference) {
       connect_array(*array, *port.reference);
     } else if (port.value && size && !sizes_[*size]) {
-      sizes_[*size] = unit_.values.integer(*port.value);
+      sizes_[*size] = unit_.values.integer(*port.value, tag_);
       failed_ |= !sizes_[*size];
+      if (ir::mentions_variables(sizes_[*size].value_or(ir::Expr{})))
+        fail(port.value->range, fmt::format("the size '{}' must be the same for every tag of the use", name));
     } else if (port.value && typed && !typed_[*typed]) {
       typed_[*typed] = typed_value(*port.value);
     } else {
@@ -81,7 +106,8 @@ class Connector {
   void report_unusable(const syntax::Use::Port& port) {
     const auto& [name, range] = port.name;
     const bool is_array = position_of(used_.inputs, name) || position_of(used_.outputs, name);
-    const bool is_parameter = position_of(used_.sizes, name) || position_of(used_.typed_parameters, name);
+    const bool is_parameter = given_parameter(used_.sizes, name) || given_parameter(used_.typed_parameters, name) ||
+                              std::ranges::count(settings_, name) > 0;
     if (port.reference ? is_array : is_parameter) {
       fail(range, fmt::format("the port '{}' is connected twice", name), {}, Code::duplicate_name);
     } else if (is_array || is_parameter) {
@@ -89,12 +115,18 @@ class Connector {
     } else {
       std::vector<std::string> names;
       const auto add_names = [&](const auto& all) {
-        for (const auto& named : all) names.push_back(named.name);
+        for (const auto& named : all) {
+          if constexpr (requires { named.is_derived; }) {
+            if (named.is_derived) continue;
+          }
+          names.push_back(named.name);
+        }
       };
       add_names(used_.inputs);
       add_names(used_.outputs);
       add_names(used_.sizes);
       add_names(used_.typed_parameters);
+      names.insert(names.end(), settings_.begin(), settings_.end());
       const std::string guess = did_you_mean(name, names);
       fail(range, fmt::format("\"{}\" has no port named '{}'", use_.path.text, name),
            guess.empty() ? fmt::format("its ports are: {}", fmt::join(names, ", ")) : guess, Code::undefined_name);
@@ -102,7 +134,7 @@ class Connector {
   }
 
   void connect_array(Connections::Array connection, const syntax::Reference& reference) {
-    const std::optional<ir::Reference> block = lower_reference(unit_, reference);
+    const std::optional<ir::Reference> block = lower_reference(unit_, reference, tag_);
     failed_ |= !block;
     connection.block = block.value_or(ir::Reference{});
     const std::size_t expected = axes_of(connection.array->reference).size();
@@ -111,7 +143,27 @@ class Connector {
       fail(reference.range, fmt::format("the port '{}' has {}, but this block has {}", connection.array->name,
                                         count_of(expected, "axis", "axes"), count_of(given, "range", "ranges")));
     }
+    if (connection.is_input) connection.block = with_borders(unit_.graph, connection.block);
+    check_extents(connection, reference.range);
     result_.arrays.push_back(std::move(connection));
+  }
+
+  void check_extents(const Connections::Array& connection, SourceRange range) {
+    const std::string& name = connection.array->name;
+    const auto moves = [](const ir::Key& key) { return ir::mentions_variables(ir::length(key)); };
+    if (std::ranges::any_of(axes_of(connection.block), moves)) {
+      fail(range, fmt::format("the block of the port '{}' must have the same shape for every tag of the use", name),
+           "a tag variable may only shift a block");
+    }
+    if (!used_.stop) return;
+    const int size = used_.stop->size;
+    const auto grows = [&](const ir::Key& key) { return ir::mentions(ir::length(key), ir::size(size)); };
+    if (std::ranges::any_of(axes_of(connection.array->reference), grows)) {
+      fail(range,
+           fmt::format("the shape of the port '{}' depends on {}, which its 'stop' chooses", name,
+                       used_.sizes[size].name),
+           "leave this port out", Code::bad_stop);
+    }
   }
 
   ir::Scope::Typed typed_value(const syntax::Expression& value) {
@@ -119,7 +171,7 @@ class Connector {
     if (const auto own = position_of(unit_.graph.typed_parameters, value.text)) {
       return {.parameter = static_cast<int>(*own)};
     }
-    const std::optional<ir::Expr> integer = unit_.values.integer(value);
+    const std::optional<ir::Expr> integer = unit_.values.integer(value, tag_);
     failed_ |= !integer;
     if (integer && !ir::is_constant(*integer)) {
       fail(value.range, "a typed port takes a literal, a constant or a typed parameter");
@@ -200,6 +252,8 @@ class Connector {
   Unit& unit_;
   const syntax::Use& use_;
   const ir::Graph& used_;
+  Variables tag_;
+  const std::vector<std::string>& settings_;
   std::vector<std::optional<ir::Expr>> sizes_;
   std::vector<std::optional<ir::Scope::Typed>> typed_;
   Connections result_;
@@ -208,9 +262,7 @@ class Connector {
 
 }  // namespace
 
-std::optional<Connections> connect(Unit& unit, const syntax::Use& use, const ir::Graph& used) {
-  return Connector(unit, use, used).run();
-}
+std::optional<Connections> connect(Unit& unit, const UsedGraph& used) { return Connector(unit, used).run(); }
 
 std::vector<ir::Key> axes_of(const ir::Reference& reference) {
   std::vector<ir::Key> axes = reference.keys;

@@ -1,11 +1,12 @@
 // What the ports of one `use` are connected to.
 #pragma once
 
-#include "sema/unit.hpp"
+#include "sema/instances.hpp"
 
 namespace cncc::sema {
 
-// Expressions and references are the user's; numbers and pointers are the used graph's.
+// Expressions and references are the user's; numbers and pointers are the used graph's. The used graph's derived
+// sizes and values have the numbers that they get when they are appended to the user's.
 struct Connections {
   struct Array {
     const ir::Array* array = nullptr;
@@ -19,7 +20,7 @@ struct Connections {
 };
 
 // Returns nothing after an error. Sizes that are not given follow from the blocks' shapes, or take their defaults.
-std::optional<Connections> connect(Unit& unit, const syntax::Use& use, const ir::Graph& used);
+std::optional<Connections> connect(Unit& unit, const UsedGraph& used);
 
 // The ranged keys, which are an array's axes.
 std::vector<ir::Key> axes_of(const ir::Reference& reference);

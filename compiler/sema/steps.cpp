@@ -10,6 +10,11 @@
 namespace cncc::sema {
 namespace {
 
+ir::Choice lower_guarded(Unit& unit, const syntax::Guarded& guarded, Variables variables) {
+  return {lower_reference(unit, guarded.reference, variables).value_or(ir::Reference{}),
+          guarded.condition ? unit.values.condition(*guarded.condition, variables) : std::nullopt};
+}
+
 class StepLowering {
  public:
   explicit StepLowering(Unit& unit) : unit_(unit), tags_("tag collection", unit.file.lost_names, unit.diagnostics) {}
@@ -47,43 +52,18 @@ class StepLowering {
     unit_.values.data().set_bindings(std::move(bindings));
     result.domain = unit_.values.conditions(step.conditions, result.variables);
 
-    std::size_t accesses = step.writes.size();
     for (const syntax::Read& read : step.reads) {
       names.add_binding(read.choices[0].reference);
-      result.reads.push_back(lower_read(read, result.variables));
-      accesses += read.choices.size();
+      result.reads.push_back(lower_read(unit_, read, result.variables));
     }
     for (const syntax::Guarded& write : step.writes) {
       names.add_binding(write.reference);
-      const ir::Choice lowered = lower_guarded(write, result.variables);
+      const ir::Choice lowered = lower_guarded(unit_, write, result.variables);
       result.writes.push_back(
           {write.reference.name.text, lowered.reference, lowered.condition.value_or(ir::Expr::always())});
     }
-    if (accesses > limits::step_accesses) {
-      unit_.diagnostics.report(Code::limit, step.head,
-                               fmt::format("a step has at most {} reads and writes", limits::step_accesses),
-                               "read neighbours as one range: [w @ u : i-2..i+2]");
-    }
+    check_accesses(unit_, result.reads, result.writes.size(), step.head);
     unit_.values.data().set_bindings({});
-    return result;
-  }
-
-  ir::Choice lower_guarded(const syntax::Guarded& guarded, Variables variables) {
-    return {lower_reference(unit_, guarded.reference, variables).value_or(ir::Reference{}),
-            guarded.condition ? unit_.values.condition(*guarded.condition, variables) : std::nullopt};
-  }
-
-  ir::Read lower_read(const syntax::Read& read, Variables variables) {
-    ir::Read result{read.choices[0].reference.name.text, {}, lower_fallback(unit_, read.fallback, variables)};
-    for (const syntax::Guarded& choice : read.choices) result.choices.push_back(lower_guarded(choice, variables));
-
-    const auto ranged = std::ranges::find_if(result.choices, ir::is_ranged, &ir::Choice::reference);
-    if (ranged != result.choices.end() && (read.choices.size() > 1 || read.choices[0].condition)) {
-      unit_.diagnostics.report(
-          Code::bad_access, ranged->reference.range,
-          fmt::format("a range does not combine with {}", read.choices.size() > 1 ? "an item fallback" : "'if'"),
-          "narrow the range with min and max, or give it a value fallback");
-    }
     return result;
   }
 
@@ -138,6 +118,32 @@ class StepLowering {
 };
 
 }  // namespace
+
+ir::Read lower_read(Unit& unit, const syntax::Read& read, Variables variables) {
+  ir::Read result{read.choices[0].reference.name.text, {}, lower_fallback(unit, read.fallback, variables)};
+  for (const syntax::Guarded& choice : read.choices) {
+    ir::Choice& lowered = result.choices.emplace_back(lower_guarded(unit, choice, variables));
+    lowered.reference = with_borders(unit.graph, lowered.reference);
+  }
+
+  const auto ranged = std::ranges::find_if(result.choices, ir::is_ranged, &ir::Choice::reference);
+  if (ranged != result.choices.end() && (read.choices.size() > 1 || read.choices[0].condition)) {
+    unit.diagnostics.report(
+        Code::bad_access, ranged->reference.range,
+        fmt::format("a range does not combine with {}", read.choices.size() > 1 ? "an item fallback" : "'if'"),
+        "narrow the range with min and max, or give it a value fallback");
+  }
+  return result;
+}
+
+void check_accesses(Unit& unit, const std::vector<ir::Read>& reads, std::size_t writes, SourceRange head) {
+  std::size_t accesses = writes;
+  for (const ir::Read& read : reads) accesses += read.choices.size();
+  if (accesses <= limits::step_accesses) return;
+  unit.diagnostics.report(Code::limit, head,
+                          fmt::format("a step has at most {} reads and writes", limits::step_accesses),
+                          "read neighbours as one range: [w @ u : i-2..i+2]");
+}
 
 void lower_steps(Unit& unit) { StepLowering(unit).run(); }
 

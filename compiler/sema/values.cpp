@@ -41,7 +41,7 @@ Values::Values(const syntax::File& file, const Sources& sources, Diagnostics& di
       names_("parameter or constant", file.lost_names, diagnostics),
       data_(file) {}
 
-void Values::declare(ir::Graph& graph) {
+void Values::declare(ir::Graph& graph, const Settings& settings) {
   graph.scopes.emplace_back();
   for (const syntax::Parameter& parameter : file_.parameters) {
     if (parameter.type) {
@@ -50,18 +50,84 @@ void Values::declare(ir::Graph& graph) {
       declare_size(parameter, graph);
     }
   }
+  for (const syntax::Derived& derived : file_.derived) {
+    if (derived.type) {
+      add_symbol(derived.name, {.is_typed = true});
+    } else {
+      declare_derived(derived, graph);
+    }
+  }
+  for (const syntax::Alias& alias : file_.aliases) add_symbol(alias.name, {.is_type = true});
   for (const syntax::Constant& constant : file_.constants) {
-    add_symbol(constant.name, {.constant = &constant, .state = Symbol::State::waiting});
+    if (const auto set = settings.constants.find(constant.name.text); set != settings.constants.end()) {
+      add_symbol(constant.name, {.value = ir::Expr::constant(set->second), .constant = &constant});
+    } else {
+      add_symbol(constant.name, {.constant = &constant, .state = Symbol::State::waiting});
+    }
   }
   for (Symbol& symbol : symbols_) {
     if (symbol.constant == nullptr) continue;
     evaluate_constant(symbol, 0);
     if (!symbol.value) continue;
     graph.scopes[0].integers.push_back({symbol.constant->name.text, *symbol.value});
-    constants_[symbol.constant->name.text] = symbol.value->value;
+    if (ir::is_constant(*symbol.value)) constants_[symbol.constant->name.text] = symbol.value->value;
+  }
+  aliases_.insert(settings.types.begin(), settings.types.end());
+  for (const syntax::Alias& alias : file_.aliases) {
+    std::vector<std::string> waiting;
+    resolve_alias(alias, waiting);
+    graph.scopes[0].aliases.push_back({alias.name.text, code({aliases_[alias.name.text], alias.type.range})});
   }
   for (const syntax::Parameter& parameter : file_.parameters) {
     if (parameter.type) declare_typed(parameter, *parameter.type, graph);
+  }
+  for (const syntax::Derived& derived : file_.derived) {
+    if (derived.type) declare_derived(derived, graph);
+  }
+}
+
+bool Values::is_value(const std::string& name) {
+  const std::optional<int> number = names_.declaration(name) ? names_.find({name, {}}) : std::nullopt;
+  return number && !symbols_[*number].is_type;
+}
+
+void Values::check_room_for_size(const syntax::Text& name, const ir::Graph& graph) {
+  if (graph.sizes.size() != limits::sizes) return;
+  diagnostics_.report(Code::limit, name.range, fmt::format("a graph has at most {} sizes", limits::sizes));
+}
+
+void Values::declare_derived(const syntax::Derived& derived, ir::Graph& graph) {
+  if (derived.type) {
+    declare_typed({derived.name}, *derived.type, graph);
+    graph.typed_parameters.back().is_derived = true;
+  } else {
+    declare_size({derived.name}, graph);
+    graph.sizes.back().is_derived = true;
+  }
+}
+
+void Values::resolve_alias(const syntax::Alias& alias, std::vector<std::string>& waiting) {
+  const auto& [name, range] = alias.name;
+  if (aliases_.contains(name)) return;
+  const auto refuse = [&](Code fault, const std::string& message) {
+    diagnostics_.report(fault, alias.name.range, message);
+    aliases_[alias.name.text] = "int";
+  };
+  if (std::ranges::count(waiting, name) > 0) {
+    refuse(Code::bad_constant, fmt::format("the type '{}' depends on itself", name));
+  } else if (waiting.size() > limits::nesting) {
+    refuse(Code::limit, fmt::format("more than {} types wait for later ones", limits::nesting));
+  } else {
+    waiting.push_back(name);
+    for (const std::string_view token : syntax::unqualified_tokens(alias.type.text)) {
+      const auto other = std::ranges::find(
+          file_.aliases, token, [](const syntax::Alias& each) -> std::string_view { return each.name.text; });
+      if (other != file_.aliases.end()) resolve_alias(*other, waiting);
+    }
+    waiting.pop_back();
+    // Types put into types could double their text each time.
+    if (aliases_.emplace(name, type(alias.type).text).first->second.size() > 16 * limits::expression_terms)
+      refuse(Code::limit, fmt::format("the type '{}' is too long when it is written out", name));
   }
 }
 
@@ -72,9 +138,7 @@ void Values::add_symbol(const syntax::Text& name, Symbol symbol) {
 
 void Values::declare_size(const syntax::Parameter& parameter, ir::Graph& graph) {
   const syntax::Text& name = parameter.name;
-  if (graph.sizes.size() == limits::sizes) {
-    diagnostics_.report(Code::limit, name.range, fmt::format("a graph has at most {} sizes", limits::sizes));
-  }
+  check_room_for_size(name, graph);
   std::optional<ir::Index> default_value;
   if (parameter.default_value) {
     const auto& [text, range] = parameter.default_value->text;
@@ -128,10 +192,15 @@ void Values::evaluate_constant(Symbol& symbol, std::size_t depth) {
   }
   symbol.state = Symbol::State::done;
   symbol.value = integer(symbol.constant->value);
-  if (symbol.value && !ir::is_constant(*symbol.value)) {
+  if (symbol.value && ir::node_count(*symbol.value) > 2 * limits::expression_terms) {
+    symbol.value.reset();
+    diagnostics_.report(Code::limit, name.range,
+                        fmt::format("'{}' has too many terms when it is written out", name.text));
+  } else if (symbol.value && !ir::is_constant(*symbol.value) && !symbol.constant->is_let) {
     symbol.value.reset();
     diagnostics_.report(Code::bad_constant, symbol.constant->value.range,
-                        fmt::format("the constant '{}' depends on a size, which is known only at run time", name.text));
+                        fmt::format("the constant '{}' depends on a size, which is known only at run time", name.text),
+                        fmt::format("name such an expression with: let {} = ...;", name.text));
   }
 }
 
@@ -222,6 +291,7 @@ ir::Expr Values::lower_name(const syntax::Expression& name, Variables variables)
   const std::optional<int> number = names_.find({name.text, name.range}, variables);
   if (!number) throw Abandoned();
   const Symbol& symbol = symbols_[*number];
+  if (symbol.is_type) abandon(Code::wrong_kind, name.range, fmt::format("'{}' is a type, not an integer", name.text));
   if (symbol.is_typed) {
     abandon(Code::wrong_kind, name.range,
             fmt::format("'{}' has a type, so only bodies and fallbacks can use it", name.text),
@@ -248,7 +318,7 @@ ir::Expr Values::lower_arithmetic(const syntax::Expression& expression, Variable
       result = ir::is_constant(operand) ? ir::scale(result, operand.value) : ir::scale(operand, result.value);
     } else if (!ir::is_constant(operand)) {
       abandon(Code::non_affine, operand_range, fmt::format("the right side of '{}' must be a constant", symbol),
-              symbol == '%' ? "to wrap around, fall back to another item: [u : i-1] else [u : N-1]" : "");
+              symbol == '%' ? "to wrap around, give the item a border: [double u : i wrap 0..<N];" : "");
     } else if (operand.value <= 0) {
       abandon(Code::bad_constant, operand_range,
               fmt::format("the right side of '{}' must be positive, and is {}", symbol, operand.value));
@@ -300,7 +370,10 @@ ir::Code Values::type(const syntax::Text& text) const {
     if (!previous.empty() && previous.end() != token.begin()) result.text += ' ';
     const auto constant = constants_.find(token);
     const bool is_constant = constant != constants_.end() && !previous.empty() && previous != ":";
-    result.text += is_constant ? std::to_string(constant->second) : std::string(token);
+    const auto alias = previous == ":" ? aliases_.end() : aliases_.find(token);
+    result.text += is_constant               ? std::to_string(constant->second)
+                   : alias != aliases_.end() ? alias->second
+                                             : std::string(token);
     previous = token;
   }
   return result;

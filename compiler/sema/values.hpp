@@ -6,6 +6,7 @@
 #include "ir/graph.hpp"
 #include "sema/data_names.hpp"
 #include "sema/names.hpp"
+#include "sema/settings.hpp"
 
 namespace cncc::sema {
 
@@ -16,7 +17,7 @@ class Values {
   Values(const syntax::File& file, const Sources& sources, Diagnostics& diagnostics);
 
   // Fills the graph's sizes, typed parameters and first scope.
-  void declare(ir::Graph& graph);
+  void declare(ir::Graph& graph, const Settings& settings);
 
   // These return nothing after an error.
   std::optional<ir::Expr> integer(const syntax::Expression& expression, Variables variables = {});
@@ -27,7 +28,10 @@ class Values {
   ir::Expr conditions(const std::vector<syntax::Expression>& expressions, Variables variables = {});
 
   [[nodiscard]] ir::Code code(const syntax::Text& text) const;
-  [[nodiscard]] ir::Code type(const syntax::Text& text) const;  // With constants replaced by their values.
+  [[nodiscard]] ir::Code type(const syntax::Text& text) const;  // With constants and aliases replaced.
+
+  // Whether it is a parameter, a constant or a `let`.
+  [[nodiscard]] bool is_value(const std::string& name);
 
   [[nodiscard]] NameTable& names() { return names_; }
   [[nodiscard]] DataNames& data() { return data_; }
@@ -41,6 +45,7 @@ class Values {
 
     std::optional<ir::Expr> value;
     bool is_typed = false;
+    bool is_type = false;
     const syntax::Constant* constant = nullptr;
     State state = State::done;
   };
@@ -48,6 +53,9 @@ class Values {
   void add_symbol(const syntax::Text& name, Symbol symbol);
   void declare_size(const syntax::Parameter& parameter, ir::Graph& graph);
   void declare_typed(const syntax::Parameter& parameter, const syntax::Text& type_text, ir::Graph& graph);
+  void declare_derived(const syntax::Derived& derived, ir::Graph& graph);
+  void check_room_for_size(const syntax::Text& name, const ir::Graph& graph);
+  void resolve_alias(const syntax::Alias& alias, std::vector<std::string>& waiting);
   void evaluate_constant(Symbol& symbol, std::size_t depth);
 
   std::optional<ir::Expr> attempt(const syntax::Expression& expression, Variables variables, const Purpose& purpose);
@@ -64,6 +72,7 @@ class Values {
   DataNames data_;
   std::vector<Symbol> symbols_;
   std::map<std::string, ir::Index, std::less<>> constants_;
+  std::map<std::string, std::string, std::less<>> aliases_;
 };
 
 }  // namespace cncc::sema

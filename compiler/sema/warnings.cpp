@@ -50,8 +50,11 @@ void warn_unassigned(const ir::CoarseStep& coarse, Diagnostics& diagnostics) {
 
 }  // namespace
 
-void warn(const ir::Graph& graph, int file, Diagnostics& diagnostics) {
-  const std::vector<bool> consumed = consumed_items(graph);
+void warn(const ir::Graph& graph, int file, const std::set<std::string>& idle_items, Diagnostics& diagnostics) {
+  std::vector<bool> consumed = consumed_items(graph);
+  for (std::size_t item = 0; item < graph.items.size(); ++item) {
+    if (graph.items[item].is_hidden || idle_items.contains(graph.items[item].name)) consumed[item] = true;
+  }
   std::vector<bool> excused = consumed;  // Or blamed on a step already.
   for (const ir::Step& step : graph.steps) {
     if (step.range.file != file || step.is_port) continue;

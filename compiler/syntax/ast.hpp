@@ -42,6 +42,7 @@ struct Key {
   Expression first;
   std::optional<Expression> end;
   bool half_open = false;
+  std::optional<Expression> stride;  // After `by`.
 };
 
 struct Reference {
@@ -78,13 +79,44 @@ struct Parameter {
 struct Constant {
   Text name;
   Expression value;
+  bool is_let = false;  // Then it may depend on sizes.
+};
+
+// A `let` whose value is C++. Without a type, it is a size.
+struct Derived {
+  Text name;
+  std::optional<Text> type;
+  Text code;
+};
+
+// A `require` whose condition is C++.
+struct Check {
+  Text code;
+  Text message;
+};
+
+struct Alias {
+  Text name;
+  Text type;
 };
 
 struct Item {
+  struct Border {
+    std::size_t index = 0;
+    std::string kind;  // `wrap`, `clamp` or `mirror`.
+    Key range;
+  };
+  struct Combiner {
+    Text function;
+    Value identity;
+  };
+
   Text name;
   Text type;
   std::vector<Text> indices;
-  std::string reduction;  // Empty for none.
+  std::string reduction;  // All that follows `reduce`. Empty for none.
+  std::optional<Combiner> combiner;
+  std::vector<Border> borders;
 };
 
 struct Tags {
@@ -105,6 +137,14 @@ struct Step {
   std::vector<Expression> conditions;
   std::vector<Read> reads;
   std::vector<Guarded> writes;
+  Text body;
+};
+
+struct Stop {
+  Text size;
+  SourceRange head;
+  std::vector<Expression> conditions;
+  std::vector<Read> reads;
   Text body;
 };
 
@@ -143,6 +183,8 @@ struct Use {
   Text name;
   Text path;
   std::vector<Port> ports;
+  std::vector<Text> variables;
+  std::vector<Expression> conditions;
 };
 
 struct Tile {
@@ -166,13 +208,17 @@ struct Place {
 struct File {
   std::vector<Parameter> parameters;
   std::vector<Constant> constants;
+  std::vector<Derived> derived;
+  std::vector<Alias> aliases;
   std::vector<Expression> requirements;
+  std::vector<Check> checks;
   std::vector<Text> preamble;
   std::vector<Text> links;
   std::vector<Item> items;
   std::vector<Tags> tags;
   std::vector<Prescription> prescriptions;
   std::vector<Step> steps;
+  std::vector<Stop> stops;
   std::vector<Block> inputs;
   std::vector<Block> outputs;
   std::vector<Coarse> coarse_steps;

@@ -23,7 +23,9 @@ class AstBuilder {
   void add(P::StatementContext* statement) {
     if (auto* node = statement->parameters()) add_parameters(node);
     if (auto* node = statement->constant()) file_.constants.push_back({text(node->name()), whole(node->expression())});
-    if (auto* node = statement->requirement()) append(file_.requirements, list(node->expressions()));
+    if (auto* node = statement->let()) add_let(node);
+    if (auto* node = statement->alias()) file_.aliases.push_back({text(node->name()), text(node->declarator())});
+    if (auto* node = statement->requirement()) add_requirement(node);
     if (auto* node = statement->preamble()) file_.preamble.push_back(inside(node->CODE()));
     if (auto* node = statement->link()) append(file_.links, each(node->STRING(), &AstBuilder::inside));
     if (auto* node = statement->item()) file_.items.push_back(item(node));
@@ -32,12 +34,11 @@ class AstBuilder {
     }
     if (auto* node = statement->prescription()) add_prescriptions(node);
     if (auto* node = statement->step()) file_.steps.push_back(step(node));
+    if (auto* node = statement->stop()) file_.stops.push_back(stop(node));
     if (auto* node = statement->inputs()) append(file_.inputs, each(node->bound(), &AstBuilder::input));
     if (auto* node = statement->outputs()) append(file_.outputs, each(node->block(), &AstBuilder::block));
     if (auto* node = statement->coarse()) file_.coarse_steps.push_back(coarse(node));
-    if (auto* node = statement->use()) {
-      file_.uses.push_back({text(node->name()), inside(node->STRING()), each(node->port(), &AstBuilder::port)});
-    }
+    if (auto* node = statement->use()) file_.uses.push_back(use(node));
     if (auto* node = statement->tile()) {
       file_.tiles.push_back({step_name(node->stepName()), list(node->axes), list(node->sizes), range(node)});
     }
@@ -182,7 +183,8 @@ class AstBuilder {
 
   Key key(P::KeyContext* node) const {
     const bool half_open = node->getToken(CnCLexer::UNTIL, 0) != nullptr;
-    return {whole(node->expression(0)), maybe(node->expression(1), &AstBuilder::whole), half_open};
+    return {whole(node->expression(0)), maybe(node->expression(1), &AstBuilder::whole), half_open,
+            maybe(node->expression(2), &AstBuilder::whole)};
   }
   Reference reference(P::ReferenceContext* node) const {
     return {text(node->name()), text(node->name()), each(node->key(), &AstBuilder::key), range(node)};
@@ -247,8 +249,50 @@ class AstBuilder {
       fail(declared.name.range, "an item is declared with a type and a name",
            fmt::format("for example: [double {} : i];", declared.name.text));
     }
-    return {declared.name, *declared.type, names(node->names()),
-            node->reduction != nullptr ? node->reduction->getText() : ""};
+    Item result{declared.name, *declared.type};
+    for (P::IndexContext* index : node->index()) {
+      if (index->border != nullptr) {
+        const bool half_open = index->getToken(CnCLexer::UNTIL, 0) != nullptr;
+        result.borders.push_back({result.indices.size(),
+                                  index->border->getText(),
+                                  {whole(index->expression(0)), whole(index->expression(1)), half_open}});
+      }
+      result.indices.push_back(text(index->name()));
+    }
+    if (P::ReductionContext* reduction = node->reduction()) {
+      result.reduction = text(reduction).text;
+      if (reduction->function() != nullptr) result.combiner = {text(reduction->function()), value(reduction->value())};
+    }
+    return result;
+  }
+
+  void add_let(P::LetContext* node) {
+    const Parameter declared = declarator(node->declarator());
+    if (node->CODE() != nullptr) {
+      file_.derived.push_back({declared.name, declared.type, inside(node->CODE())});
+    } else if (declared.type) {
+      fail(range(node->expression()), "a 'let' with a type takes C++, in braces",
+           fmt::format("write: {} = {{ {:.60} }};", declared.name.text, text(node->expression()).text));
+    } else {
+      file_.constants.push_back({declared.name, whole(node->expression()), true});
+    }
+  }
+
+  void add_requirement(P::RequirementContext* node) {
+    if (node->CODE() != nullptr) file_.checks.push_back({inside(node->CODE()), inside(node->STRING())});
+    append(file_.requirements, list(node->expressions()));
+  }
+
+  Stop stop(P::StopContext* node) const {
+    return {text(node->name()), range(node->getStart(), node->name()->getStop()), conditions(node->where()),
+            each(node->read(), &AstBuilder::read), inside(node->CODE())};
+  }
+
+  Use use(P::UseContext* node) const {
+    P::HeadContext* const head = node->head();
+    return {text(head != nullptr ? head->name() : node->name()), inside(node->STRING()),
+            each(node->port(), &AstBuilder::port), names(head != nullptr ? head->names() : nullptr),
+            conditions(node->where())};
   }
 
   void add_prescriptions(P::PrescriptionContext* node) {

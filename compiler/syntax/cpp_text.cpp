@@ -98,6 +98,19 @@ std::vector<std::string_view> cpp_tokens(std::string_view code) {
   return tokens;
 }
 
+std::vector<std::string_view> unqualified_tokens(std::string_view code) {
+  std::vector<std::string_view> tokens;
+  std::string_view before;
+  const auto follows = [&](std::string_view text) {
+    return before.size() >= text.size() && before.substr(before.size() - text.size()) == text;
+  };
+  for (const std::string_view token : cpp_tokens(code)) {
+    if (!follows(".") && !follows("::") && (!follows("->") || follows("-->"))) tokens.push_back(token);
+    before = code.substr(0, token.data() + token.size() - code.data());
+  }
+  return tokens;
+}
+
 std::optional<std::size_t> end_of_braces(std::string_view text, std::size_t open) {
   int depth = 0;
   for (std::size_t offset = open; offset < text.size();) {

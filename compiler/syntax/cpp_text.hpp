@@ -11,6 +11,9 @@ namespace cncc::syntax {
 // Each token is a word, a number, a whole string or character literal, or one other character. Comments are dropped.
 std::vector<std::string_view> cpp_tokens(std::string_view code);
 
+// The tokens that may be variables: those that follow no `.`, `->` or `::`.
+std::vector<std::string_view> unqualified_tokens(std::string_view code);
+
 // The first token at or after `offset`, which moves past it. Empty at the end of the text.
 std::string_view next_cpp_token(std::string_view text, std::size_t& offset);
 

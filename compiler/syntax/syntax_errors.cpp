@@ -84,6 +84,8 @@ TokenSet worth_naming(TokenSet expected) {
   const bool in_type = has(expected, L::CONST) && has(expected, L::STAR);
   if (in_type && has(expected, L::GREATER)) return {L::GREATER};
   if (has(expected, L::NAME)) expected.erase(expected.find(L::LINK), expected.find(L::NAME));
+  drop({L::WRAP, L::CLAMP, L::MIRROR});
+  if (has(expected, L::PERCENT)) drop({L::BY});
   if (in_type) drop({L::NAME, L::STAR, L::LESS});
   if (has(expected, L::CONST)) drop({L::CONST, L::DOUBLE_COLON});
   if (has(expected, L::PERCENT)) {

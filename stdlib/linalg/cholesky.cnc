@@ -1,8 +1,9 @@
 // A = L L^T. [a : i, j, k] is entry (i, j) after k columns have been eliminated.
 // A must be positive definite. Only its lower triangle is read.
+type Real = double;
 param N;
-[double a : i, j, k];
-[double l : i, j];
+[Real a : i, j, k];
+[Real l : i, j];
 
 env -> [A @ a : 0..<N, 0..<N, 0];
 env <- [L @ l : 0..<N, 0..<N] else 0;

@@ -1,8 +1,9 @@
 // The dot product of x and y.
+type Real = double;
 param N;
-[double x : i];
-[double y : i];
-[double product] reduce +;
+[Real x : i];
+[Real y : i];
+[Real product] reduce +;
 
 env -> [x : 0..<N], [y : 0..<N];
 env <- [product] else 0;

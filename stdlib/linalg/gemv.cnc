@@ -1,8 +1,9 @@
 // y = A x.
+type Real = double;
 param M, N;
-[double a : i, j];
-[double x : j];
-[double y : i] reduce +;
+[Real a : i, j];
+[Real x : j];
+[Real y : i] reduce +;
 
 env -> [A @ a : 0..<M, 0..<N], [x : 0..<N];
 env <- [y : 0..<M] else 0;

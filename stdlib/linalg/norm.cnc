@@ -1,9 +1,10 @@
 // The Euclidean norm of x. Entries are scaled by the largest, so that no square overflows or vanishes.
+type Real = double;
 param N;
-[double x : i];
-[double largest] reduce max;
-[double squares] reduce +;
-[double norm];
+[Real x : i];
+[Real largest] reduce max;
+[Real squares] reduce +;
+[Real norm];
 
 env -> [x : 0..<N];
 env <- [norm];
@@ -15,7 +16,7 @@ env <- [norm];
 
 (square : i) <- [x : i], [largest] -> [term @ squares]
   {
-    const double scaled = std::abs(x) == largest ? 1 : x / largest;
+    const Real scaled = std::abs(x) == largest ? 1 : x / largest;
     term = scaled * scaled;
   }
 

@@ -1,9 +1,10 @@
 // Solves L X = B by forward substitution. [rest : i, j, k] is B(i, j) less the first k terms of its sum.
+type Real = double;
 param N, M;
 param bool unit = false;  // Take the diagonal to be ones, as in the L of linalg/lu.cnc.
-[double l : i, k];
-[double rest : i, j, k];
-[double x : i, j];
+[Real l : i, k];
+[Real rest : i, j, k];
+[Real x : i, j];
 
 env -> [L @ l : 0..<N, 0..<N], [B @ rest : 0..<N, 0..<M, 0];
 env <- [X @ x : 0..<N, 0..<M];

@@ -1,8 +1,9 @@
 // Solves U X = B by back substitution. [rest : i, j, k] is B(i, j) less the terms of its sum from k on.
+type Real = double;
 param N, M;
-[double u : i, k];
-[double rest : i, j, k];
-[double x : i, j];
+[Real u : i, k];
+[Real rest : i, j, k];
+[Real x : i, j];
 
 env -> [U @ u : 0..<N, 0..<N], [B @ rest : 0..<N, 0..<M, N];
 env <- [X @ x : 0..<N, 0..<M];

@@ -1,7 +1,8 @@
 // Five-point diffusion on a plate whose surroundings stay at zero. Stable for alpha <= 1/4.
+type Real = double;
 param X, Y, T = 100;
-param double alpha = 0.2;
-[double u : t, i, j];
+param Real alpha = 0.2;
+[Real u : t, i, j];
 
 env -> [initial @ u : 0, 0..<X, 0..<Y];
 env <- [result @ u : T, 0..<X, 0..<Y];

@@ -1,7 +1,8 @@
 // Seven-point diffusion in a box whose surroundings stay at zero. Stable for alpha <= 1/6.
+type Real = double;
 param X, Y, Z, T = 50;
-param double alpha = 0.125;
-[double u : t, i, j, k];
+param Real alpha = 0.125;
+[Real u : t, i, j, k];
 
 env -> [initial @ u : 0, 0..<X, 0..<Y, 0..<Z];
 env <- [result @ u : T, 0..<X, 0..<Y, 0..<Z];

@@ -1,8 +1,9 @@
 // The wave equation by leapfrog steps, on a membrane with a fixed rim. Stable for courant <= 1/sqrt(2).
 // `previous` is the displacement one step before `initial`.
+type Real = double;
 param X, Y, T = 100;
-param double courant = 0.5;  // Cells that a wave crosses in one step.
-[double u : t, i, j];
+param Real courant = 0.5;  // Cells that a wave crosses in one step.
+[Real u : t, i, j];
 
 env -> [previous @ u : -1, 0..<X, 0..<Y], [initial @ u : 0, 0..<X, 0..<Y];
 env <- [result @ u : T, 0..<X, 0..<Y];

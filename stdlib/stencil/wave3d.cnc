@@ -1,8 +1,9 @@
 // The wave equation by leapfrog steps, in a box with fixed walls. Stable for courant <= 1/sqrt(3).
 // `previous` is the displacement one step before `initial`.
+type Real = double;
 param X, Y, Z, T = 50;
-param double courant = 0.5;  // Cells that a wave crosses in one step.
-[double u : t, i, j, k];
+param Real courant = 0.5;  // Cells that a wave crosses in one step.
+[Real u : t, i, j, k];
 
 env -> [previous @ u : -1, 0..<X, 0..<Y, 0..<Z], [initial @ u : 0, 0..<X, 0..<Y, 0..<Z];
 env <- [result @ u : T, 0..<X, 0..<Y, 0..<Z];

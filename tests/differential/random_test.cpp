@@ -28,7 +28,8 @@ TEST(Generator, ItsTimeLoopsAreValidAndVaried) {
     all += source_text(random);
   }
   for (const char* feature :
-       {"(i+j)%2 == 1", " reduce +", " : t, i, i]", " : t-2, ", "max(i-1, 0)", ", 0..2]", "i-2..i+2, j-3..j+3"}) {
+       {"(i+j)%2 == 1", " reduce +", " : t, i, i]", " : t-2, ", "max(i-1, 0)", ", 0..2]", "i-2..i+2, j-3..j+3",
+        " wrap 0..", " clamp 0..", " mirror 0..", " reduce added<", "stop T where"}) {
     EXPECT_NE(all.find(feature), std::string::npos) << feature;
   }
 }
@@ -43,6 +44,17 @@ TEST_P(RandomGraphs, MatchTheReference) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomGraphs, testing::Range(1, 25), testing::PrintToStringParamName());
+
+class RandomSolvers : public testing::TestWithParam<int> {};
+
+TEST_P(RandomSolvers, MatchTheReference) {
+  prepare_environment();
+  const RandomGraph random = random_graph(GetParam(), /*only_time_loops=*/true);
+  const std::optional<Fault> fault = first_fault(random, random_settings(random, GetParam(), 4));
+  EXPECT_FALSE(fault) << report(random, *fault);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomSolvers, testing::Range(1, 9, 2), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace cncc::test

@@ -59,11 +59,12 @@ class Checks:
             self.assertEqual(set(self.sample.words(KEYWORD)), set(re.findall(r"^[A-Z_]+ *: '([a-z]+)'", lexer, re.M)))
 
         def test_unreserved_words_are_also_names(self) -> None:
-            items = "from tile plain plain tile plain plain from tile from from from plain"
+            items = "from tile plain type plain tile type plain plain from tile from from from plain tile"
             self.assertEqual(self.sample.words(ITEM), items.split())
-            self.assertEqual(self.sample.words(STEP), ["block", "block", "block", "block", "other.step", "block"])
+            self.assertEqual(self.sample.words(STEP), [*4 * ["block"], "each", "other.step", "block"])
             self.assertEqual(self.sample.words(TAG), ["place", "place"])
-            for word, times in {"size": 1, "from": 1, "block": 1, "env": 2, "max": 1, "param": 2}.items():
+            once = dict.fromkeys(["size", "block", "max", "stop", "wrap", "mirror", "type"], 1)
+            for word, times in (once | {"from": 2, "env": 2, "param": 2, "let": 2, "use": 2, "by": 2}).items():
                 self.assertEqual(self.sample.words(KEYWORD).count(word), times, word)
 
         def test_bodies_are_cpp(self) -> None:

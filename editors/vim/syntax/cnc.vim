@@ -14,6 +14,9 @@ syntax region cncString start=/"/ end=/"/ oneline
 
 " These are keywords only in their places, and names elsewhere.
 syntax match cncKeyword /\v<%(link\ze\s*"|%(coarse|min|max)\ze\s*\(|from\ze\s*\[|use\ze\s+\h\w*\s*\=)/
+syntax match cncKeyword /\v<%(use\ze\s*\(|from\ze\s*\{|%(let|type)\ze\s+[A-Za-z_:][^;=]*\=|stop\ze\s+\h\w*\_s*%(where|\<-))/
+syntax match cncKeyword /\v<reduce\ze\s+[A-Za-z_:][^;{]*<from>|%(<reduce\s[^;{]*\S\s+)@80<=<from>/
+syntax match cncKeyword /\v%([0-9A-Za-z_)]\s+)@8<=<%(wrap|clamp|mirror|by)>\ze\s+[-(0-9A-Za-z_]/
 syntax match cncKeyword /\v<%(reduce%(\s+m%(in|ax)>|\ze\s*[+*])|on\s+[cg]pu>)/
 syntax region cncTuning matchgroup=cncKeyword start=/\v<%(tile|place)\ze\s*\(/ matchgroup=NONE end=/;/
       \ contains=cncTuningWord,cncTunedStep,@cncExpression

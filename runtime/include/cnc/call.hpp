@@ -5,6 +5,7 @@
 
 #include <array>
 #include <complex>
+#include <map>
 #include <optional>
 #include <string>
 #include <type_traits>
@@ -64,6 +65,12 @@ struct Report {
   double seconds = 0;
   Index steps = 0;
   Index super_steps = 0;
+  std::map<std::string, Index> sizes;
+  bool stopped = false;
+  std::vector<std::string> warnings;
+
+  // For each output, the shape of the corner that was filled. It is the whole array, unless a `stop` chose the shape.
+  std::map<std::string, std::vector<Index>> filled;
 };
 
 // Each list is in the order of the graph's declarations.

@@ -1,6 +1,7 @@
 // What the C++ in a graph needs in every kind of generated file.
 #pragma once
 
+#include "cnc/borders.hpp"
 #include "cnc/maths.hpp"
 #include "cnc/unfused.hpp"
 

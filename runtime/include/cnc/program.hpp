@@ -17,6 +17,7 @@ struct Arguments {
   const void* const* values = nullptr;  // The typed parameters.
   const void* const* inputs = nullptr;
   void* const* outputs = nullptr;
+  void* host = nullptr;  // What the runs of nested graphs share with this one.
 };
 
 // Stores the `else` value of an output.
@@ -39,6 +40,12 @@ struct Program {
 
   // Set in place of the plans and their tables by the untiled program that `cncc verify` compares with.
   void (*run_untiled)(const Arguments&) = nullptr;
+
+  // Computes the sizes and values of each `let`, after those of the signature, and throws if a `require` is not met.
+  void (*derive)(Index* sizes, void* const* values) = nullptr;
+
+  // Set in place of the plans by a graph with a `stop`: the program that runs it from one test to a later one.
+  const Program* segment = nullptr;
 };
 
 // The whole of a generated program's `main`.

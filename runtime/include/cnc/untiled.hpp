@@ -18,10 +18,20 @@ namespace cnc::untiled {
 
 constexpr int most_indices = 8;
 
+// Where a read goes whose index lies outside first..last.
+struct Border {
+  enum class Kind { none, wrap, clamp, mirror };
+
+  Kind kind = Kind::none;
+  Index first = 0;
+  Index last = 0;
+};
+
 // The items that a reference names: first[k]..last[k] on each index.
 struct IndexBox {
   Index first[most_indices] = {};
   Index last[most_indices] = {};
+  Border borders[most_indices] = {};
 };
 
 struct Access {
@@ -73,6 +83,7 @@ struct Item {
   void (*start)(void* cell) = nullptr;
   void (*combine)(void* total, const void* more) = nullptr;
   void (*clear_padding)(void* cell) = nullptr;
+  const char* promised = nullptr;  // Its name, if it is combined by a function of the author's, which is then tested.
 };
 
 struct Graph {
@@ -81,12 +92,14 @@ struct Graph {
   std::vector<Step> steps;
   std::vector<Access> inputs;
   std::vector<Read> outputs;
+  std::vector<Graph> nested;
+  bool is_nested = false;
 };
 
-// Fills the outputs. Then prints, as the last line of standard output, the JSON that `cncc verify` needs to compare
-// them: {"sizes": [...], "order_matters": false, "outputs": [{"kind": "f", "bits": [255, ...],
-// "real_fields": []}]}. `bits` masks out the padding of one element, and `real_fields` has the offset and the size of
-// each floating-point field of a struct. Throws RunError.
+// Fills the outputs that are not null. Then, unless the graph is nested in another, prints, as the last line of
+// standard output, the JSON that `cncc verify` needs to compare them: {"sizes": [...], "order_matters": false,
+// "outputs": [{"kind": "f", "bits": [255, ...], "real_fields": []}]}. `bits` masks out the padding of one element, and
+// `real_fields` has the offset and the size of each floating-point field of a struct. Throws RunError.
 void run(const Graph& graph, const Arguments& arguments);
 
 template <class T, int Axes>
@@ -156,6 +169,17 @@ Item item(int dimensions) {
 #if __has_builtin(__builtin_clear_padding)
   result.clear_padding = [](void* cell) { __builtin_clear_padding(static_cast<T*>(cell)); };
 #endif
+  return result;
+}
+
+template <class Operator, class T = typename Operator::Value>
+Item custom_item(int dimensions, const char* name) {
+  Item result = item<T, Reduction::none>(dimensions);
+  result.promised = name;
+  result.start = [](void* cell) { new (cell) T(Operator::identity()); };
+  result.combine = [](void* total, const void* more) {
+    *static_cast<T*>(total) = Operator::combine(*static_cast<T*>(total), *static_cast<const T*>(more));
+  };
   return result;
 }
 

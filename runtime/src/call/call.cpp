@@ -5,18 +5,20 @@
 #include <algorithm>
 #include <cstring>
 
+#include "call/growing_outputs.hpp"
 #include "call/transfer.hpp"
 #include "cli/core_share.hpp"
 #include "cli/options.hpp"
+#include "cli/parameter_values.hpp"
 #include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
-#include "cli/typed_value.hpp"
 #include "gpu/offload.hpp"
 #include "io/array.hpp"
 #include "io/npy.hpp"
 #include "io/reports.hpp"
 #include "model/errors.hpp"
 #include "mpi/check.hpp"
+#include "runs/graph_run.hpp"
 
 namespace cnc {
 namespace {
@@ -44,7 +46,8 @@ class GraphCall {
         arguments_(std::move(arguments)),
         world_(world),
         rank_(world == nullptr ? 0 : world->rank()),
-        ranks_(world == nullptr ? 1 : world->size()) {}
+        ranks_(world == nullptr ? 1 : world->size()),
+        values_(program) {}
 
   Report run(const std::vector<std::string>& words) {
     agree_on_arguments(words);
@@ -66,8 +69,12 @@ class GraphCall {
       if (rank_ == 0) write_reports(statistics, options_, files, 0);
     });
     files.commit();
-    const RankStatistics total = total_of(statistics);
-    return from_rank_zero<Report>({{total.seconds, total.steps, total.super_steps}}, world_)[0];
+    const RankStatistics total = from_rank_zero(std::vector{total_of(statistics)}, world_)[0];
+    Report report{total.seconds,      total.steps,
+                  total.super_steps,  {statistics.sizes.begin(), statistics.sizes.end()},
+                  statistics.stopped, statistics.warnings};
+    for (const Signature::Array& output : signature_.outputs) report.filled[output.name] = shape(output, sizes_);
+    return report;
   }
 
  private:
@@ -119,8 +126,8 @@ class GraphCall {
   void settle_parameters() {
     for (std::size_t i = 0; i < signature_.values.size(); ++i) {
       const CallArguments::Value& given = arguments_.values[i];
-      values_.push_back(given ? typed_number(signature_.values[i], program_.value_types[i], *given)
-                              : typed_value(signature_.values[i], program_.value_types[i], std::nullopt));
+      values_.set(i, given ? typed_number(signature_.values[i], program_.value_types[i], *given)
+                           : typed_value(signature_.values[i], program_.value_types[i], std::nullopt));
     }
     for (std::size_t i = 0; i < signature_.sizes.size(); ++i) {
       if (arguments_.sizes[i].value_or(0) < 0)
@@ -129,11 +136,16 @@ class GraphCall {
     std::vector<InputShape> shapes;
     for (const CallerArray& input : inputs_)
       shapes.push_back({static_cast<int>(shapes.size()), "the array", input.shape()});
-    sizes_ = settle_sizes(signature_, arguments_.sizes, shapes);
+    sizes_ =
+        settle_sizes(signature_, arguments_.sizes, shapes, [&](std::vector<Index>& sizes) { values_.derive(sizes); });
+    sizes_ = capped_sizes(signature_, outputs_, sizes_);
+    check_output_shapes();
+  }
 
+  void check_output_shapes() const {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       const std::vector<Index> right = shape(signature_.outputs[i], sizes_);
-      if (outputs_[i].shape() == right) continue;
+      if (has_room(signature_, signature_.outputs[i], outputs_[i].shape(), sizes_)) continue;
       throw RunError(fmt::format("output {}: the array has shape {}, but must have {} when {}",
                                  signature_.outputs[i].name, shape_text(outputs_[i].shape()), shape_text(right),
                                  sizes_text(signature_, sizes_)));
@@ -169,32 +181,45 @@ class GraphCall {
   Statistics execute() {
     const std::unique_ptr<Offload> offload =
         gpu::open_offload(options_.device, options_.tuning, /*only_explains=*/false, world_);
-    std::optional<Execution> execution;
+    std::unique_ptr<GraphRun> run;
     std::vector<std::vector<ElementRun>> needed;
-    std::vector<std::vector<ElementRun>> stored;
     std::vector<void*> inputs;
-    std::vector<void*> outputs;
     together(world_, [&] {
-      execution.emplace(program_, sizes_, options_.tuning, rank_, ranks_, offload.get());
+      run = std::make_unique<GraphRun>(program_, signature_, sizes_, options_.tuning, world_, offload.get());
       for (const CallerArray& input : inputs_) {
-        needed.push_back(execution->needed(static_cast<int>(needed.size())));
+        needed.push_back(run->needed(static_cast<int>(needed.size())));
         inputs.push_back(dense_array(input, needed.back()));
-      }
-      for (const CallerArray& output : outputs_) {
-        stored.push_back(execution->stored(static_cast<int>(stored.size())));
-        outputs.push_back(dense_array(output, stored.back()));
       }
     });
     for (std::size_t i = 0; i < inputs.size(); ++i)
       fetch_part(inputs_[i], needed[i], static_cast<std::byte*>(inputs[i]), world_);
 
-    std::vector<const void*> values;
-    for (const TypedValue& value : values_) values.push_back(value.bytes.data());
     RunControl control;
     control.trace = options_.trace_path.has_value();
-    Statistics statistics =
-        execution->run({sizes_.data(), values.data(), inputs.data(), outputs.data()}, world_, control);
+    std::vector<void*> outputs(outputs_.size());
+    const Arguments arguments{nullptr, values_.pointers(), inputs.data(), outputs.data()};
+    sizes_ = run->settle(arguments, control);
 
+    std::vector<std::vector<ElementRun>> stored;
+    std::map<std::size_t, HostArray> corners;  // The outputs that fill only a part of the caller's array.
+    together(world_, [&] {
+      check_output_shapes();
+      for (std::size_t i = 0; i < outputs.size(); ++i) {
+        stored.push_back(run->stored(static_cast<int>(i)));
+        const std::vector<Index> filled = shape(signature_.outputs[i], sizes_);
+        outputs[i] = filled == outputs_[i].shape()
+                         ? dense_array(outputs_[i], stored[i])
+                         : corners.try_emplace(i, outputs_[i].type(), filled, stored[i]).first->second.data();
+      }
+    });
+    Statistics statistics = run->finish(arguments, control);
+    together(world_, [&] {
+      for (auto& [i, corner] : corners) {
+        corner = in_corner_of(outputs_[i].shape(), corner);
+        outputs[i] = corner.data();
+        stored[i] = corner.part();
+      }
+    });
     for (std::size_t i = 0; i < outputs.size(); ++i)
       deliver_part(static_cast<std::byte*>(outputs[i]), stored[i], outputs_[i], world_);
     return statistics;
@@ -212,7 +237,7 @@ class GraphCall {
   std::vector<CallerArray> inputs_;
   std::vector<CallerArray> outputs_;
   std::vector<Index> sizes_;
-  std::vector<TypedValue> values_;
+  ParameterValues values_;
   std::vector<HostArray> copies_;
 };
 

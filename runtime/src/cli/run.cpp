@@ -4,20 +4,19 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "cli/core_share.hpp"
 #include "cli/overwrites.hpp"
+#include "cli/parameter_values.hpp"
 #include "cli/progress.hpp"
 #include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
-#include "cli/typed_value.hpp"
-#include "execution/execution.hpp"
 #include "gpu/offload.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
 #include "io/staged_files.hpp"
 #include "model/errors.hpp"
+#include "runs/graph_run.hpp"
 
 namespace cnc {
 namespace {
@@ -31,7 +30,8 @@ class ProgramRun {
         world_(world),
         rank_(world == nullptr ? 0 : world->rank()),
         ranks_(world == nullptr ? 1 : world->size()),
-        tuning_(options.tuning) {
+        tuning_(options.tuning),
+        values_(program) {
     if (tuning_.threads == 0) {
       tuning_.threads = options.explained_ranks ? core_share(*options.explained_ranks) : core_share(world);
     }
@@ -43,12 +43,20 @@ class ProgramRun {
     std::string text;
     together(world_, [&] {
       if (program_.run_untiled != nullptr) throw UsageError("this program is untiled: it has no stages to explain");
-      find_sizes();
-      const Execution execution(program_, sizes_, tuning_, 0, options_.explained_ranks.value_or(ranks_),
-                                offload_.get());
+      const bool derives = !signature_.derived_sizes.empty();
+      if (derives) read_values();
+      find_sizes(derives);
+      const std::unique_ptr<Execution> execution = typical_execution(
+          program_, signature_, sizes_, tuning_, options_.explained_ranks.value_or(ranks_), offload_.get());
       text = options_.action == RunOptions::Action::draw
-                 ? execution.picture()
-                 : execution.explain(options_.action == RunOptions::Action::explain_as_json);
+                 ? execution->picture()
+                 : execution->explain(options_.action == RunOptions::Action::explain_as_json);
+      if (signature_.stop && options_.action == RunOptions::Action::explain) {
+        text.insert(
+            0,
+            fmt::format("The run goes on in segments until its `stop` test holds, or {} = {}. This is one segment.\n\n",
+                        signature_.size_name(signature_.stop->size), sizes_[signature_.stop->size]));
+      }
     });
     return text.ends_with('\n') ? text : text + '\n';
   }
@@ -57,7 +65,7 @@ class ProgramRun {
     together(world_, [&] {
       refuse_overwrites(options_, signature_);
       read_values();
-      find_sizes();
+      find_sizes(/*derives=*/true);
       plan();
     });
     // Trying the paths now spares a long run that could not be saved. No file exists during it, so none can be left.
@@ -65,10 +73,14 @@ class ProgramRun {
       const StagedFiles trial(destinations(), world_);
     }
     together(world_, [&] {
-      allocate();
+      allocate(signature_.inputs, &GraphRun::needed, inputs_);
       load();
     });
-    save(execute());
+    const Statistics statistics = execute();
+    for (const std::string& warning : statistics.warnings) {
+      if (rank_ == 0) fmt::print(stderr, "{}: warning: {}\n", signature_.name, warning);
+    }
+    save(statistics);
 
     std::string text;
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
@@ -94,11 +106,11 @@ class ProgramRun {
 
   void read_values() {
     for (std::size_t i = 0; i < signature_.values.size(); ++i) {
-      values_.push_back(typed_value(signature_.values[i], program_.value_types[i], options_.values[i]));
+      values_.set(i, typed_value(signature_.values[i], program_.value_types[i], options_.values[i]));
     }
   }
 
-  void find_sizes() {
+  void find_sizes(bool derives) {
     std::vector<InputShape> shapes;
     files_.resize(signature_.inputs.size());
     for_each_input([&](int input, const InputSource& source) {
@@ -110,7 +122,9 @@ class ProgramRun {
         throw RunError(fmt::format("there are no random values of type {}", array.type));
       }
     });
-    sizes_ = settle_sizes(signature_, options_.sizes, shapes);
+    sizes_ = settle_sizes(signature_, options_.sizes, shapes, [&](std::vector<Index>& sizes) {
+      if (derives) values_.derive(sizes);
+    });
   }
 
   void check_fits(double bytes) const {
@@ -122,39 +136,35 @@ class ProgramRun {
     }
   }
 
-  void plan() {
-    if (program_.run_untiled != nullptr && ranks_ > 1) throw UsageError("this program is untiled: it runs on one rank");
-    try {
-      double bytes = 0;
-      for (const auto* arrays : {&signature_.inputs, &signature_.outputs}) {
-        for (const Signature::Array& array : *arrays) {
-          bytes += static_cast<double>(element_count(shape(array, sizes_))) * static_cast<double>(type_of(array).size);
-        }
+  // Before a `stop` has chosen its size, nothing is known of the outputs.
+  void check_shapes_fit(bool with_outputs) const {
+    double bytes = 0;
+    for (const auto* arrays : {&signature_.inputs, &signature_.outputs}) {
+      if (arrays == &signature_.outputs && !with_outputs) continue;
+      for (const Signature::Array& array : *arrays) {
+        bytes += static_cast<double>(element_count(shape(array, sizes_))) * static_cast<double>(type_of(array).size);
       }
-      check_fits(bytes / ranks_);
-      if (program_.run_untiled == nullptr)
-        execution_ = std::make_unique<Execution>(program_, sizes_, tuning_, rank_, ranks_, offload_.get());
+    }
+    check_fits(bytes / ranks_);
+  }
+
+  void plan() {
+    try {
+      check_shapes_fit(/*with_outputs=*/!signature_.stop);
+      run_ = std::make_unique<GraphRun>(program_, signature_, sizes_, tuning_, world_, offload_.get());
     } catch (const std::overflow_error& error) {
       throw RunError(fmt::format("the sizes {} are too large: {}", sizes_text(signature_, sizes_), error.what()));
     }
   }
 
-  void allocate() {
-    std::size_t bytes = 0;
-    const auto allocate_all = [&](const std::vector<Signature::Array>& declared, auto part_of,
-                                  std::vector<HostArray>& arrays) {
-      for (const Signature::Array& array : declared) {
-        const std::vector<Index> lengths = shape(array, sizes_);
-        const auto index = static_cast<int>(arrays.size());
-        arrays.emplace_back(
-            type_of(array), lengths,
-            execution_ ? (*execution_.*part_of)(index) : std::vector{ElementRun{0, element_count(lengths)}});
-        bytes += arrays.back().part_bytes();
-      }
-    };
-    allocate_all(signature_.inputs, &Execution::needed, inputs_);
-    allocate_all(signature_.outputs, &Execution::stored, outputs_);
-    check_fits(static_cast<double>(bytes));
+  void allocate(const std::vector<Signature::Array>& declared, std::vector<ElementRun> (GraphRun::*part_of)(int) const,
+                std::vector<HostArray>& arrays) {
+    for (const Signature::Array& array : declared) {
+      const auto index = static_cast<int>(arrays.size());
+      allocated_bytes_ +=
+          arrays.emplace_back(type_of(array), shape(array, sizes_), (*run_.*part_of)(index)).part_bytes();
+    }
+    check_fits(static_cast<double>(allocated_bytes_));
   }
 
   void load() {
@@ -166,33 +176,26 @@ class ProgramRun {
       }
     });
     files_.clear();
-    for (const HostArray& output : outputs_) output.touch();
   }
 
   Statistics execute() {
-    std::vector<const void*> values(values_.size());
     std::vector<const void*> inputs(inputs_.size());
-    std::vector<void*> outputs(outputs_.size());
-    std::ranges::transform(values_, values.begin(), [](const TypedValue& value) { return value.bytes.data(); });
+    std::vector<void*> outputs(signature_.outputs.size());
     std::ranges::transform(inputs_, inputs.begin(), &HostArray::data);
-    std::ranges::transform(outputs_, outputs.begin(), &HostArray::data);
-    const Arguments arguments{sizes_.data(), values.data(), inputs.data(), outputs.data()};
-    if (!execution_) return execute_untiled(arguments);
+    const Arguments arguments{nullptr, values_.pointers(), inputs.data(), outputs.data()};
 
     ProgressLine line(signature_.name);
     RunControl control;
     control.trace = options_.trace_path.has_value();
     if (rank_ == 0 && (options_.progress || isatty(STDERR_FILENO) == 1))
       control.progress = [&](double done) { line.update(done); };
-    return execution_->run(arguments, world_, control);
-  }
-
-  [[nodiscard]] Statistics execute_untiled(const Arguments& arguments) const {
-    const auto start = std::chrono::steady_clock::now();
-    together(nullptr, [&] { program_.run_untiled(arguments); });
-    Statistics statistics;
-    statistics.ranks.push_back({std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
-    return statistics;
+    sizes_ = run_->settle(arguments, control);
+    together(world_, [&] {
+      allocate(signature_.outputs, &GraphRun::stored, outputs_);
+      for (const HostArray& output : outputs_) output.touch();
+    });
+    std::ranges::transform(outputs_, outputs.begin(), &HostArray::data);
+    return run_->finish(arguments, control);
   }
 
   // In the order in which `save` writes them.
@@ -226,12 +229,13 @@ class ProgramRun {
   Tuning tuning_;
   std::unique_ptr<Offload> offload_;  // Null unless a GPU may be used.
 
-  std::vector<TypedValue> values_;
+  ParameterValues values_;
   std::vector<std::unique_ptr<InputFile>> files_;  // Null for random inputs.
   std::vector<Index> sizes_;
   std::vector<HostArray> inputs_;
   std::vector<HostArray> outputs_;
-  std::unique_ptr<Execution> execution_;  // Null for an untiled program.
+  std::size_t allocated_bytes_ = 0;
+  std::unique_ptr<GraphRun> run_;
 };
 
 }  // namespace

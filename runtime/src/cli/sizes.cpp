@@ -25,7 +25,10 @@ struct Measurement {
 class SizeSettler {
  public:
   SizeSettler(const Signature& signature, const PartialSizes& given, const std::vector<InputShape>& shapes)
-      : signature_(signature), known_(given), origins_(given.size(), "as given"), measured_(given.size()) {
+      : signature_(signature), known_(given) {
+    known_.resize(signature.sizes.size() + signature.derived_sizes.size());
+    origins_.assign(known_.size(), "as given");
+    measured_.resize(known_.size());
     for (const InputShape& file : shapes) {
       std::size_t axis = 0;
       for (const Expr& extent : extents(signature.inputs[file.input])) {
@@ -35,29 +38,43 @@ class SizeSettler {
     }
   }
 
-  std::vector<Index> settle() {
+  std::vector<Index> settle(const std::function<void(std::vector<Index>&)>& derive) {
+    const std::size_t given = signature_.sizes.size();
     infer();
-    for (std::size_t size = 0; size < known_.size(); ++size) {
+    for (std::size_t size = 0; size < given; ++size) {
       if (!known_[size]) learn(size, signature_.sizes[size].default_value, "by default");
     }
     infer();
 
-    std::vector<Index> sizes;
-    sizes.reserve(known_.size());
-    for (const std::optional<Index>& size : known_) {
-      if (!size) refuse_open(sizes.size());
-      sizes.push_back(*size);
+    std::vector<Index> sizes(known_.size());
+    for (std::size_t size = 0; size < given; ++size) {
+      const std::optional<Index>& value = known_[size];
+      if (!value) refuse_open(size);
+      sizes[size] = *value;
     }
-    for (const Signature::Requirement& requirement : signature_.requirements) {
-      if (evaluate(requirement.condition, sizes) == 0) {
-        throw RunError(
-            fmt::format("the graph requires {}{}", requirement.text, values_in(requirement.condition, ", but ")));
-      }
-    }
+    check_requirements(sizes, given);
+    if (derive) derive(sizes);
+    if (given == sizes.size()) return sizes;
+
+    for (std::size_t size = given; size < sizes.size(); ++size) learn(size, sizes[size], "by its `let`");
+    infer();
+    check_requirements(sizes, sizes.size());
     return sizes;
   }
 
  private:
+  // Those that mention only the first `count` sizes.
+  void check_requirements(const std::vector<Index>& sizes, std::size_t count) const {
+    for (const Signature::Requirement& requirement : signature_.requirements) {
+      const auto is_open = [&](std::size_t size) { return size >= count; };
+      if (std::ranges::none_of(sizes_in(requirement.condition), is_open) &&
+          evaluate(requirement.condition, sizes) == 0) {
+        throw RunError(
+            fmt::format("the graph requires {}{}", requirement.text, values_in(requirement.condition, ", but ")));
+      }
+    }
+  }
+
   void learn(std::size_t size, std::optional<Index> value, std::string origin) {
     known_[size] = value;
     origins_[size] = std::move(origin);
@@ -93,7 +110,7 @@ class SizeSettler {
     std::vector<std::string> parts;
     for (const int size : sizes_in(expr)) {
       if (const auto value = known_[size])
-        parts.push_back(fmt::format("{} = {} ({})", signature_.sizes[size].name, *value, origins_[size]));
+        parts.push_back(fmt::format("{} = {} ({})", signature_.size_name(size), *value, origins_[size]));
     }
     return parts.empty() ? "" : fmt::format("{}{}", lead, fmt::join(parts, " and "));
   }
@@ -122,9 +139,10 @@ class SizeSettler {
 }  // namespace
 
 std::vector<Index> settle_sizes(const Signature& signature, const PartialSizes& given,
-                                const std::vector<InputShape>& shapes) {
+                                const std::vector<InputShape>& shapes,
+                                const std::function<void(std::vector<Index>& sizes)>& derive) {
   try {
-    return SizeSettler(signature, given, shapes).settle();
+    return SizeSettler(signature, given, shapes).settle(derive);
   } catch (const std::overflow_error& error) {
     throw RunError(fmt::format("the sizes are too large: {}", error.what()));
   }
@@ -133,7 +151,7 @@ std::vector<Index> settle_sizes(const Signature& signature, const PartialSizes& 
 std::string sizes_text(const Signature& signature, const std::vector<Index>& sizes) {
   std::string text;
   for (std::size_t i = 0; i < sizes.size(); ++i)
-    text += fmt::format("{}{} = {}", i == 0 ? "" : ", ", signature.sizes[i].name, sizes[i]);
+    text += fmt::format("{}{} = {}", i == 0 ? "" : ", ", signature.size_name(i), sizes[i]);
   return text;
 }
 

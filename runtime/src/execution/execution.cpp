@@ -14,6 +14,7 @@
 #include "mpi/check.hpp"
 #include "mpi/measure.hpp"
 #include "phases/executor.hpp"
+#include "tiling/sum_order.hpp"
 
 namespace cnc {
 
@@ -138,6 +139,25 @@ Statistics Execution::run(const Arguments& arguments, const Communicator* world,
   if (const std::optional<std::string> failure = world->agree(outcome.failure)) throw RunError(*failure);
   gather_outcomes(outcome, *world, statistics);
   return statistics;
+}
+
+Execution::SumOrders Execution::sum_orders() const {
+  const Plan& plan = state_->problem.plan;
+  const auto loses_bits = [&](const BufferPlan& buffer) {
+    const ElementKind kind = state_->program.item_types[plan.items[buffer.item].type].kind;
+    return rounds(plan, buffer) && kind != ElementKind::signed_integer && kind != ElementKind::unsigned_integer;
+  };
+  SumOrders orders;
+  for (int index = 0; index < std::ssize(plan.stages); ++index) {
+    const StageSpace& stage = state_->problem.stages[index];
+    if (stage.pieces.empty() || std::ranges::none_of(stage.plan->buffers, loses_bits)) continue;
+    std::vector<Index>& order = orders[stage.plan->steps];
+    order.push_back(plan.plain ? 1 : 0);
+    std::ranges::copy(state_->layout.graph().tiling(index).sizes(), std::back_inserter(order));
+    for (int axis = stage.sequential; axis < stage.bounds.rank; ++axis)
+      order.insert(order.end(), {stage.bounds.lo[axis], stage.bounds.hi[axis]});
+  }
+  return orders;
 }
 
 std::string Execution::picture() const { return tile_picture(state_->layout); }

@@ -1,6 +1,7 @@
 // One run of a tiled graph: the boundary between the command line and the engine.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -36,6 +37,10 @@ class Execution {
   // Collective; `world` is null on one rank. Rank 0 gets all ranks' statistics. A failure on any rank is thrown on
   // all, as a RunError with the same text.
   Statistics run(const Arguments& arguments, const Communicator* world, const RunControl& control);
+
+  // For each stage that makes a sum that rounds: all that decides how its terms are grouped within one round.
+  using SumOrders = std::map<std::vector<std::string>, std::vector<Index>>;
+  [[nodiscard]] SumOrders sum_orders() const;
 
   // Stages, axes, tile sizes, buffers and placement with their reasons, as prose or as JSON.
   [[nodiscard]] std::string explain(bool as_json) const;

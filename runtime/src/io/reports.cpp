@@ -64,6 +64,8 @@ std::string statistics_json(const Statistics& statistics) {
   Json stages = Json::array();
   for (const StageStatistics& stage : statistics.stages)
     stages.push_back({{"steps", stage.steps}, {"tile", stage.tile}});
+  Json sizes = Json::object();
+  for (const auto& [name, value] : statistics.sizes) sizes[name] = value;
   const Json all = {{"seconds", total.seconds},
                     {"steps", total.steps},
                     {"super_steps", total.super_steps},
@@ -71,6 +73,8 @@ std::string statistics_json(const Statistics& statistics) {
                     {"gpu_steps", total.gpu_steps},
                     {"bytes_to_device", total.bytes_to_device},
                     {"bytes_from_device", total.bytes_from_device},
+                    {"sizes", sizes},
+                    {"stopped", statistics.stopped},
                     {"stages", stages},
                     {"ranks", ranks}};
   return all.dump(2) + '\n';

@@ -62,7 +62,7 @@ class CollectedSum {
   }
 
   [[nodiscard]] std::string term_text(const Expr& expr) const {
-    if (expr.op == Expr::Op::size) return signature_.sizes[expr.value].name;
+    if (expr.op == Expr::Op::size) return signature_.size_name(expr.value);
     const std::string first = describe(expr.operands[0], signature_);
     if (expr.op == Expr::Op::min || expr.op == Expr::Op::max) {
       return fmt::format("{}({}, {})", expr.op == Expr::Op::min ? "min" : "max", first,
@@ -108,14 +108,24 @@ void from_json(const nlohmann::json& json, Signature::Key& key) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature::Requirement, condition, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature::Array, name, item, item_name, type, keys)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature::Stop, size, condition, runs_ahead)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, name, sizes, values, requirements, inputs, outputs)
 
 std::string to_json_text(const Signature& signature) {
+  nlohmann::json json = signature;
+  if (!signature.derived_sizes.empty()) json["derived_sizes"] = signature.derived_sizes;
+  put_optional(json, "stop", signature.stop);
   // The name comes from a file's, which need not be UTF-8.
-  return nlohmann::json(signature).dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
+  return json.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
-Signature parse_signature(std::string_view json_text) { return nlohmann::json::parse(json_text).get<Signature>(); }
+Signature parse_signature(std::string_view json_text) {
+  const nlohmann::json json = nlohmann::json::parse(json_text);
+  auto signature = json.get<Signature>();
+  signature.derived_sizes = json.value("derived_sizes", std::vector<std::string>{});
+  signature.stop = get_optional<Signature::Stop>(json, "stop");
+  return signature;
+}
 
 std::vector<Expr> extents(const Signature::Array& array) {
   std::vector<Expr> result;

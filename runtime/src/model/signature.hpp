@@ -44,12 +44,24 @@ struct Signature {
     std::vector<Key> keys;
   };
 
+  struct Stop {
+    int size = 0;
+    Expr condition;           // The values of that size at which it is tested.
+    bool runs_ahead = false;  // A segment of the run may hold several tests.
+  };
+
   std::string name;
   std::vector<Size> sizes;
   std::vector<Value> values;
   std::vector<Requirement> requirements;
   std::vector<Array> inputs;
   std::vector<Array> outputs;
+  std::vector<std::string> derived_sizes;  // Those that the program computes. Their numbers follow the others'.
+  std::optional<Stop> stop;
+
+  [[nodiscard]] const std::string& size_name(std::size_t size) const {
+    return size < sizes.size() ? sizes[size].name : derived_sizes[size - sizes.size()];
+  }
 };
 
 std::string to_json_text(const Signature& signature);

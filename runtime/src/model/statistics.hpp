@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cnc/types.hpp"
@@ -55,6 +56,11 @@ struct Statistics {
   std::vector<RankStatistics> ranks;
   std::vector<TraceEvent> trace;
   std::vector<MessageEvent> messages;
+
+  // These three are the same on every rank.
+  std::vector<std::pair<std::string, Index>> sizes;
+  bool stopped = false;  // The test of the graph's `stop` held.
+  std::vector<std::string> warnings;
 };
 
 }  // namespace cnc

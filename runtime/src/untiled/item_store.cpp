@@ -33,7 +33,19 @@ Cell& ItemStore::add(const Indices& indices) {
   return cell;
 }
 
+void ItemStore::test_promise(const Promise& promise, const Cell& cell, const std::byte* value) {
+  const std::size_t size = item_.type.size;
+  promise.test_identity(value);
+  if (cell.values == 0) return;
+  promise.test_commutative(cell.value, value);
+  std::byte* const operands = last_operands_[&cell].resize(2 * size);
+  if (cell.values > 1) promise.test_associative(operands, operands + size, value);
+  std::memcpy(operands, cell.value, size);
+  std::memcpy(operands + size, value, size);
+}
+
 void ItemStore::put(Cell& cell, const std::byte* value) {
+  if (promise_) test_promise(*promise_, cell, value);
   if (cell.values == 0) {
     std::memcpy(cell.value, value, item_.type.size);
   } else if (item_.adds_in_pairs) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cnc/untiled.hpp"
+#include "untiled/promise.hpp"
 
 namespace cnc::untiled {
 
@@ -39,7 +40,9 @@ struct Cell {
 // Neighbours on the last index share a page, so indices may be sparse or huge at little cost.
 class ItemStore {
  public:
-  explicit ItemStore(const Item& item) : item_(item) {}
+  explicit ItemStore(const Item& item) : item_(item) {
+    if (item.promised != nullptr) promise_.emplace(item);
+  }
 
   // Null unless it has been added.
   [[nodiscard]] Cell* find(const Indices& indices);
@@ -67,10 +70,13 @@ class ItemStore {
   [[nodiscard]] std::pair<Indices, Index> split(Indices indices) const;
 
   void add_in_pairs(const Cell& cell, const std::byte* value);
+  void test_promise(const Promise& promise, const Cell& cell, const std::byte* value);
 
   const Item& item_;
   std::unordered_map<Indices, Page, Hash> pages_;
   std::unordered_map<const Cell*, Bytes> partial_sums_;  // Of the sums that nothing has read yet.
+  std::optional<Promise> promise_;
+  std::unordered_map<const Cell*, Bytes> last_operands_;  // The two that gave each total, where there is a promise.
 };
 
 }  // namespace cnc::untiled

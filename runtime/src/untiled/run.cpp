@@ -28,6 +28,29 @@ void for_each_cell(const IndexBox& block, const Visit& visit) {
   }
 }
 
+// Nothing where an index is outside its border's range even after it was mapped.
+std::optional<Indices> through_borders(const IndexBox& block, Indices indices) {
+  for (int k = 0; k < most_indices; ++k) {
+    const auto [kind, first, last] = block.borders[k];
+    Index& index = indices[k];
+    if (kind == Border::Kind::none || (first <= index && index <= last)) continue;
+    const Index edge = index < first ? first : last;
+    const Index beyond = index - edge;
+    if (kind == Border::Kind::wrap) index += beyond < 0 ? last - first + 1 : first - last - 1;
+    if (kind == Border::Kind::clamp) index = edge;
+    if (kind == Border::Kind::mirror) index = edge - beyond;
+    if (index < first || index > last) return std::nullopt;
+  }
+  return indices;
+}
+
+bool order_matters(const Graph& graph) {
+  const auto rounds = [](const Item& item) {
+    return item.order_matters || (item.promised != nullptr && Promise(item).may_round());
+  };
+  return std::ranges::any_of(graph.items, rounds) || std::ranges::any_of(graph.nested, order_matters);
+}
+
 class Interpreter : public TagSink {
  public:
   Interpreter(const Graph& graph, const Arguments& arguments) : graph_(graph), arguments_(arguments) {
@@ -42,6 +65,7 @@ class Interpreter : public TagSink {
     }
     for (Instance& instance : instances_) demand(instance);
     for (std::size_t output = 0; output < graph_.outputs.size(); ++output) {
+      if (arguments_.outputs[output] == nullptr) continue;
       fetch(graph_.outputs[output], nullptr, static_cast<std::byte*>(arguments_.outputs[output]));
     }
   }
@@ -110,6 +134,11 @@ class Interpreter : public TagSink {
     });
   }
 
+  Cell* find(int item, const IndexBox& block, const Indices& indices) {
+    const std::optional<Indices> mapped = through_borders(block, indices);
+    return mapped ? stores_[item].find(*mapped) : nullptr;
+  }
+
   // Calls `visit(choice, cell)` for each element of the read, with a null cell where the fallback applies.
   template <class Visit>
   void resolve(const Read& read, const Index* tag, const Visit& visit) {
@@ -117,10 +146,10 @@ class Interpreter : public TagSink {
       IndexBox block;
       if (!choice.locate(arguments_.sizes, tag, block)) continue;
       if (choice.ranged != 0) {
-        for_each_cell(block, [&](const Indices& indices) { visit(choice, stores_[choice.item].find(indices)); });
+        for_each_cell(block, [&](const Indices& indices) { visit(choice, find(choice.item, block, indices)); });
         return;
       }
-      Cell* const cell = stores_[choice.item].find(std::to_array(block.first));
+      Cell* const cell = find(choice.item, block, std::to_array(block.first));
       if (cell == nullptr && !choice.has_condition) continue;
       if (cell == nullptr) throw RunError("a step reads an item that nothing produces");
       visit(choice, cell);
@@ -181,7 +210,7 @@ class Interpreter : public TagSink {
   }
 
   std::byte* bind(std::size_t number, const Access& access, const Index* tag) {
-    Binding& binding = bindings_[number] = {{}, access.ranged};
+    Binding& binding = bindings_[number] = Binding{IndexBox(), access.ranged};
     access.locate(arguments_.sizes, tag, binding.block);
     std::byte* const data = buffers_[number].resize(cell_count(binding.block) * graph_.items[access.item].type.size);
     binding.data = data;
@@ -243,8 +272,7 @@ void print_summary(const Graph& graph, const Arguments& arguments) {
                                   static_cast<char>(item.type.kind), fmt::join(mask, ", "), fmt::join(reals, ", ")));
   }
   fmt::print("\n{{\"sizes\": [{}], \"order_matters\": {}, \"outputs\": [{}]}}\n",
-             fmt::join(std::span(arguments.sizes, graph.sizes), ", "),
-             std::ranges::any_of(graph.items, &Item::order_matters), fmt::join(outputs, ", "));
+             fmt::join(std::span(arguments.sizes, graph.sizes), ", "), order_matters(graph), fmt::join(outputs, ", "));
 }
 
 }  // namespace
@@ -265,7 +293,7 @@ std::size_t Binding::offset(const char* name, const Index* indices) const {
 
 void run(const Graph& graph, const Arguments& arguments) {
   Interpreter(graph, arguments).run();
-  print_summary(graph, arguments);
+  if (!graph.is_nested) print_summary(graph, arguments);
 }
 
 }  // namespace cnc::untiled

@@ -18,7 +18,7 @@ void drop_needless_fallbacks(RandomGraph& random, const poly::Model& model, Dice
     const int variables = static_cast<int>(step.variables.size());
     const auto is_produced = [&](const ir::Reference& reference, const Expr& where) {
       const isl::set readers = model.step(number).domain.intersect(model.condition(where, variables));
-      return readers.apply(model.access(reference, variables)).is_subset(model.produced(reference.item));
+      return readers.apply(model.named(reference, variables)).is_subset(model.present(reference));
     };
     Expr inside = Expr::always();
     for (int k = 0; k < variables; ++k) {
@@ -74,9 +74,10 @@ std::optional<RandomGraph> finished(RandomGraph random, Dice& dice, int shared) 
 }
 
 RandomGraph random_graph(std::uint64_t seed, bool only_time_loops) {
+  const bool is_solver = only_time_loops ? seed % 2 == 1 : seed % 8 == 6;
   for (Dice seeds(seed);;) {
-    std::optional<RandomGraph> random =
-        only_time_loops || seed % 4 == 2 ? draw_time_loop(seeds.bits()) : draw_groups(seeds.bits(), seed % 4 == 0);
+    std::optional<RandomGraph> random = only_time_loops || seed % 4 == 2 ? draw_time_loop(seeds.bits(), is_solver)
+                                                                         : draw_groups(seeds.bits(), seed % 4 == 0);
     if (random) return std::move(*random);
   }
 }

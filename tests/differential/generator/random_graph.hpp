@@ -18,6 +18,13 @@ struct RandomGraph {
     std::uint64_t salt = 0;
   };
 
+  // `stop T where T % period == 0`, which holds where a hash of T and this cell is a multiple of `odds`.
+  struct Stop {
+    ir::Reference cell;
+    int period = 1;
+    int odds = 2;
+  };
+
   // Items have the types of item_types.hpp. A fallback is a number or the name of a tag variable.
   // Bodies are left empty.
   ir::Graph graph;
@@ -26,9 +33,12 @@ struct RandomGraph {
   std::optional<ir::Index> largest_time;  // The same for the size T, where that is less.
   bool is_optimised = false;  // Slower to build, but only vector code shows a loop that was wrongly called parallel.
   bool is_for_gpu = false;
+  std::optional<Stop> stop;
+  bool is_used = false;  // The program is `user_text`, which uses this graph for one tag.
 };
 
-// Every fourth is a stencil, and every fourth a loop over time with several phases.
+// Every fourth is a stencil, and every fourth a loop over time with several phases. Every other one of
+// those is a solver: it may have borders, its own reductions and a `stop`, and be used by another graph.
 RandomGraph random_graph(std::uint64_t seed, bool only_time_loops = false);
 
 // Some steps give their first write just one of their reads, turned. A hash would keep the C++ compiler from treating
@@ -37,6 +47,9 @@ const ir::Read* turned_read(const RandomGraph& random, std::size_t step);
 
 // The graph as a .cnc file, with bodies.
 std::string source_text(const RandomGraph& random);
+
+// A graph with the same sizes and arrays, which passes them all to "random.cnc".
+std::string user_text(const RandomGraph& random);
 
 // Whether the front end accepts it.
 bool is_proved(const RandomGraph& random);

@@ -49,6 +49,14 @@ class ReferenceRun {
     return result;
   }
 
+  // After the run.
+  bool passes(const RandomGraph::Stop& stop) {
+    const ir::Reference& cell = stop.cell;
+    const std::uint64_t found =
+        load_for(cell, points(cell.keys, nullptr)[0]).value_or(value_of_number(type_of(cell.item), 1));
+    return mix(sizes_.back(), found) % stop.odds == 0;
+  }
+
  private:
   [[nodiscard]] ir::Index value(const ir::Expr& expr, const Point& tag) const {
     return cnc::evaluate(expr, sizes_, tag);
@@ -110,6 +118,22 @@ class ReferenceRun {
     return found == items_[item].end() ? std::nullopt : std::optional(found->second);
   }
 
+  // As a step reads it.
+  std::optional<std::uint64_t> load_for(const ir::Reference& reference, Point cell) {
+    const std::vector<std::optional<ir::Border>>& borders = graph_.items[reference.item].borders;
+    for (std::size_t k = 0; k < borders.size(); ++k) {
+      const std::optional<ir::Border>& border = borders[k];
+      if (!border) continue;
+      const ir::Index length = value(border->last, {}) + 1;  // They all start at 0.
+      const ir::Index i = cell[k];
+      if (border->kind == ir::Border::Kind::wrap && -length <= i && i < 2 * length) cell[k] = (i + length) % length;
+      if (border->kind == ir::Border::Kind::clamp) cell[k] = std::min(std::max<ir::Index>(i, 0), length - 1);
+      if (border->kind == ir::Border::Kind::mirror) cell[k] = i < length ? std::abs(i) : 2 * (length - 1) - i;
+      if (cell[k] < 0 || cell[k] >= length) return std::nullopt;
+    }
+    return load(reference.item, cell);
+  }
+
   static ir::Index fallback(const std::optional<ir::Value>& given, const std::vector<std::string>& variables,
                             const Point& tag) {
     if (!given) throw std::logic_error("an item without a fallback has no producer");
@@ -123,7 +147,7 @@ class ReferenceRun {
     for (const ir::Choice& choice : read.choices) {
       if (choice.condition && value(*choice.condition, tag) == 0) continue;
       if (&choice != read.choices.data()) cell = points(choice.reference.keys, &tag)[0];
-      if (const std::optional<std::uint64_t> found = load(choice.reference.item, cell)) {
+      if (const std::optional<std::uint64_t> found = load_for(choice.reference, cell)) {
         return is_pair(type) ? *found : value_of_hash(type, *found);
       }
       if (choice.condition) throw std::logic_error("an item that an 'if' chooses has no producer");
@@ -165,6 +189,12 @@ class ReferenceRun {
 }  // namespace
 
 Expectation expectation(const RandomGraph& random, const std::vector<ir::Index>& sizes) {
+  Point tried = sizes;
+  for (tried.back() = 0; random.stop && tried.back() < sizes.back(); tried.back() += random.stop->period) {
+    ReferenceRun run(random, tried);
+    Expectation result = run.run();
+    if (run.passes(*random.stop)) return result;
+  }
   return ReferenceRun(random, sizes).run();
 }
 

@@ -18,6 +18,7 @@ constexpr uint64_t mix(uint64_t hash, uint64_t value) {
 }
 constexpr int64_t min(int64_t a, int64_t b) { return a < b ? a : b; }
 constexpr int64_t max(int64_t a, int64_t b) { return a < b ? b : a; }
+template <class T> T added(T a, T b) { return static_cast<T>(a + b); }
 )";
 
 struct Element {
@@ -77,7 +78,33 @@ std::string source_text(const RandomGraph& random) {
   for (std::size_t number = 0; number < graph.steps.size(); ++number) {
     graph.steps[number].body.text = body_text(random, number);
   }
-  return to_string(graph);
+  if (!random.stop) return to_string(graph);
+  const auto& [cell, period, odds] = *random.stop;
+  return to_string(graph) +
+         fmt::format("stop T where T % {} == 0 <- [seen @ {} else 1 {{ return mix(T, {}) % {} == 0; }}\n", period,
+                     to_string(graph, cell).substr(1),
+                     is_pair(graph.items[cell.item].type.text) ? "bits(seen)" : "seen", odds);
+}
+
+std::string user_text(const RandomGraph& random) {
+  const ir::Graph& graph = random.graph;
+  std::string text = "param N, M, T;\n";
+  std::string ports = "N = N, M = M, T = T";
+  const auto add_port = [&](const ir::Array& array, std::string_view arrow) {
+    std::string indices;
+    std::string ranges;
+    for (const ir::Key& key : array.reference.keys) {
+      if (!key.last) continue;
+      indices += fmt::format(", i{}", indices.size());
+      ranges += fmt::format(", {}..{}", to_string(graph, key.first), to_string(graph, *key.last));
+    }
+    text += fmt::format("[{0} {1} : s{2}];\nenv {3} [{1} : 4{4}];\n", graph.items[array.reference.item].type.text,
+                        array.name, indices, arrow, ranges);
+    ports += fmt::format(", {0} = [{0} : s{1}]", array.name, ranges);
+  };
+  for (const ir::Array& input : graph.inputs) add_port(input, "->");
+  for (const ir::Array& output : graph.outputs) add_port(output, "<-");
+  return text + fmt::format("use (whole : s) = \"random.cnc\" ({}) where 4 <= s <= 4;\n", ports);
 }
 
 bool is_proved(const RandomGraph& random) {

@@ -38,7 +38,7 @@ class TimeLoop {
   explicit TimeLoop(std::uint64_t seed)
       : dice_(seed), axes_(dice_.one_of({1, 2, 2, 2, 3})), type_(random_type(dice_, dice_.percent(20))) {}
 
-  std::optional<RandomGraph> run() {
+  std::optional<RandomGraph> run(bool is_solver) {
     graph_.sizes = {{"N"}, {"M"}, {"T"}};
     result_.largest_size = std::array{90, 30, 9}.at(axes_ - 1);
     result_.largest_time = std::array{12, 6, 5}.at(axes_ - 1);
@@ -50,6 +50,7 @@ class TimeLoop {
     }
     for (int phase = 0; phase < std::ssize(fields_); ++phase) add_steps(phase);
     for (const Field& field : fields_) add_arrays(field, &field == fields_.data());
+    if (is_solver) make_solver();
     return finished(result_, dice_, 1);
   }
 
@@ -217,6 +218,43 @@ class TimeLoop {
     graph_.outputs.push_back({fmt::format("out{}", field.item), cells(field, when, whole_grid()), ir::Value{{"5"}}});
   }
 
+  // A sweep or a colour would wait for itself across a border.
+  void add_borders(const Field& field) {
+    using Border = ir::Border::Kind;
+    if (field.kind != Kind::grid || dice_.percent(40)) return;
+    ir::Item& item = graph_.items[field.item];
+    item.borders.resize(item.dimensions);
+    for (int axis = 0; axis < std::min(axes_, 2); ++axis) {
+      const Border kind = dice_.one_of({Border::wrap, Border::clamp, Border::mirror});
+      if (dice_.percent(70)) item.borders[axis + 1] = {kind, number(0), *extent(axis).last};
+    }
+    for (ir::Step& step : graph_.steps) {
+      for (ir::Read& read : step.reads) {
+        ir::Reference& reference = read.choices[0].reference;
+        for (int index = 0; index < item.dimensions && reference.item == field.item; ++index)
+          reference.keys[index].border = item.borders[index];
+      }
+    }
+  }
+
+  void make_solver() {
+    for (const Field& field : fields_) add_borders(field);
+    for (ir::Item& item : graph_.items) {
+      if (item.reduction != ir::Reduction::sum || dice_.percent(50)) continue;
+      item.reduction = ir::Reduction::custom;
+      item.combiner = {{fmt::format("added<{}>", item.type.text)}, {{"0"}}};
+    }
+    result_.is_used = dice_.percent(50);
+    if (dice_.percent(25)) return;
+    const Field& watched = fields_[dice_.between(0, static_cast<int>(fields_.size()) - 1)];
+    ir::Reference cell = cells(watched, {ir::size(2)}, Keys(axes_, {number(0)}));
+    if (watched.lanes > 0) cell.keys.back() = {number(0)};
+    result_.stop = {cell, dice_.one_of({1, 1, 2, 3}), dice_.one_of({3, 5, 9})};
+    result_.largest_time = 2 * result_.largest_time.value_or(0);
+    if (result_.is_used)
+      std::erase_if(graph_.outputs, [](const ir::Array& output) { return output.reference.keys[0].last.has_value(); });
+  }
+
   Dice dice_;
   int axes_;          // Of the grid.
   std::string type_;  // Of most fields.
@@ -227,6 +265,6 @@ class TimeLoop {
 
 }  // namespace
 
-std::optional<RandomGraph> draw_time_loop(std::uint64_t seed) { return TimeLoop(seed).run(); }
+std::optional<RandomGraph> draw_time_loop(std::uint64_t seed, bool is_solver) { return TimeLoop(seed).run(is_solver); }
 
 }  // namespace cncc::test

@@ -51,7 +51,10 @@ class Trial {
         fmt::format("CXXFLAGS=-{} -include '{}' {}", level, (tests / level / "kernel.hpp").string(),
                     driver::environment_variable("CXXFLAGS"));
     driver::write_file(file("random.cnc"), source_text(random_));
-    Words command{"env", "CNCC_CACHE=" + file("cache"), flags, tests / "../bin/cncc", "build", file("random.cnc")};
+    if (random_.is_used) driver::write_file(file("user.cnc"), user_text(random_));
+    Words command{"env",   "CNCC_CACHE=" + file("cache"),
+                  flags,   tests / "../bin/cncc",
+                  "build", file(random_.is_used ? "user.cnc" : "random.cnc")};
     append(command, {"-o", file("program")});
     if (random_.is_for_gpu) command.emplace_back("--gpu");
     if (std::string failure = failure_of(command); !failure.empty()) return failure;
@@ -182,7 +185,7 @@ std::string report(const RandomGraph& random, const Fault& fault) {
   std::string text = fmt::format("// verify: '{}' --ranks={}\n", fmt::join(words, "' '"), fault.setting.ranks);
   std::istringstream lines(fault.message);
   for (std::string line; std::getline(lines, line);) text += "// " + line + '\n';
-  return text + source_text(random);
+  return text + source_text(random) + (random.is_used ? "/* It is used by:\n" + user_text(random) + "*/\n" : "");
 }
 
 void prepare_environment() {

@@ -1,0 +1,65 @@
+#include "runs/graph_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace cnc {
+
+GraphRun::GraphRun(const Program& program, const Signature& signature, const std::vector<Index>& sizes,
+                   const Tuning& tuning, const Communicator* world, Offload* offload)
+    : signature_(signature), sizes_(sizes) {
+  if (signature.stop) {
+    stopping_ = std::make_unique<StoppingRun>(program, signature, sizes, tuning, world);
+  } else {
+    single_ = std::make_unique<SingleRun>(program, signature, sizes, tuning, world, offload);
+  }
+}
+
+std::vector<ElementRun> GraphRun::needed(int input) const {
+  return single_ ? single_->needed(input) : all_elements(signature_.inputs[input], sizes_);
+}
+
+const std::vector<Index>& GraphRun::settle(const Arguments& arguments, const RunControl& control) {
+  if (single_) return sizes_;
+  stopping_->search(arguments, control);
+  return sizes_ = stopping_->sizes();
+}
+
+std::vector<ElementRun> GraphRun::stored(int output) const {
+  return single_ ? single_->stored(output) : stopping_->stored(output);
+}
+
+Statistics GraphRun::finish(const Arguments& arguments, const RunControl& control) {
+  auto [statistics, unstopped] = single_ ? single_->run(arguments, control) : stopping_->finish(arguments, control);
+  for (std::size_t size = 0; size < sizes_.size(); ++size)
+    statistics.sizes.emplace_back(signature_.size_name(size), sizes_[size]);
+  statistics.stopped = stopping_ && stopping_->stopped();
+  if (unstopped > 0) {
+    statistics.warnings.push_back(fmt::format("{} of a used graph reached the limit before the `stop` test held",
+                                              unstopped == 1 ? "1 run" : fmt::format("{} runs", unstopped)));
+  }
+  if (signature_.stop && !statistics.stopped) {
+    const auto& [name, limit] = statistics.sizes[signature_.stop->size];
+    statistics.warnings.push_back(
+        fmt::format("the run reached its limit {} = {} before the `stop` test held", name, limit));
+    ++unstopped;
+  }
+  unstopped_ = unstopped;
+  return std::move(statistics);
+}
+
+std::unique_ptr<Execution> typical_execution(const Program& program, const Signature& signature,
+                                             const std::vector<Index>& sizes, const Tuning& tuning, int ranks,
+                                             Offload* offload) {
+  if (!signature.stop) return std::make_unique<Execution>(program, sizes, tuning, 0, ranks, offload);
+  constexpr Index typical_rounds = 100;
+  StopPace pace(*signature.stop, sizes);
+  const std::vector<Index> segment = segment_sizes(
+      sizes, signature.stop->size, 0, pace.first_test(typical_rounds).value_or(pace.limit()), /*is_final=*/true);
+  const Execution trial(*program.segment, segment, tuning, 0, ranks);
+  return std::make_unique<Execution>(*program.segment, segment,
+                                     segment_tuning(*program.segment, tuning, trial.sum_orders()), 0, ranks);
+}
+
+}  // namespace cnc

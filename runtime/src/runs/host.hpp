@@ -1,0 +1,19 @@
+#pragma once
+
+#include <atomic>
+
+#include "model/tuning.hpp"
+
+namespace cnc {
+
+// What a run shares with the runs of the graphs that are nested in it, on one rank.
+struct Host {
+  Tuning tuning;  // For them. Only the threads and the machine are those of the outer run.
+  const std::atomic<bool>* interrupt = nullptr;
+
+  std::atomic<Index> steps = 0;
+  std::atomic<Index> super_steps = 0;
+  std::atomic<Index> unstopped = 0;  // How many of them reached their limit.
+};
+
+}  // namespace cnc

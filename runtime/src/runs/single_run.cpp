@@ -1,0 +1,77 @@
+#include "runs/single_run.hpp"
+
+#include <chrono>
+
+#include "model/errors.hpp"
+#include "mpi/check.hpp"
+#include "mpi/communicator.hpp"
+#include "runs/host.hpp"
+
+namespace cnc {
+namespace {
+
+// Collective.
+void add_nested_work(const Host& host, const Communicator* world, Outcome& outcome) {
+  constexpr int counts = 3;
+  const std::array<Index, counts> own{host.steps, host.super_steps, host.unstopped};
+  std::vector<std::array<Index, counts>> all(world == nullptr ? 1 : world->size(), own);
+  if (world != nullptr)
+    check_mpi(MPI_Allgather(own.data(), counts, MPI_INT64_T, all.data(), counts, MPI_INT64_T, world->handle()));
+  std::vector<RankStatistics>& ranks = outcome.statistics.ranks;
+  for (std::size_t rank = 0; rank < all.size(); ++rank) {
+    const auto [steps, super_steps, unstopped] = all[rank];
+    outcome.unstopped += unstopped;
+    if (rank >= ranks.size()) continue;
+    ranks[rank].steps += steps;
+    ranks[rank].super_steps += super_steps;
+  }
+}
+
+}  // namespace
+
+std::vector<ElementRun> all_elements(const Signature::Array& array, std::span<const Index> sizes) {
+  const Index count = element_count(shape(array, sizes));
+  return count > 0 ? std::vector{ElementRun{0, count}} : std::vector<ElementRun>{};
+}
+
+SingleRun::SingleRun(const Program& program, const Signature& signature, std::vector<Index> sizes, const Tuning& tuning,
+                     const Communicator* world, Offload* offload)
+    : program_(program), signature_(signature), sizes_(std::move(sizes)), tuning_(tuning), world_(world) {
+  if (program.run_untiled == nullptr) {
+    execution_.emplace(program, sizes_, tuning, world == nullptr ? 0 : world->rank(),
+                       world == nullptr ? 1 : world->size(), offload);
+  } else if (world != nullptr) {
+    throw UsageError("this program is untiled: it runs on one rank");
+  }
+}
+
+std::vector<ElementRun> SingleRun::needed(int input) const {
+  return execution_ ? execution_->needed(input) : all_elements(signature_.inputs[input], sizes_);
+}
+
+std::vector<ElementRun> SingleRun::stored(int output) const {
+  return execution_ ? execution_->stored(output) : all_elements(signature_.outputs[output], sizes_);
+}
+
+Execution::SumOrders SingleRun::sum_orders() const {
+  return execution_ ? execution_->sum_orders() : Execution::SumOrders{};
+}
+
+Outcome SingleRun::run(Arguments arguments, const RunControl& control) {
+  Host host{{.threads = tuning_.threads, .machine = tuning_.machine}, control.interrupt};
+  arguments.sizes = sizes_.data();
+  arguments.host = &host;
+  Outcome outcome;
+  if (execution_) {
+    outcome.statistics = execution_->run(arguments, world_, control);
+  } else {
+    const auto start = std::chrono::steady_clock::now();
+    together(nullptr, [&] { program_.run_untiled(arguments); });
+    outcome.statistics.ranks.push_back(
+        {std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()});
+  }
+  add_nested_work(host, world_, outcome);
+  return outcome;
+}
+
+}  // namespace cnc
