@@ -1,4 +1,5 @@
-// A proved graph as it is built: without needless copies at its ports, and cut into segments if it has a `stop`.
+// A proved graph as it is built: without needless copies at its ports, with copies across the seams of its wrapped
+// borders, and cut into segments if it has a `stop`.
 #pragma once
 
 #include <deque>
@@ -10,7 +11,7 @@ namespace cncc::poly {
 
 class Lowered {
  public:
-  // The reference of `cncc verify` keeps its copies, and has no state between its segments.
+  // The reference of `cncc verify` keeps its steps as they are, and has no state between its segments.
   enum class Purpose { tiled, reference };
 
   // The model must outlive this. Throws TooComplex.

@@ -7,6 +7,7 @@
 #include "cost/plain_sizes.hpp"
 #include "dataflow/engine.hpp"
 #include "dataflow/offload.hpp"
+#include "execution/parsed.hpp"
 #include "execution/plan_choice.hpp"
 #include "explain/explain.hpp"
 #include "explain/tile_picture.hpp"
@@ -72,7 +73,7 @@ struct Execution::State {
   State(const Program& code, const std::vector<Index>& sizes, const Tuning& tuning, int own_rank, int ranks,
         Offload* device)
       : program(code),
-        signature(parse_signature(code.signature)),
+        signature(parsed_signature(code.signature)),
         machine(machine_of(tuning, ranks)),
         offload(device),
         choice(choose_plan(code, signature, sizes, tuning, machine, offload != nullptr)),
@@ -93,7 +94,7 @@ struct Execution::State {
   [[nodiscard]] Explained explained() const { return {layout, signature, choice.reason, shapes ? &*shapes : nullptr}; }
 
   const Program& program;
-  Signature signature;
+  const Signature& signature;
   Machine machine;
   Offload* offload;
   PlanChoice choice;

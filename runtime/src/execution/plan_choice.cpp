@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cost/tile_sizes.hpp"
+#include "execution/parsed.hpp"
 #include "model/errors.hpp"
 #include "model/resources.hpp"
 #include "phases/array_shapes.hpp"
@@ -17,7 +18,7 @@ constexpr double most_arrays_per_operand = 8;
 
 std::unique_ptr<Problem> problem_of(const char* text, const Program& program, const std::vector<Index>& sizes,
                                     const Tuning& tuning) {
-  Plan plan = parse_plan(text);
+  Plan plan = parsed_plan(text);
   for (StagePlan& stage : plan.stages) stage.directed = stage.directed || tuning.align_tiles;
   return std::make_unique<Problem>(std::move(plan), sizes, program.item_types);
 }

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "execution/parsed.hpp"
 #include "io/reports.hpp"
 #include "runs/graph_run.hpp"
 #include "runs/host.hpp"
@@ -13,7 +14,7 @@ namespace cnc {
 struct NestedRun::State {
   const Program& program;
   Host& host;
-  Signature signature;
+  const Signature& signature;
   std::vector<Index> sizes;
   std::vector<const void*> values;
   std::deque<HostArray> arrays;  // The inputs, and then the outputs.
@@ -28,7 +29,7 @@ struct NestedRun::State {
 
 NestedRun::NestedRun(const Program& program, void* host, std::initializer_list<Index> sizes,
                      std::initializer_list<const void*> values)
-    : state_(new State{program, *static_cast<Host*>(host), parse_signature(program.signature), sizes, values}) {}
+    : state_(new State{program, *static_cast<Host*>(host), parsed_signature(program.signature), sizes, values}) {}
 
 NestedRun::~NestedRun() { delete state_; }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "execution/parsed.hpp"
 #include "model/errors.hpp"
 #include "mpi/check.hpp"
 
@@ -10,7 +11,7 @@ namespace cnc {
 namespace {
 
 constexpr Index never = std::numeric_limits<Index>::max();
-constexpr double fresh_bytes_per_second = 2e9;  // How fast a segment gets its memory and copies its state.
+constexpr double state_bytes_per_second = 3e9;  // A segment copies its state in, and out again.
 constexpr double seconds_to_start = 5e-5;
 
 void add_rank(const RankStatistics& part, RankStatistics& total) {
@@ -46,7 +47,7 @@ StoppingRun::StoppingRun(const Program& program, const Signature& signature, std
                          const Communicator* world)
     : code_(*program.segment),
       callers_(signature),
-      signature_(parse_signature(code_.signature)),
+      signature_(parsed_signature(code_.signature)),
       size_(signature.stop.value().size),
       sizes_(std::move(sizes)),
       tuning_(std::move(tuning)),
@@ -104,6 +105,7 @@ StoppingRun::Result StoppingRun::run_segment(SingleRun& segment, const Arguments
   inputs.resize(signature_.inputs.size());
   if (is_final) std::copy_n(arguments.outputs, callers_.outputs.size(), outputs.begin());
 
+  const SpareSlabs::Offer offer(slabs_);
   RunControl quiet = control;
   quiet.progress = nullptr;  // The share of a segment says nothing about the run.
   result.outcome = segment.run({nullptr, arguments.values, inputs.data(), outputs.data()}, quiet);
@@ -148,10 +150,9 @@ void StoppingRun::count(Outcome outcome, double started) {
 void StoppingRun::pace_after(Index rounds, double started, double prepared, const Result& result) {
   Index next = begin_ + rounds;
   if (!sums_vary_ && code_.run_untiled == nullptr) {
-    const std::vector<RankStatistics>& ranks = result.outcome.statistics.ranks;
-    const double bytes = ranks.empty() ? 0 : static_cast<double>(ranks[0].peak_bytes);
+    const auto bytes = static_cast<double>(bytes_of(result.arrays));
     next = StopPace::rounds_after(rounds, now() - started,
-                                  prepared - started + seconds_to_start + bytes / fresh_bytes_per_second, now());
+                                  prepared - started + seconds_to_start + bytes / state_bytes_per_second, now());
   }
   if (world_ != nullptr) check_mpi(MPI_Bcast(&next, 1, MPI_INT64_T, 0, world_->handle()));
   pace_.set_rounds(next);

@@ -8,6 +8,7 @@
 #include "runs/kept_arrays.hpp"
 #include "runs/pace.hpp"
 #include "runs/single_run.hpp"
+#include "storage/spare_slabs.hpp"
 
 namespace cnc {
 
@@ -45,7 +46,7 @@ class StoppingRun {
 
   const Program& code_;  // Of a segment.
   const Signature& callers_;
-  Signature signature_;  // Of a segment.
+  const Signature& signature_;  // Of a segment.
   int size_;
   std::vector<Index> sizes_;
   Tuning tuning_;
@@ -56,6 +57,7 @@ class StoppingRun {
   Index begin_ = 0;               // The first value of the size that no kept segment has reached.
   std::vector<HostArray> state_;  // The arrays of the last kept segment.
   SpareArrays spare_;
+  SpareSlabs slabs_;
   Execution::SumOrders sum_orders_;
   bool sums_vary_ = false;  // Segments group a sum's terms differently, so their bits are not those of one whole run.
   Outcome total_;

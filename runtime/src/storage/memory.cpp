@@ -54,7 +54,8 @@ Pool::ThreadCache* Pool::cache_for(int size_class) const {
 }
 
 Pool::~Pool() {
-  for (const auto& [start, bytes] : slabs_) munmap(start, bytes);
+  SpareSlabs freed;
+  (earlier_ != nullptr ? *earlier_ : freed).replace(std::move(slabs_), carved_);
 }
 
 Shortage Pool::shortage_of(double wanted) const {
@@ -78,13 +79,15 @@ void Pool::add_slab(std::size_t bytes) {
   // The kernel ends a process that passes its limit without a word, so the pool stops short of that.
   if (!small) {
     const double unused = usable_share * static_cast<double>(memory_limit()) - static_cast<double>(resident_bytes());
-    room_ = std::min(room_, static_cast<double>(carved_) + unused);
+    room_ =
+        std::min(room_, static_cast<double>(std::max(carved_, earlier_ != nullptr ? earlier_->touched() : 0)) + unused);
   }
 
   // Under `ulimit -v`, a shorter slab may still fit.
   for (std::size_t usual = std::clamp(4 * (carved_ + bytes), least_later_slab, most_later_slab);; usual /= 2) {
     const std::size_t wanted = small ? first_slab : std::max(bytes, usual) + huge_page;
-    void* start = mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void* start = earlier_ != nullptr ? earlier_->take(wanted) : nullptr;
+    if (start == nullptr) start = mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) {
       if (usual <= std::max(bytes, huge_page)) throw OutOfMemory(shortage_of(static_cast<double>(bytes)));
       continue;

@@ -14,6 +14,7 @@
 #include "cnc/types.hpp"
 #include "storage/free_ranges.hpp"
 #include "storage/shortage.hpp"
+#include "storage/spare_slabs.hpp"
 
 namespace cnc {
 
@@ -122,7 +123,8 @@ class Pool {
   std::array<Memory::Header*, size_classes> free_{};
   FreeRanges large_;
   Memory::Header* newest_ = nullptr;
-  std::vector<std::pair<void*, std::size_t>> slabs_;
+  SpareSlabs::Slabs slabs_;
+  SpareSlabs* earlier_ = SpareSlabs::accept_offer();
   std::byte* spare_ = nullptr;  // What is left of the last slab.
   std::size_t spare_bytes_ = 0;
   std::size_t carved_ = 0;

@@ -1,4 +1,5 @@
-// The coarsest grid of a V-cycle: over-relaxed sweeps from zero, enough for its narrowest side.
+// The coarsest grid of a V-cycle: over-relaxed red-black sweeps from zero, enough for its narrowest side.
+// Each round moves the cells of one colour.
 type Real = double;
 param X, Y, Z;
 param Real gap_x = 1, gap_y = 1, gap_z = 1;
@@ -13,15 +14,16 @@ require SWEEPS >= 1;
 [Real v : s, i, j, k];
 
 env -> [f : 1..X, 1..Y, 1..Z];
-env <- [u @ v : SWEEPS, 1..X, 1..Y, 1..Z];
+env <- [u @ v : 2*SWEEPS, 1..X, 1..Y, 1..Z];
 
-(sweep : s, i, j, k) where 1 <= s <= SWEEPS, 1 <= i <= X, 1 <= j <= Y, 1 <= k <= Z
+(sweep : s, i, j, k) where 1 <= s <= 2*SWEEPS, 1 <= i <= X, 1 <= j <= Y, 1 <= k <= Z
   <- [f : i, j, k], [old @ v : s-1, i, j, k] else 0,
-     [x0 @ v : s, i-1, j, k] else 0, [x1 @ v : s-1, i+1, j, k] else 0,
-     [y0 @ v : s, i, j-1, k] else 0, [y1 @ v : s-1, i, j+1, k] else 0,
-     [z0 @ v : s, i, j, k-1] else 0, [z1 @ v : s-1, i, j, k+1] else 0
+     [x0 @ v : s-1, i-1, j, k] else 0, [x1 @ v : s-1, i+1, j, k] else 0,
+     [y0 @ v : s-1, i, j-1, k] else 0, [y1 @ v : s-1, i, j+1, k] else 0,
+     [z0 @ v : s-1, i, j, k-1] else 0, [z1 @ v : s-1, i, j, k+1] else 0
   -> [v : s, i, j, k]
   {
     const Real weight = omega / (6 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0) + (k == Z ? extra_z : 0));
-    v = (1 - omega) * old + weight * (f + x1 + y1 + z1 + x0 + y0 + z0);
+    const Real moved = (1 - omega) * old + weight * (f + x1 + y1 + z1 + x0 + y0 + z0);
+    v = (s + i + j + k) % 2 == 0 ? moved : old;
   }
