@@ -76,6 +76,9 @@ list(APPEND CNC_GCC_OPTIONS --param=early-inlining-insns=100 -fstack-reuse=none)
 list(APPEND CNC_GCC_OPTIONS --param=max-inline-insns-auto=1000 --param=max-inline-insns-single=1000)
 # Outside loops, GCC 12 fuses complex products in spite of -ffp-contract=off. See cnc/unfused.hpp.
 list(APPEND CNC_GCC_OPTIONS -fno-tree-slp-vectorize)
+# It copies a row for each outcome of a test that all its steps share, and splits it at a test such as `j >= k`, but only
+# while the row is short and that test is a branch of its own.
+list(APPEND CNC_GCC_OPTIONS --param=max-unswitch-insns=200 --param=logical-op-non-short-circuit=0)
 get_target_property(tbb_library TBB::tbb LOCATION)
 get_target_property(fmt_library fmt::fmt LOCATION)
 set(CNC_LINK_OPTIONS -Wl,--gc-sections -pthread)

@@ -16,8 +16,9 @@ using loops::Place;
 
 // The ranges of a reference. Its view's indices are called i0, i1, ...
 struct Ranges {
-  std::string spans;                 // The name of their array.
-  std::vector<Index> extents;        // If they are constant.
+  std::string spans;           // The name of their array.
+  std::vector<Index> extents;  // If they are constant.
+  loops::Ends ends = loops::Ends::any;
   std::vector<std::string> indices;  // All of the item's.
   std::vector<std::string> ranged;
 
@@ -25,6 +26,11 @@ struct Ranges {
 
   [[nodiscard]] std::string extent(std::size_t range) const {
     return extents.empty() ? span(range) + ".size()" : std::to_string(extents[range]);
+  }
+
+  [[nodiscard]] std::string bounds_type() const {
+    constexpr std::array names{"AnyEnds", "NaturalEnds", "SteadyEnds"};
+    return extents.empty() ? names.at(static_cast<int>(ends)) : fmt::format("Extents<{}>", fmt::join(extents, ", "));
   }
 
   // Row-major.
@@ -68,7 +74,9 @@ class InstanceWriter {
     out_.line("{}cnc::step_failed({}, {{{}}});", call_.faulty ? "if (faults.none()) " : "",
               string_literal(action_.name), commas(tag_.variables));
     out_.close();
-    if (call_.faulty) out_.line("faults.report({}, {});", variable(*call_.faulty), scope_.print(call_.position));
+    if (call_.faulty)
+      out_.line("faults.report({}{});", variable(*call_.faulty),
+                call_.position ? ", " + scope_.print(*call_.position) : "");
   }
 
  private:
@@ -85,12 +93,15 @@ class InstanceWriter {
   }
 
   void declare_tag() {
+    const bool opaque = !scope_.on_device && !call_.faulty && loops::has_unbounded_read(call_);
     std::vector<std::string> definitions;
     for (std::size_t number = 0; number < action_.variables.size(); ++number) {
       tag_.variables.push_back("v_" + action_.variables[number]);
       const bool natural = !scope_.on_device && !call_.natural.empty() && call_.natural[number];
       const std::string value = scope_.print(call_.tag[number]);
-      definitions.push_back(tag_.variables.back() + " = " + (natural ? "cnc::natural(" + value + ")" : value));
+      const std::string_view hint = natural ? "cnc::natural" : opaque ? "cnc::opaque" : "";
+      definitions.push_back(
+          fmt::format("{} = {}", tag_.variables.back(), hint.empty() ? value : fmt::format("{}({})", hint, value)));
       in_loops_.variables.push_back("(" + value + ")");
     }
     if (!definitions.empty()) out_.line("const Index {};", commas(definitions));
@@ -151,13 +162,15 @@ class InstanceWriter {
     return ranges;
   }
 
-  Ranges declare_ranges(const std::string& name, const ir::Reference& reference, const std::vector<Index>& extents) {
+  Ranges declare_ranges(const std::string& name, const ir::Reference& reference, const std::vector<Index>& extents,
+                        loops::Ends ends) {
     std::vector<std::string> spans;
     for (const ir::Key& key : reference.keys) {
       if (key.last) spans.push_back(fmt::format("{{{}, {}}}", tag_(key.first), tag_(*key.last)));
     }
     Ranges ranges = ranges_of(name, reference, extents);
-    out_.line("std::array<cnc::Span, {}> {}{{{{{}}}}};", spans.size(), ranges.spans, commas(spans));
+    ranges.ends = ends;
+    out_.line("cnc::Span {}[] = {{{}}};", ranges.spans, commas(spans));
     return ranges;
   }
 
@@ -165,12 +178,11 @@ class InstanceWriter {
                            std::string_view value, bool lenient = false) {
     const std::string cell = fmt::format("[&](Index {}) __attribute__((always_inline)) -> {} {{ return {}; }}",
                                          fmt::join(ranges.ranged, ", Index "), result, value);
+    const std::string policy = lenient ? "cnc::Lenient{faults}" : "cnc::Strict{" + string_literal(name) + "}";
     if (scope_.on_device) {
       out_.line("cnc::gpu::Range view_{}(instance, {}, {}, {});", name, string_literal(name), ranges.spans, cell);
     } else {
-      out_.line("cnc::Range view_{}({}, {}, cnc::Extents<{}>{{}}, {});", name,
-                lenient ? "cnc::Lenient{faults}" : "cnc::Strict{" + string_literal(name) + "}", ranges.spans,
-                fmt::join(ranges.extents, ", "), cell);
+      out_.line("cnc::Range view_{}({}, {}, cnc::{}{{}}, {});", name, policy, ranges.spans, ranges.bounds_type(), cell);
     }
     return "view_" + name;
   }
@@ -200,7 +212,7 @@ class InstanceWriter {
       return name;
     }
 
-    const Ranges ranges = declare_ranges(read.name, reference, lowered.extents);
+    const Ranges ranges = declare_ranges(read.name, reference, lowered.extents, lowered.ends);
     if (!values.empty()) {
       out_.line("{} {}[] = {{{}}};", type, name, commas(values));
       return declare_view(read.name, ranges, type, fmt::format("{}[{}]", name, ranges.position()));
@@ -248,9 +260,16 @@ class InstanceWriter {
       return name;
     }
 
-    const Ranges ranges = declare_ranges(write.name, write.reference, lowered.extents);
+    const Ranges ranges = declare_ranges(write.name, write.reference, lowered.extents, lowered.ends);
     if (values.empty()) {
       for (std::size_t range = 0; range < ranges.ranged.size(); ++range) values.push_back(ranges.extent(range));
+      if (lowered.buffer && buffer(*lowered.buffer).scatters) {
+        const std::string& into = buffer(*lowered.buffer).name;
+        out_.line("{}.begin({});", scatter_name(into), fmt::join(values, " * "));
+        return declare_view(write.name, ranges, type + "&",
+                            fmt::format("{}.at({}, &{}({}))", scatter_name(into), ranges.position(), into,
+                                        cell_arguments(*lowered.buffer, ranges)));
+      }
       out_.line("const cnc::RangeValues<{}> {}({}, {});", type, name, fmt::join(values, " * "), initial);
     } else {
       out_.line("{} {}[] = {{{}}};", type, name, commas(values));
@@ -271,7 +290,7 @@ class InstanceWriter {
                 scope_.print(place.indices[0]), value);
       return;
     }
-    if (call_.faulty) tests.emplace_back("faults.none()");  // The step runs again, and may read what it overwrites.
+    if (call_.position) tests.emplace_back("faults.none()");  // The step runs again, and may read what it overwrites.
     if (store.condition != Expr::always()) tests.push_back(scope_.print.conjunct(store.condition));
     if (store.if_wanted) tests.push_back(fmt::format("{}.wants({})", into.name, commas(scope_.print(place.indices))));
     out_.line("{}{}", when(tests), assignment(into, scope_.place(place), value));
@@ -279,6 +298,10 @@ class InstanceWriter {
 
   void store_write(int index) {
     const loops::Write& lowered = call_.writes[index];
+    if (lowered.buffer && buffer(*lowered.buffer).scatters) {
+      store_scatter(step().writes[index], lowered);
+      return;
+    }
     out_.line("cnc::keep_unfused(w_{}, {});", step().writes[index].name, index);
     for (std::size_t cell = 0; cell < lowered.cells.size(); ++cell) {
       for (const loops::Store& store : lowered.cells[cell]) {
@@ -289,23 +312,48 @@ class InstanceWriter {
     if (lowered.buffer) store_range(step().writes[index], lowered);
   }
 
-  void store_range(const ir::Write& write, const loops::Write& lowered) {
+  [[nodiscard]] std::vector<std::string> tests_of(const ir::Write& write) const {
     std::vector<std::string> tests = fresh();
-    if (call_.faulty) tests.emplace_back("faults.none()");
+    if (call_.position) tests.emplace_back("faults.none()");
     if (write.condition != Expr::always()) tests.push_back(tag_.conjunct(write.condition));
-    const Ranges ranges = ranges_of(write.name, write.reference, lowered.extents);
+    return tests;
+  }
+
+  void for_each_cell(const Ranges& ranges, const std::vector<std::string>& tests,
+                     const std::vector<std::string>& lines) {
     for (std::size_t range = 0; range < ranges.ranged.size(); ++range) {
       out_.open("{0}for (Index {1} = {2}.first; {1} <= {2}.last; ++{1})", range == 0 ? when(tests) : "",
                 ranges.ranged[range], ranges.span(range));
     }
+    for (const std::string& line : lines) out_.line("{}", line);
+    for (std::size_t range = 0; range < ranges.ranged.size(); ++range) out_.close();
+  }
+
+  void store_range(const ir::Write& write, const loops::Write& lowered) {
+    const Ranges ranges = ranges_of(write.name, write.reference, lowered.extents);
     const std::string value = fmt::format("w_{}[{}]", write.name, ranges.position());
     const std::string cell = cell_arguments(lowered.buffer.value(), ranges);
     const auto into = [&](int number) {
       return assignment(buffer(number), fmt::format("{}({})", buffer(number).name, cell), value);
     };
-    out_.line("{}", into(*lowered.buffer));
-    for (const int fed : lowered.feeds) out_.line("if ({}.wants({})) {}", buffer(fed).name, cell, into(fed));
-    for (std::size_t range = 0; range < ranges.ranged.size(); ++range) out_.close();
+    std::vector<std::string> lines{into(*lowered.buffer)};
+    for (const int fed : lowered.feeds)
+      lines.push_back(fmt::format("if ({}.wants({})) {}", buffer(fed).name, cell, into(fed)));
+    for_each_cell(ranges, tests_of(write), lines);
+  }
+
+  void store_scatter(const ir::Write& write, const loops::Write& lowered) {
+    const loops::Buffer& into = buffer(lowered.buffer.value());
+    const std::string scatter = scatter_name(into.name);
+    const Ranges ranges = ranges_of(write.name, write.reference, lowered.extents);
+    std::vector<std::string> tests = tests_of(write);
+    tests.push_back("!" + scatter + ".dense()");
+    out_.line("{}{}.for_each_touched([&](auto& cell, const auto& value) __attribute__((always_inline)) {{ {} }});",
+              when(tests), scatter, assignment(into, into.name + ".marked(cell)", "value"));
+    tests.back() = scatter + ".dense()";
+    const std::string cell = fmt::format("{0}.marked({0}({1}))", into.name, cell_arguments(*lowered.buffer, ranges));
+    for_each_cell(ranges, tests, {assignment(into, cell, fmt::format("{}[{}]", scatter, ranges.position()))});
+    out_.line("{}.end();", scatter);
   }
 
   CodeWriter& out_;
@@ -318,6 +366,8 @@ class InstanceWriter {
 };
 
 }  // namespace
+
+std::string scatter_name(const std::string& buffer) { return "scatter_" + buffer; }
 
 std::string reduction_operator(const ir::Graph& graph, const passes::FlowItem& item) {
   constexpr std::array names{"", "Sum", "Product", "Minimum", "Maximum"};

@@ -25,6 +25,9 @@ struct KernelScope {
 // The C++ type of the item's reduction operator; empty for a plain item.
 std::string reduction_operator(const ir::Graph& graph, const passes::FlowItem& item);
 
+// The variable that holds what a step scatters into that buffer.
+std::string scatter_name(const std::string& buffer);
+
 void write_instance(CodeWriter& out, const KernelScope& scope, const loops::Call& call);
 
 }  // namespace cncc::emit

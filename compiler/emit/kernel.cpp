@@ -25,6 +25,7 @@ class KernelWriter {
   void write() {
     out_.blank();
     out_.line("// ({})", fmt::join(stage_.steps, "), ("));
+    if (std::ranges::any_of(kernel_.buffers, &loops::Buffer::gathers)) out_.line("template <bool WithGaps>");
     out_.open("Index stage{}(const cnc::TileFrame& frame)", index_);
     out_.line("const auto p = cnc_Parameters::of(*frame.arguments);");
     for (const loops::Kernel::Given& given : kernel_.given)
@@ -59,8 +60,15 @@ class KernelWriter {
     const loops::Buffer& buffer = kernel_.buffers[index];
     const std::string type = scope_.type_of_buffer(index);
     if (!buffer.folded) {
-      out_.line("const cnc::Cells<{}, {}, {}, {}> {}(frame.buffers[{}]);", type, buffer.rank, buffer.unit_dimension,
+      const std::string_view kind = buffer.gathers    ? "GatheredCells<WithGaps, "
+                                    : buffer.scatters ? "MarkedCells<"
+                                                      : "Cells<";
+      out_.line("const cnc::{}{}, {}, {}, {}> {}(frame.buffers[{}]);", kind, type, buffer.rank, buffer.unit_dimension,
                 buffer.unit_stride, buffer.name, index);
+      if (buffer.scatters) {
+        out_.line("cnc::Scatter<{0}>::List list_{1};", scope_.reduction_of(buffer), buffer.name);
+        out_.line("cnc::Scatter<{}> {}(list_{});", scope_.reduction_of(buffer), scatter_name(buffer.name), buffer.name);
+      }
       return;
     }
     const cnc::BufferPlan& plan = stage_.buffers[index];
@@ -94,7 +102,8 @@ class KernelWriter {
     write_and_close(loop.body);
   }
 
-  void visit(const loops::VectorRow& row) {
+  // Opens the function that runs one step of the row.
+  void open_row(const loops::VectorRow& row) {
     const std::string& index = name(row.range.variable);
     const std::string step =
         fmt::format("[&](Index {}, Index {}, bool {}) {}", index, name(row.lane), name(row.fresh), always_inline);
@@ -102,6 +111,59 @@ class KernelWriter {
       out_.line("const auto stored = [&](Index {}) {} -> decltype(auto) {{ return {}; }};", index, always_inline,
                 scope_.place(*row.aligned));
       out_.open("cnc::vector_row({}, stored, {}", bounds(row.range), step);
+    } else {
+      out_.open("cnc::reducing_row<{}>({}, {}", row.stride, bounds(row.range), step);
+    }
+  }
+
+  void open_each_row(const loops::VectorRow::Group& group) {
+    out_.open("cnc::each_row<count>([&](Index member) {}", always_inline);
+    out_.line("const Index {} = group + member;", name(group.rows.variable));
+  }
+
+  void write_group(const loops::VectorRow& row, const loops::VectorRow::Group& group) {
+    out_.open("if ({} <= {}) cnc::row_groups({}, [&](Index group, auto rows) {}", print(row.range.first),
+              print(row.range.last), bounds(group.rows), always_inline);
+    out_.line("constexpr Index count = decltype(rows)::value;");
+    for (const loops::Hold& hold : group.holds) {
+      out_.line("{} all_{}[count];", type_of(hold.from), local(hold.local));
+      open_each_row(group);
+      visit(hold);
+      out_.line("all_{0}[member] = {0};", local(hold.local));
+      out_.close(");");
+    }
+    std::string totals;
+    for (const loops::VectorRow::Total& total : row.totals) {
+      out_.line("cnc::Totals<{}, count> all_{};", scope_.reduction_of(kernel_.buffer_of(total.place)),
+                local(total.local));
+      totals += ", all_" + local(total.local);
+    }
+    open_row(row);
+    for (const auto& [number, place] : group.columns)
+      out_.line("{} {} = cnc::got({});", type_of(place), local(number), scope_.place(place));
+    open_each_row(group);
+    for (const loops::Hold& hold : group.holds) out_.line("auto& {0} = all_{0}[member];", local(hold.local));
+    for (const loops::VectorRow::Total& total : row.totals)
+      out_.line("auto& {0} = all_{0}.of[member];", local(total.local));
+    write_and_close(row.body, ");");
+    for (const auto& [number, place] : group.columns)
+      out_.line("cnc::put({}, {});", scope_.place(place), local(number));
+    out_.close(totals + ");");
+    for (const loops::VectorRow::Total& total : row.totals) {
+      open_each_row(group);
+      out_.line("all_{}.of[member].combine_into({});", local(total.local), scope_.place(total.place));
+      out_.close(");");
+    }
+    out_.close(");");
+  }
+
+  void visit(const loops::VectorRow& row) {
+    if (row.group) {
+      write_group(row, *row.group);
+      return;
+    }
+    if (row.totals.empty() && row.aligned) {
+      open_row(row);
       write_and_close(row.body, ");");
       return;
     }
@@ -111,7 +173,7 @@ class KernelWriter {
       out_.line("cnc::Total<{}> {};", scope_.reduction_of(kernel_.buffer_of(total.place)), local(total.local));
       totals += ", " + local(total.local);
     }
-    out_.open("cnc::reducing_row<{}>({}, {}", row.stride, bounds(row.range), step);
+    open_row(row);
     write_and_close(row.body, totals + ");");
     for (const loops::VectorRow::Total& total : row.totals)
       out_.line("{}.combine_into({});", local(total.local), scope_.place(total.place));
@@ -143,10 +205,11 @@ class KernelWriter {
   }
 
   void visit(const loops::Retry& retry) {
-    out_.line("Index {} = cnc::no_fault;", name(retry.faulty));
+    const std::string_view none = retry.variable ? "cnc::no_fault" : "0";
+    out_.line("{} {} = {};", retry.variable ? "Index" : "unsigned", name(retry.faulty), none);
     write(retry.attempt);
-    out_.open("if ({} != cnc::no_fault) [[unlikely]]", name(retry.faulty));
-    out_.line("const Index {} = {};", name(retry.variable), name(retry.faulty));
+    out_.open("if ({} != {}) [[unlikely]]", name(retry.faulty), none);
+    if (retry.variable) out_.line("const Index {} = {};", name(*retry.variable), name(retry.faulty));
     write(retry.again);
     out_.line("cnc::fault_vanished({});", string_literal(stage_.steps.front()));
     out_.close();

@@ -40,8 +40,11 @@ void write_plan(CodeWriter& out, const ir::Graph& graph, const passes::TiledGrap
     write_kernel(out, graph, tiled, stage);
     const bool coarse = !tiled.plan.stages[stage].coarse.steps.empty();
     if (coarse) write_coarse_steps(out, graph, tiled, stage);
-    stages.push_back(fmt::format("{{stage{}, {}, {}}}", stage, coarse ? fmt::format("coarse{}", stage) : "nullptr",
-                                 write_words(out, graph, tiled, stage)));
+    const bool gathers = std::ranges::any_of(tiled.kernels[stage].buffers, &loops::Buffer::gathers);
+    stages.push_back(fmt::format("{{stage{}{}, {}, {}, {}}}", stage, gathers ? "<false>" : "",
+                                 coarse ? fmt::format("coarse{}", stage) : "nullptr",
+                                 write_words(out, graph, tiled, stage),
+                                 gathers ? fmt::format("stage{}<true>", stage) : "nullptr"));
   }
   out.blank();
   write_table(out, "cnc::StageCode", "stages", stages);

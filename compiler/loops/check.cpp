@@ -107,13 +107,23 @@ class Checker {
   }
 
   void visit(const VectorRow& row) const {
-    Checker scope = inside(row.range);
+    Checker around = row.group ? inside(row.group->rows) : *this;
+    if (row.group) {
+      for (const Hold& hold : row.group->holds) around.visit(hold);
+      for (const VectorRow::Total& column : row.group->columns) {
+        inside(row.range).use(column.place);
+        around.locals_.push_back(column.local);
+      }
+      use(row.range.first);
+      use(row.range.last);
+    }
+    Checker scope = around.inside(row.range);
     if (row.aligned) scope.use(*row.aligned);
     scope.define(row.lane);
     scope.define(row.fresh);
     scope.lanes_ = row.range.variable;
     for (const VectorRow::Total& total : row.totals) {
-      use(total.place);
+      around.use(total.place);
       scope.locals_.push_back(total.local);
     }
     scope.check(row.body);
@@ -131,7 +141,7 @@ class Checker {
     Checker attempt = *this;
     attempt.define(retry.faulty);
     attempt.check(retry.attempt);
-    inside({retry.variable, {}, {}}).check(retry.again);
+    (retry.variable ? inside({*retry.variable, {}, {}}) : *this).check(retry.again);
   }
 
   void visit(const Let& let) {

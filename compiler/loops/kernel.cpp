@@ -86,6 +86,22 @@ void for_each_call(Nodes& nodes, const std::function<void(Call&)>& visit) {
 
 Call* only_call(Nodes& nodes) { return nodes.size() == 1 ? nodes.front().as<Call>() : nullptr; }
 
+Call* call_in_lanes(Node& node) {
+  Loop* const loop = node.as<Loop>();
+  return loop != nullptr && loop->has_lanes() ? only_call(loop->body) : nullptr;
+}
+
+bool has_unbounded_read(const Call& call) {
+  return std::ranges::any_of(call.reads, [](const Read& read) { return read.cells.empty() && read.extents.empty(); });
+}
+
+Store* only_store(Call& call) {
+  if (call.writes.size() != 1 || call.writes[0].cells.size() != 1 || call.writes[0].cells[0].size() != 1)
+    return nullptr;
+  Store& store = call.writes[0].cells[0][0];
+  return store.condition == Expr::always() ? &store : nullptr;
+}
+
 void take_usual_choices(Call& call) {
   for (Read& read : call.reads) {
     for (Load& load : read.cells) {

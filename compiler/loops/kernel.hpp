@@ -50,10 +50,14 @@ struct Store {
   bool if_wanted = false;  // It is a copy for a reader in the same tile, whose buffer may not hold this cell.
 };
 
+// What is known of the bounds of a range whose extents are not constant.
+enum class Ends { any, natural, steady };  // Nothing; the last index is -1 or more; no tag variable changes them.
+
 // A small range is one value for each of its cells, in row-major order, and a plain access is a range of one.
 // A large range has no `cells`: the body's view reaches into `buffer`.
 struct Read {
   std::vector<Index> extents;  // Of its ranges, if they are constant.
+  Ends ends = Ends::any;
   std::vector<Load> cells;
   std::optional<int> buffer;      // None if nothing ever produces a cell of it.
   Expr present = Expr::always();  // Over the item's indices.
@@ -61,6 +65,7 @@ struct Read {
 
 struct Write {
   std::vector<Index> extents;
+  Ends ends = Ends::any;
   std::vector<std::vector<Store>> cells;
   std::optional<int> buffer;  // None if it never has a cell.
   std::vector<int> feeds;     // Other buffers from which the tile may read the range.
@@ -75,9 +80,9 @@ struct Call {
   std::vector<Read> reads;
   std::vector<Write> writes;
 
-  std::optional<int> fresh;   // A flag. Where it is false the body does not run, and the places keep their values.
-  std::optional<int> faulty;  // An index outside its range sets this variable to `position`, and throws nothing.
-  Expr position;
+  std::optional<int> fresh;      // A flag. Where it is false the body does not run, and the places keep their values.
+  std::optional<int> faulty;     // An index outside its range sets this variable, and throws nothing.
+  std::optional<Expr> position;  // What it sets it to. The step then stores nothing.
 };
 
 struct Node;
@@ -115,6 +120,13 @@ struct Loop {
   [[nodiscard]] bool has_lanes() const { return kind == Kind::independent || kind == Kind::reducing; }
 };
 
+// Loads a value that no iteration of the loop behind it changes, if that loop would.
+struct Hold {
+  int local = 0;
+  Expr condition;
+  Place from;
+};
+
 // An independent loop that runs in whole vectors. Those at its ends overlap their neighbours, and `fresh` tells which
 // lanes are new. Each total is a local that gathers a reduction, and is combined into its place at the end.
 struct VectorRow {
@@ -123,12 +135,20 @@ struct VectorRow {
     Place place;
   };
 
+  // The loop around the row, a few iterations of which run side by side. Each has its own holds and totals.
+  struct Group {
+    Range rows;
+    std::vector<Hold> holds;
+    std::vector<Total> columns;  // These locals stand for places that all rows combine their values into.
+  };
+
   Range range;
   Index stride = 1;
   int lane = 0;  // Variables.
   int fresh = 0;
   std::optional<Place> aligned;  // The store that should fall on whole vectors.
   std::vector<Total> totals;
+  std::optional<Group> group;
   Nodes body;
 };
 
@@ -142,10 +162,10 @@ struct SplitRow {
   Nodes inside;
 };
 
-// Runs `attempt`, whose calls report to `faulty`. If one did, runs `again` with `variable` at that position, to throw.
+// Runs `attempt`, whose calls report to `faulty`, and `again` if one did.
 struct Retry {
   int faulty = 0;
-  int variable = 0;
+  std::optional<int> variable;  // If there is one, `again` is only the step at that position, and throws.
   Nodes attempt;
   Nodes again;
 };
@@ -153,13 +173,6 @@ struct Retry {
 struct Let {
   int variable = 0;
   Expr value;
-};
-
-// Loads a value that no iteration of the loop behind it changes, if that loop would.
-struct Hold {
-  int local = 0;
-  Expr condition;
-  Place from;
 };
 
 struct If {
@@ -249,7 +262,9 @@ struct Buffer {
   int item = 0;  // Of the dataflow graph.
   int rank = 0;  // Of its places.
   bool folded = false;
-  bool combines = false;    // It holds a reduction's partial values.
+  bool combines = false;  // It holds a reduction's partial values.
+  bool scatters = false;  // As in its plan.
+  bool gathers = false;
   bool in_words = false;    // Each word of a struct has planes of its own.
   int unit_dimension = -1;  // The index of its places whose stride is known, if any.
   int unit_stride = 1;      // 1 or -1.
@@ -288,6 +303,7 @@ struct Kernel {
   std::vector<Buffer> buffers;
   std::vector<Local> locals;
   std::optional<Chain> chain;
+  bool in_place = false;  // A step may store over a value that it has read.
   Nodes body;
 
   // Each makes a name that the kernel does not have yet from any text.
@@ -318,6 +334,15 @@ void for_each_call(Nodes& nodes, const std::function<void(Call&)>& visit);
 
 // The call that is all of a loop's body, if there is one.
 Call* only_call(Nodes& nodes);
+
+// The same for a loop whose iterations may run at once.
+Call* call_in_lanes(Node& node);
+
+// Whether the call has a view whose size is not constant.
+bool has_unbounded_read(const Call& call);
+
+// The store that is all that a call writes, if there is one and it has no condition.
+Store* only_store(Call& call);
 
 // Makes each load take its usual choice without a test.
 void take_usual_choices(Call& call);

@@ -87,7 +87,9 @@ class TreePrinter {
                when(store.condition), store.if_wanted ? ", where it is wanted" : "");
         }
       }
-      if (write.buffer) line("  store a range of {}", kernel_.buffers[*write.buffer].name);
+      if (write.buffer)
+        line("  {} {}", kernel_.buffers[*write.buffer].scatters ? "scatter into" : "store a range of",
+             kernel_.buffers[*write.buffer].name);
     }
   }
 
@@ -98,6 +100,20 @@ class TreePrinter {
   }
 
   void visit(const VectorRow& row) {
+    if (!row.group) {
+      visit_row(row);
+      return;
+    }
+    line("side by side for {}", text(row.group->rows));
+    ++depth_;
+    for (const Hold& hold : row.group->holds) visit(hold);
+    for (const VectorRow::Total& column : row.group->columns)
+      line("{} stands for {}", kernel_.locals[column.local].name, text(column.place));
+    visit_row(row);
+    --depth_;
+  }
+
+  void visit_row(const VectorRow& row) {
     line("vector for {}{}", text(row.range, row.stride), row.aligned ? ", aligned to " + text(*row.aligned) : "");
     nested(row.body);
     for (const VectorRow::Total& total : row.totals)
@@ -113,7 +129,9 @@ class TreePrinter {
 
   void visit(const Retry& retry) {
     section("attempt", retry.attempt);
-    section(fmt::format("on a fault, with {} = {}", name(retry.variable), name(retry.faulty)), retry.again);
+    section(retry.variable ? fmt::format("on a fault, with {} = {}", name(*retry.variable), name(retry.faulty))
+                           : "on a fault",
+            retry.again);
   }
 
   void visit(const Let& let) { line("let {} = {}", name(let.variable), text(let.value)); }

@@ -14,13 +14,6 @@ Place* plain_place(Read& read) {
   return choice.condition == Expr::always() ? &choice.place : nullptr;
 }
 
-Store* only_store(Call& call) {
-  if (call.writes.size() != 1 || call.writes[0].cells.size() != 1 || call.writes[0].cells[0].size() != 1)
-    return nullptr;
-  Store& store = call.writes[0].cells[0][0];
-  return store.condition == Expr::always() ? &store : nullptr;
-}
-
 // Points the block's call at locals. `own_read` is the read of the value that it updates, if it has one.
 void bind_operands(Kernel& kernel, Accumulate& block, std::optional<int> own_read) {
   Place& stored = only_store(block.call)->place;

@@ -28,11 +28,14 @@ void peel_borders(Kernel& kernel);
 void hoist_loads(Kernel& kernel);
 
 // Lets the wide views of an independent row note an index that is out of range and go on, since a loop that may throw
-// is not vectorised. The step at fault runs again after the row, and throws then.
+// is not vectorised. The row, or just the step at fault, runs again afterwards, and throws then.
 void defer_faults(Kernel& kernel);
 
 // Turns independent rows into `VectorRow` nodes, and gives each reduction along a row a total of its own.
 void vectorise(Kernel& kernel);
+
+// Runs the rows of a light reduction over a large operand side by side, as in a product of a matrix and a vector.
+void group_rows(Kernel& kernel);
 
 struct Rewrite {
   std::string_view name;  // For --dump-after.
@@ -42,7 +45,7 @@ struct Rewrite {
 inline constexpr std::array rewrites{Rewrite{"interleave", interleave}, Rewrite{"block", block_registers},
                                      Rewrite{"count", count_steps},     Rewrite{"peel", peel_borders},
                                      Rewrite{"hoist", hoist_loads},     Rewrite{"defer", defer_faults},
-                                     Rewrite{"vectorise", vectorise}};
+                                     Rewrite{"vectorise", vectorise},   Rewrite{"group", group_rows}};
 
 // The name of the tree before any rewrite.
 inline constexpr std::string_view lowered = "lower";

@@ -23,16 +23,6 @@ Expr named(Kernel& kernel, std::string_view name, const Expr& value, Nodes& node
   return ir::variable(variable);
 }
 
-// The call that is all of a row whose iterations may run at once.
-Call* call_in_lanes(Node& node) {
-  Loop* const loop = node.as<Loop>();
-  return loop != nullptr && loop->has_lanes() ? only_call(loop->body) : nullptr;
-}
-
-bool has_wide_read(const Call& call) {
-  return std::ranges::any_of(call.reads, [](const Read& read) { return read.cells.empty(); });
-}
-
 // A plain store whose row is a row of memory.
 std::optional<Place> store_to_align(const Kernel& kernel, const Call& call, int variable) {
   for (const Write& write : call.writes) {
@@ -140,26 +130,14 @@ void hoist_loads(Kernel& kernel) {
   });
 }
 
-void defer_faults(Kernel& kernel) {
-  rewrite(kernel.body, [&](Node node) -> Nodes {
-    Loop* const loop = node.as<Loop>();
-    Call* const call = call_in_lanes(node);
-    if (call == nullptr || !has_wide_read(*call)) return {std::move(node)};
-
-    Retry retry{.faulty = kernel.add_variable("faulty"), .variable = loop->range.variable, .again = loop->body};
-    call->faulty = retry.faulty;
-    call->position = ir::variable(retry.variable);
-    retry.attempt.push_back(std::move(node));
-    return {{std::move(retry)}};
-  });
-}
-
 void vectorise(Kernel& kernel) {
   rewrite(kernel.body, [&](Node node) -> Nodes {
     Loop* const loop = node.as<Loop>();
     Call* const call = loop != nullptr ? only_call(loop->body) : nullptr;
     if (call == nullptr) return {std::move(node)};
-    const bool along_memory = loop->stride == 1 && store_to_align(kernel, *call, loop->range.variable);
+    // The C++ compiler makes many copies of a row with an unbounded view, and a vector row would triple them.
+    const bool along_memory =
+        loop->stride == 1 && !has_unbounded_read(*call) && store_to_align(kernel, *call, loop->range.variable);
     if (loop->kind != Loop::Kind::reducing && (loop->kind != Loop::Kind::independent || !along_memory))
       return {std::move(node)};
 

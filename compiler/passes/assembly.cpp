@@ -54,6 +54,7 @@ void summarise(loops::Nodes& nodes, int action, cnc::StagePlan& plan) {
     const loops::Loop* const loop = node.as<loops::Loop>();
     const bool has_lanes = node.as<loops::VectorRow>() != nullptr || (loop != nullptr && loop->has_lanes());
     plan.register_blocked = plan.register_blocked || node.as<loops::Accumulate>() != nullptr;
+    if (const loops::VectorRow* row = node.as<loops::VectorRow>()) plan.grouped = plan.grouped || row->group;
     plan.strided = plan.strided || (has_lanes && loop != nullptr && loop->stride > 1);
     for (loops::Nodes* inner : loops::children(node)) {
       summarise(*inner, action, plan);
@@ -85,6 +86,8 @@ cnc::StagePlan& Assembly::add_stage(const PlacedStage& placed, const StageBuffer
   }
 
   loops::Kernel& kernel = tiled_->kernels.emplace_back(lower(model_, tiled_->flow, placed, buffers, order, storage));
+  for (std::size_t buffer = 0; buffer < plan.buffers.size(); ++buffer)
+    plan.buffers[buffer].scatters = kernel.buffers[buffer].scatters;
   loops::optimise(kernel, last_rewrite_);
   summarise(kernel.body, placed.statements[placed.stage->dominant].action, plan);
   channels_.add_stage(placed, buffers);

@@ -24,7 +24,7 @@ std::vector<int> sites_among(const PlacedStage& placed, std::vector<int> sites, 
 }
 
 loops::Read read_of(const CallBuilder& builder, const SiteGroup& group, const isl::set& points) {
-  loops::Read read{.extents = group.extents, .present = group.present};
+  loops::Read read{.extents = group.extents, .ends = group.ends, .present = group.present};
   if (group.range) read.buffer = builder.buffers.buffer_of[*group.range];
   for (const std::vector<int>& all : group.cells) {
     const std::vector<int> sites = sites_among(builder.placed, all, points);
@@ -40,7 +40,7 @@ loops::Read read_of(const CallBuilder& builder, const SiteGroup& group, const is
 }
 
 loops::Write write_of(const CallBuilder& builder, const SiteGroup& group, const isl::set& points) {
-  loops::Write write{.extents = group.extents};
+  loops::Write write{.extents = group.extents, .ends = group.ends};
   if (group.range) {
     write.buffer = builder.buffers.buffer_of[*group.range];
     write.feeds = fed_buffers(builder.buffers, *group.range);

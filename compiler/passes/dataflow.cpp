@@ -80,6 +80,13 @@ void add_combining_node(const poly::Model& model, int item, Dataflow& flow) {
 
 }  // namespace
 
+int Dataflow::item_read(const ir::Graph& graph, int step, int read) const {
+  for (const Transpose& copy : transposes) {
+    if (std::ranges::count(copy.readers, std::pair(step, read)) > 0) return copy.item;
+  }
+  return graph.steps[step].reads[read].choices.front().reference.item;
+}
+
 Dataflow make_dataflow(const poly::Model& model) {
   const ir::Graph& graph = model.graph();
   Dataflow flow;

@@ -44,10 +44,22 @@ struct ActionDependence {
 };
 
 struct Dataflow {
+  // A second copy of an item, whose rows run along another dimension. See passes/transposes.hpp.
+  struct Transpose {
+    int item = 0;
+    int original = 0;
+    int dimension = 0;
+    std::vector<std::pair<int, int>> readers;  // Steps, and their reads.
+  };
+
   std::vector<FlowItem> items;
   std::vector<int> written_item;  // For each of the graph's items, the one that its writers and inputs give.
   std::vector<Action> actions;    // The graph's steps keep their numbers.
   std::vector<ActionDependence> dependences;
+  std::vector<Transpose> transposes;
+
+  // Where a step's read finds the cells of its first choice.
+  [[nodiscard]] int item_read(const ir::Graph& graph, int step, int read) const;
 };
 
 Dataflow make_dataflow(const poly::Model& model);

@@ -85,6 +85,23 @@ void describe_partials(const PlacedStage& placed, const BufferShape& buffer, con
   plan.alone = plan.exclusive && (only_writer || once_a_phase);
 }
 
+bool gathers(const PlacedStage& placed, const StageBuffers& buffers, const BufferShape& buffer) {
+  const int index = buffer.sites.front();
+  const Site& site = placed.sites[index];
+  const int rounds = placed.count(Kind::sequential);
+  const auto moves = [&](const std::optional<isl::aff>& form) {
+    return form && poly::ask(isl_aff_involves_dims, *form, isl_dim_in, rounds, placed.axes() - rounds);
+  };
+  return rounds > 0 && !site.writes && site.steady && std::ranges::none_of(site.fixed_indices, moves) &&
+         std::ranges::count(buffers.flows, index, &InnerFlow::read) == 0;
+}
+
+bool is_written(const std::vector<PlacedStage>& stages, int item) {
+  return std::ranges::any_of(stages, [&](const PlacedStage& stage) {
+    return std::ranges::any_of(stage.sites, [&](const Site& site) { return site.writes && site.item == item; });
+  });
+}
+
 }  // namespace
 
 void add_footprints(const PlacedStage& placed, const StageBuffers& buffers, const std::vector<cnc::ItemPlan>& items,
@@ -99,6 +116,7 @@ void add_footprints(const PlacedStage& placed, const StageBuffers& buffers, cons
       plans[index].slice.push_back(folded ? poly::to_expr(*first.fixed_indices[dimension]) : cnc::Expr{});
       plans[index].reach.push_back(folded ? cnc::Reach{} : reach_along(placed, buffer, dimension));
     }
+    plans[index].gathers = gathers(placed, buffers, buffer) && is_written(stages, buffer.item);
     if (buffer.written && item.reducer >= 0)
       describe_partials(placed, buffer, stages, has_input[buffer.item], plans[index]);
   }

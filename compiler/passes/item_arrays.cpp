@@ -46,7 +46,7 @@ std::pair<std::ptrdiff_t, std::ptrdiff_t> shape_of(const cnc::ItemPlan& item) {
 
 ItemArrays::ItemArrays(const poly::Model& model, const Dataflow& flow, const std::vector<PlacedStage>& stages,
                        const std::vector<CellBasis>& bases)
-    : model_(model), flow_(flow), bases_(bases), uses_(flow.items.size()) {
+    : model_(model), flow_(flow), bases_(bases), uses_(flow.items.size()), scattered_(flow.items.size()) {
   for (const FlowItem& item : flow.items) pins_.emplace_back(item.dimensions);
   for (const PlacedStage& placed : stages)
     time_length_ = std::max(time_length_, 2 * static_cast<int>(placed.stage->path.size()) - 1);
@@ -60,6 +60,8 @@ ItemArrays::ItemArrays(const poly::Model& model, const Dataflow& flow, const std
         if (index && !poly::ask(isl_aff_involves_dims, *index, isl_dim_in, 0, stages[stage].axes()))
           add_pin(site.item, dimension, poly::to_expr(*index));
       }
+      if (site.writes && !site.cell && flow.items[site.item].reduction != ir::Reduction::none)
+        scattered_[site.item] = true;
       std::vector<Use>& uses = uses_[site.item];
       if (!uses.empty() && uses.back().stage == stage && uses.back().statement == site.statement &&
           uses.back().writes == site.writes) {
@@ -218,9 +220,14 @@ bool ItemArrays::can_sum_in_place(const std::vector<cnc::ItemPlan>& items, const
 
 void ItemArrays::share(const std::vector<Rim>& rims, std::vector<cnc::ItemPlan>& items) const {
   const ir::Graph& graph = model_.graph();
+  // The total of a scatter in a loop keeps the identity from round to round, wherever nothing is written.
+  const auto is_sparse = [&](int item) {
+    const std::vector<Index>& moduli = items[flow_.written_item[item]].moduli;
+    return scattered_[flow_.written_item[item]] && std::ranges::count(moduli, 0) < std::ssize(moduli);
+  };
   const auto can_share = [&](int item) {
     const poly::AffineMap& basis = bases_[item].cell;
-    return written(item) && items[item].reducer < 0 &&
+    return item < std::ssize(graph.items) && written(item) && !is_sparse(item) &&
            basis == poly::AffineMap::identity(basis.variables, basis.sizes) &&
            std::ranges::all_of(
                items[item].moduli, [](Index modulus) { return modulus <= 1; }) &&

@@ -56,8 +56,9 @@ class ItemArrays {
   const Dataflow& flow_;
   const std::vector<CellBasis>& bases_;
   int time_length_ = 1;
-  std::vector<std::vector<Use>> uses_;  // For each item, as is the next.
-  std::vector<Pins> pins_;              // Slices that every round reads, or that an output takes.
+  std::vector<std::vector<Use>> uses_;  // For each item, as are the next.
+  std::vector<bool> scattered_;
+  std::vector<Pins> pins_;  // Slices that every round reads, or that an output takes.
 };
 
 }  // namespace cncc::passes

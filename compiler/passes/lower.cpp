@@ -54,6 +54,10 @@ class Lowering {
                                                  : Loop{.range = whole_range(order_.loops[loop]), .body = body}}};
     }
     kernel_.body = std::move(body);
+    kernel_.in_place =
+        storage_.shares_slots || std::ranges::any_of(storage_.buffers, [](const cnc::BufferPlan& buffer) {
+          return buffer.overwrites >= 0 || buffer.planes > 0;
+        });
     for (loops::Buffer& buffer : kernel_.buffers) buffer.in_words = buffer.folded && !buffer.combines && !kernel_.chain;
     return std::move(kernel_);
   }
@@ -80,8 +84,16 @@ class Lowering {
     }
   }
 
+  // Whether the buffer takes a write to a large range, which nothing in the same tile reads.
+  [[nodiscard]] bool is_lone_range(std::size_t buffer) const {
+    const BufferShape& shape = buffers_.buffers[buffer];
+    return shape.written && !shape.cell &&
+           std::ranges::count(buffers_.flows, shape.sites.front(), &InnerFlow::write) == 0;
+  }
+
   void describe_buffers() {
-    for (const cnc::BufferPlan& plan : storage_.buffers) {
+    for (std::size_t index = 0; index < storage_.buffers.size(); ++index) {
+      const cnc::BufferPlan& plan = storage_.buffers[index];
       const FlowItem& item = flow_.items[plan.item];
       const int rank = plan.planes > 0 ? static_cast<int>(order_.loops.size()) - 1 : item.dimensions;
       kernel_.buffers.push_back({.name = kernel_.unused_name("items_" + item.name),
@@ -89,6 +101,8 @@ class Lowering {
                                  .rank = rank,
                                  .folded = plan.planes > 0,
                                  .combines = item.reduction != ir::Reduction::none,
+                                 .scatters = item.reduction != ir::Reduction::none && is_lone_range(index),
+                                 .gathers = plan.gathers,
                                  .unit_dimension = plan.planes > 0 ? rank - 1 : plan.unit_dimension,
                                  .unit_stride = plan.unit_stride});
     }

@@ -5,6 +5,7 @@
 #include "passes/footprints.hpp"
 #include "passes/item_arrays.hpp"
 #include "passes/plain_order.hpp"
+#include "passes/transposes.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -76,7 +77,7 @@ class PlainPlanner {
       wanted.push_back((traffic_[item].written || traffic_[item].reused) &&
                        basis == poly::AffineMap::identity(basis.variables, basis.sizes));
     }
-    rims_ = find_rims(model_, fixed_, wanted);
+    rims_ = find_rims(model_, flow_, fixed_, wanted);
     std::vector<PlacedStage> stages = with_rims();
     // A read that reaches nothing but a rim was not there when the arrays were folded, and may cross their slices.
     const FixedDimensions still_fixed = fixed_dimensions(flow_, stages, bases_);
@@ -117,6 +118,9 @@ class PlainPlanner {
           items_[site.item].unit_dimension = rows[site.item];
       }
     }
+    for (const Dataflow::Transpose& copy : flow_.transposes) {
+      if (items_[copy.item].moduli[copy.dimension] == 0) items_[copy.item].unit_dimension = copy.dimension;
+    }
   }
 
   const poly::Model& model_;
@@ -137,7 +141,8 @@ class PlainPlanner {
 
 std::shared_ptr<const TiledGraph> tile_plainly(const poly::Model& model, const Schedule& schedule,
                                                std::string_view last_rewrite) {
-  return PlainPlanner(model, schedule, last_rewrite).run();
+  const Schedule extended = with_transposes(model, schedule);
+  return PlainPlanner(model, extended, last_rewrite).run();
 }
 
 }  // namespace cncc::passes

@@ -28,7 +28,7 @@ bool lies_near(const isl::set& cells, const isl::set& produced) {
   return cells.intersect_params(produced.params()).is_subset(poly::call(isl_set_sum, produced, offsets));
 }
 
-std::optional<Rim> rim_of(const poly::Model& model, int step, int read, const std::vector<bool>& fixed) {
+std::optional<Rim> rim_of(const poly::Model& model, int item, int step, int read, const std::vector<bool>& fixed) {
   const ir::Step& reader = model.graph().steps[step];
   const ir::Reference& reference = reader.reads[read].choices.front().reference;
   const isl::set& produced = model.produced(reference.item);
@@ -44,7 +44,7 @@ std::optional<Rim> rim_of(const poly::Model& model, int step, int read, const st
       !lies_near(cells, ever)) {
     return std::nullopt;
   }
-  return Rim{reference.item, step, read, cells, simplified(produced.unite(cells.intersect(times)))};
+  return Rim{item, step, read, cells, simplified(produced.unite(cells.intersect(times)))};
 }
 
 }  // namespace
@@ -82,18 +82,19 @@ FixedDimensions fixed_dimensions(const Dataflow& flow, const std::vector<PlacedS
   return fixed;
 }
 
-std::vector<Rim> find_rims(const poly::Model& model, const FixedDimensions& fixed, const std::vector<bool>& wanted) {
+std::vector<Rim> find_rims(const poly::Model& model, const Dataflow& flow, const FixedDimensions& fixed,
+                           const std::vector<bool>& wanted) {
   const ir::Graph& graph = model.graph();
   std::vector<Rim> rims;
   for (int step = 0; step < std::ssize(graph.steps); ++step) {
     for (int number = 0; number < std::ssize(graph.steps[step].reads); ++number) {
       const ir::Read& read = graph.steps[step].reads[number];
-      const int item = read.choices.front().reference.item;
+      const int item = flow.item_read(graph, step, number);
       if (!wanted[item] || read.choices.size() > 1 || read.choices[0].condition || !read.fallback ||
           read.fallback->uses_tag || ir::has_border(read.choices[0].reference)) {
         continue;
       }
-      const std::optional<Rim> rim = rim_of(model, step, number, fixed[item]);
+      const std::optional<Rim> rim = rim_of(model, item, step, number, fixed[item]);
       const auto clashes = [&](const Rim& other) {
         return other.item == item && !same_fallback(graph, other, *rim) && !other.cells.is_disjoint(rim->cells);
       };

@@ -15,7 +15,8 @@ FixedDimensions fixed_dimensions(const Dataflow& flow, const std::vector<PlacedS
                                  const std::vector<CellBasis>& bases);
 
 // `wanted` says which items may have rims.
-std::vector<Rim> find_rims(const poly::Model& model, const FixedDimensions& fixed, const std::vector<bool>& wanted);
+std::vector<Rim> find_rims(const poly::Model& model, const Dataflow& flow, const FixedDimensions& fixed,
+                           const std::vector<bool>& wanted);
 
 // The set with those dimensions free.
 isl::set at_any(const isl::set& set, const std::vector<bool>& dimensions);

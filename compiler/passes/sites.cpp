@@ -68,6 +68,15 @@ std::optional<isl::aff> only_piece(const isl::pw_aff& form) {
   return form.isa_aff() ? std::optional(form.as_aff()) : std::nullopt;
 }
 
+bool has_steady_ends(const ir::Reference& reference, int variables) {
+  for (const ir::Key& key : reference.keys) {
+    for (int variable = 0; variable < variables && key.last; ++variable) {
+      if (loops::mentions(key.first, variable) || loops::mentions(*key.last, variable)) return false;
+    }
+  }
+  return true;
+}
+
 class SiteCollector {
  public:
   SiteCollector(const poly::Model& model, const Dataflow& flow, const std::vector<CellBasis>& bases,
@@ -93,8 +102,9 @@ class SiteCollector {
     for (std::size_t read = 0; read < step.reads.size(); ++read) {
       const auto rim = std::ranges::find_if(
           rims_, [&](const Rim& each) { return each.step == action.step && each.read == static_cast<int>(read); });
-      placed.reads.push_back(
-          add_read(step.reads[read], model_.step(action.step).reads[read], rim == rims_.end() ? nullptr : &*rim));
+      placed.reads.push_back(add_read(step.reads[read],
+                                      flow_.item_read(model_.graph(), action.step, static_cast<int>(read)),
+                                      model_.step(action.step).reads[read], rim == rims_.end() ? nullptr : &*rim));
     }
     for (const ir::Write& write : step.writes) placed.writes.push_back(add_write(write));
   }
@@ -161,6 +171,7 @@ class SiteCollector {
         access.intersect_domain(statement_->domain).apply_domain(to_point_).apply_range(to_cell(item).as_map());
     if (relation.is_empty()) return std::nullopt;
     Site site{.item = item, .writes = writes, .where = relation.domain(), .relation = relation.coalesce()};
+    site.steady = has_steady_ends(reference, variables());
     std::vector<isl::aff> corner;
     for (int index = 0; index < std::ssize(reference.keys); ++index) {
       const ir::Key& key = reference.keys[index];
@@ -181,7 +192,17 @@ class SiteCollector {
     return constant_extents(model_, reference, variables(), std::numeric_limits<int>::max());
   }
 
-  SiteGroup add_read(const ir::Read& read, const poly::ReadModel& modelled, const Rim* rim) {
+  [[nodiscard]] loops::Ends ends_of(const ir::Reference& reference) const {
+    if (has_steady_ends(reference, variables())) return loops::Ends::steady;
+    const auto natural = [&](const ir::Key& key) {
+      return !key.last ||
+             statement_->domain.is_subset(
+                 model_.value(*key.last, variables()).ge_set(model_.value(cnc::Expr::constant(-1), variables())));
+    };
+    return std::ranges::all_of(reference.keys, natural) ? loops::Ends::natural : loops::Ends::any;
+  }
+
+  SiteGroup add_read(const ir::Read& read, int viewed_item, const poly::ReadModel& modelled, const Rim* rim) {
     SiteGroup group{.falls_back = read.fallback.has_value()};
     const ir::Reference& first = read.choices.front().reference;
     const auto extents = small_extents(model_, first, variables());
@@ -191,7 +212,8 @@ class SiteCollector {
       isl::map access = group.falls_back ? named.intersect_range(present()) : named;
       if (ir::has_border(first)) access = access.apply_range(model_.through_borders(first).as_map());
       group.extents = window_extents(first).value_or(std::vector<Index>{});
-      group.range = add_range(first.item, false, first, access);
+      group.ends = ends_of(first);
+      group.range = add_range(viewed_item, false, first, access);
       if (group.falls_back) {
         const isl::set reached = statement_->domain.apply(named).coalesce();
         if (!reached.is_subset(present())) group.present = poly::to_expr(present().gist(reached));
@@ -222,9 +244,14 @@ class SiteCollector {
     if (const auto extents = small_extents(model_, write.reference, variables())) {
       group.extents = *extents;
       for (const isl::pw_multi_aff& indices : cell_indices(write.reference, *extents)) {
-        group.cells.push_back(add_cell(item, true, indices, instances));
+        std::vector<int>& sites = group.cells.emplace_back(add_cell(item, true, indices, instances));
+        for (const Dataflow::Transpose& copy : flow_.transposes) {
+          if (copy.original == item)
+            std::ranges::copy(add_cell(copy.item, true, indices, instances), std::back_inserter(sites));
+        }
       }
     } else {
+      group.ends = ends_of(write.reference);
       group.range = add_range(item, true, write.reference,
                               model_.access(write.reference, variables()).intersect_domain(instances));
     }
@@ -244,6 +271,10 @@ class SiteCollector {
 
 int PlacedStage::count(cnc::AxisPlan::Kind kind) const {
   return static_cast<int>(std::ranges::count(stage->axes, kind, &cnc::AxisPlan::kind));
+}
+
+bool is_wide(const poly::Model& model, const ir::Reference& reference, int variables) {
+  return !small_extents(model, reference, variables);
 }
 
 isl::map point_map(const Statement& statement) { return tuple_of(statement.domain.space(), statement.axes).as_map(); }

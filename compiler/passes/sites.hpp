@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "loops/kernel.hpp"
 #include "passes/bases.hpp"
 
 namespace cncc::passes {
@@ -23,6 +24,7 @@ struct Site {
 
   // Of a range.
   int ranged_dimension = -1;             // Its last ranged index.
+  bool steady = false;                   // No tag variable changes its bounds.
   Index window_cells = 0;                // Its size, if that is constant.
   std::optional<isl::multi_aff> corner;  // Its first cell, if it has that size and the cell is one form.
 };
@@ -30,6 +32,7 @@ struct Site {
 // A read or a write of a step. For each of its cells, the sites that may serve it; or else one site for all.
 struct SiteGroup {
   std::vector<Index> extents;
+  loops::Ends ends = loops::Ends::any;
   std::vector<std::vector<int>> cells;
   std::optional<int> range;
   cnc::Expr present = cnc::Expr::always();  // Of a range with a fallback: which indices are produced.
@@ -65,6 +68,9 @@ struct Rim {
 
 PlacedStage place_stage(const poly::Model& model, const Dataflow& flow, const Stage& stage,
                         const std::vector<CellBasis>& bases, const std::vector<Rim>& rims = {});
+
+// Whether the reference has a range that is too large to take cell by cell.
+bool is_wide(const poly::Model& model, const ir::Reference& reference, int variables);
 
 // Instance -> point, for any tag.
 isl::map point_map(const Statement& statement);

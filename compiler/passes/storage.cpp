@@ -188,12 +188,37 @@ Storage plan_storage(const PlacedStage& placed, const StageBuffers& buffers, con
   return storage;
 }
 
+namespace {
+
+bool may_share_slot(const Site& write, const Site& read, const std::vector<cnc::ItemPlan>& items) {
+  if (write.item != read.item) return items[write.item].array == items[read.item].array;
+  const std::vector<Index>& moduli = items[write.item].moduli;
+  bool folded = false;
+  for (std::size_t dimension = 0; dimension < moduli.size(); ++dimension) {
+    if (moduli[dimension] == 0) continue;
+    folded = true;
+    const isl::aff apart = write.fixed_indices[dimension].value().sub(read.fixed_indices[dimension].value());
+    if (apart.is_cst() && apart.constant_val().is_int() &&
+        poly::to_index(apart.constant_val()) % moduli[dimension] != 0)
+      return false;
+  }
+  return folded;
+}
+
+}  // namespace
+
 Storage plan_array_storage(const PlacedStage& placed, const StageBuffers& buffers, const Dataflow& flow,
                            const std::vector<cnc::ItemPlan>& items) {
   Storage storage;
   for (const BufferShape& buffer : buffers.buffers)
     storage.buffers.push_back({.item = buffer.item, .unit_dimension = items[buffer.item].unit_dimension});
   choose_overwrites(placed, buffers, flow, storage.buffers);
+  for (const Site& write : placed.sites) {
+    storage.shares_slots |=
+        write.writes && std::ranges::any_of(placed.sites, [&](const Site& read) {
+          return !read.writes && read.statement == write.statement && may_share_slot(write, read, items);
+        });
+  }
   return storage;
 }
 

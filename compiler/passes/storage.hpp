@@ -21,6 +21,7 @@ struct Stream {
 struct Storage {
   std::vector<cnc::BufferPlan> buffers;  // Without their regions.
   std::vector<Stream> streams;
+  bool shares_slots = false;  // In the plain plan: a step may write to a slot that it reads.
   bool rows_descend = false;  // The folds count on it.
 };
 

@@ -190,9 +190,11 @@ struct Range {
   std::array<Span, Rank> spans;
   Cell cell;
 
-  __device__ __forceinline__ Range(const Instance& blamed, const char* own_name,
-                                   const std::array<Span, Rank>& own_spans, Cell find)
-      : instance(blamed), name(own_name), spans(own_spans), cell(find) {}
+  __device__ __forceinline__ Range(const Instance& blamed, const char* own_name, const Span (&own_spans)[Rank],
+                                   Cell find)
+      : instance(blamed), name(own_name), cell(find) {
+    for (std::size_t position = 0; position < Rank; ++position) spans[position] = own_spans[position];
+  }
 
   __device__ __forceinline__ decltype(auto) operator()(auto... indices) const {
     int position = 0;

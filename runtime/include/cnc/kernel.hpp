@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <limits>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include "cnc/coarse.hpp"
@@ -17,6 +18,8 @@
 #include "cnc/reducing_row.hpp"
 #include "cnc/reductions.hpp"
 #include "cnc/register_block.hpp"
+#include "cnc/row_groups.hpp"
+#include "cnc/scatter.hpp"
 #include "cnc/short_lists.hpp"
 #include "cnc/stage.hpp"
 #include "cnc/tile_parts.hpp"
@@ -43,13 +46,22 @@ constexpr Index greatest(Index a, Index b, auto... rest) { return greatest(a > b
 // in it, only if it sees that nothing overflows.
 constexpr Index natural(Index value) { return value & (INT64_MAX >> 1); }
 
+// A tag variable of which GCC knows nothing. Only then does it compare a loop from `i` to `j` with a view's bounds by
+// their names, and so drop the view's tests.
+[[gnu::always_inline]] inline Index opaque(Index value) {
+  asm("" : "+r"(value));
+  return value;
+}
+
 // A buffer that holds each of its cells for the whole tile.
 template <class T, int Rank, int UnitDimension = -1, int UnitStride = 1>
 class Cells {
  public:
   explicit Cells(const Buffer& buffer) : Cells(buffer, Dimensions{}) {}
 
-  [[gnu::always_inline]] T& operator()(auto... cell) const { return data_[offset(Dimensions{}, cell...)]; }
+  [[gnu::always_inline]] T& operator()(auto... cell) const {
+    return (data_ + across(Dimensions{}, cell...))[along(Dimensions{}, cell...)];
+  }
 
   // Whether the tile may read this cell here after making it.
   [[gnu::always_inline]] bool wants(auto... cell) const { return fed_ && holds(Dimensions{}, cell...); }
@@ -58,16 +70,22 @@ class Cells {
   using Dimensions = std::make_integer_sequence<int, Rank>;
 
   template <int... D>
-  Cells(const Buffer& buffer, std::integer_sequence<int, D...> /*dimensions*/)
-      : data_(reinterpret_cast<T*>(buffer.data)),
+  Cells(const Buffer& buffer, std::integer_sequence<int, D...> dimensions)
+      : data_(reinterpret_cast<T*>(buffer.data) - along(dimensions, buffer.box.lo[D]...)),
         lo_{buffer.box.lo[D]...},
         hi_{buffer.box.hi[D]...},
         stride_{buffer.stride[D]...},
         fed_(buffer.fed) {}
 
+  // The two parts of a cell's offset. A loop along memory then adds nothing but its index.
   template <int... D>
-  [[gnu::always_inline]] Index offset(std::integer_sequence<int, D...> /*dimensions*/, auto... cell) const {
-    return (0 + ... + ((cell - lo_[D]) * (D == UnitDimension ? UnitStride : stride_[D])));
+  [[gnu::always_inline]] Index across(std::integer_sequence<int, D...> /*dimensions*/, auto... cell) const {
+    return (0 + ... + (D == UnitDimension ? 0 : (cell - lo_[D]) * stride_[D]));
+  }
+
+  template <int... D>
+  [[gnu::always_inline]] static Index along(std::integer_sequence<int, D...> /*dimensions*/, auto... cell) {
+    return (0 + ... + (D == UnitDimension ? cell * UnitStride : 0));
   }
 
   template <int... D>
@@ -76,11 +94,51 @@ class Cells {
   }
 
   T* data_;
-  std::array<Index, Rank> lo_;
-  std::array<Index, Rank> hi_;
-  std::array<Index, Rank> stride_;
+  Index lo_[Rank + 1];  // GCC inlines the accessors of a std::array late. The last entry lets Rank be 0.
+  Index hi_[Rank + 1];
+  Index stride_[Rank + 1];
   bool fed_;
 };
+
+// The same for a scatter's partial values, which tell the runtime where they are no longer the identity.
+template <class T, int... Layout>
+class MarkedCells : public Cells<T, Layout...> {
+ public:
+  explicit MarkedCells(const Buffer& buffer)
+      : Cells<T, Layout...>(buffer), first_(reinterpret_cast<T*>(buffer.data)), marks_(buffer.marks) {}
+
+  [[gnu::always_inline]] T& marked(T& cell) const {
+    if (marks_ != nullptr) [[unlikely]]
+      __atomic_store_n(marks_ + static_cast<std::size_t>(&cell - first_) / cells_per_mark, true, __ATOMIC_RELAXED);
+    return cell;
+  }
+
+ private:
+  T* first_;
+  bool* marks_;
+};
+
+// The same for a gather's buffer, if that may have gaps.
+template <class T, int... Layout>
+class GappedCells : public Cells<T, Layout...> {
+ public:
+  explicit GappedCells(const Buffer& buffer)
+      : Cells<T, Layout...>(buffer), first_(reinterpret_cast<T*>(buffer.data)), gaps_(buffer.gaps) {}
+
+  [[gnu::always_inline]] T& operator()(auto... indices) const {
+    T& cell = Cells<T, Layout...>::operator()(indices...);
+    if (gaps_ != nullptr && !gaps_->present[&cell - first_]) [[unlikely]]
+      gaps_->fill(&cell - first_);
+    return cell;
+  }
+
+ private:
+  T* first_;
+  Gaps* gaps_;
+};
+
+template <bool WithGaps, class T, int... Layout>
+using GatheredCells = std::conditional_t<WithGaps, GappedCells<T, Layout...>, Cells<T, Layout...>>;
 
 // A buffer folded to `Count` planes. `Axes` index a plane, and the last has unit stride.
 template <bool Turns, class T, int Count, int Drift, int StreamedAxis, int... Axes>

@@ -27,17 +27,39 @@ struct Span {
 // Throws std::out_of_range.
 [[noreturn, gnu::cold]] void outside_range(const char* name, int position, Index index, Index first, Index last);
 
-// The sizes of a view's ranges, or none if they are not constant.
+// A view's bounds. Each kind has the test of an index that costs least, or that the C++ compiler most often drops.
+
+// Ranges of these sizes.
 template <Index... Sizes>
 struct Extents {
   template <std::size_t Position>
   [[gnu::always_inline]] static bool holds(Span span, Index index) {
-    if constexpr (sizeof...(Sizes) == 0) {
-      return (span.first <= index) & (index <= span.last);
-    } else {
-      constexpr std::uint64_t size = std::array{Sizes...}[Position];
-      return static_cast<std::uint64_t>(span.offset(index)) < size;
-    }
+    constexpr std::uint64_t size = std::array{Sizes...}[Position];
+    return static_cast<std::uint64_t>(span.offset(index)) < size;
+  }
+};
+
+// Ranges that no tag variable changes.
+struct SteadyEnds {
+  template <std::size_t Position>
+  [[gnu::always_inline]] static bool holds(Span span, Index index) {
+    const Index size = span.last - span.first + 1;  // Not Span::size, whose branch would stay in the row.
+    return static_cast<std::uint64_t>(span.offset(index)) < static_cast<std::uint64_t>(size & ~(size >> 63));
+  }
+};
+
+// Ranges that end at -1 or later, so that the difference cannot wrap. For `v(i - w)` in `0..i` it is just `w`.
+struct NaturalEnds {
+  template <std::size_t Position>
+  [[gnu::always_inline]] static bool holds(Span span, Index index) {
+    return (span.first <= index) & (Span{index}.offset(span.last) >= 0);
+  }
+};
+
+struct AnyEnds {
+  template <std::size_t Position>
+  [[gnu::always_inline]] static bool holds(Span span, Index index) {
+    return (span.first <= index) & (index <= span.last);
   }
 };
 
@@ -55,6 +77,8 @@ class Faults {
     count_ += fault ? 1 : 0;
     if (count_ > most) throw Faults{};
   }
+
+  [[gnu::always_inline]] void report(unsigned& any_fault) const { any_fault |= count_; }
 
   [[gnu::always_inline]] void report(Index& first_at_fault, Index position) const {
     const Index mask = -static_cast<Index>(none());  // GCC would turn a branch into a form that is no reduction.
@@ -84,8 +108,8 @@ struct Lenient {
 template <class Policy, std::size_t Rank, class Sizes, class Cell>
 class Range {
  public:
-  [[gnu::always_inline]] Range(Policy policy, const std::array<Span, Rank>& spans, Sizes /*extents*/, Cell cell)
-      : policy_(policy), spans_(spans), cell_(cell) {}
+  [[gnu::always_inline]] Range(Policy policy, const Span (&spans)[Rank], Sizes /*extents*/, Cell cell)
+      : Range(policy, spans, cell, std::make_index_sequence<Rank>{}) {}
 
   [[gnu::always_inline]] decltype(auto) operator()(auto... indices) const {
     static_assert(sizeof...(indices) == Rank, "a range takes one index for each of its ranged positions");
@@ -93,6 +117,11 @@ class Range {
   }
 
  private:
+  template <std::size_t... Position>
+  [[gnu::always_inline]] Range(Policy policy, const Span (&spans)[Rank], Cell cell,
+                               std::index_sequence<Position...> /*positions*/)
+      : policy_(policy), spans_{spans[Position]...}, ends_{(spans[Position].last + 1)...}, cell_(cell) {}
+
   template <std::size_t... Position>
   [[gnu::always_inline]] decltype(auto) at(Strict strict, std::index_sequence<Position...> /*positions*/,
                                            auto... indices) const {
@@ -104,7 +133,7 @@ class Range {
   [[gnu::always_inline]] auto at(Lenient lenient, std::index_sequence<Position...> /*positions*/,
                                  auto... indices) const {
     using Value = decltype(cell_(static_cast<Index>(indices)...));
-    const bool inside = (holds<Position>(indices) & ...);
+    const bool inside = __builtin_expect((holds<Position>(indices) & ...), 1) != 0;
     lenient.faults.note(!inside);
     if constexpr (std::is_arithmetic_v<Value>) {
       return inside ? cell_(static_cast<Index>(indices)...) : Value{1};  // The body may divide by it.
@@ -115,19 +144,27 @@ class Range {
 
   template <std::size_t Position>
   [[gnu::always_inline]] bool holds(auto given) const {
-    return is_index(given) && Sizes::template holds<Position>(std::get<Position>(spans_), static_cast<Index>(given));
+    return is_index(given) && Sizes::template holds<Position>(spans_[Position], static_cast<Index>(given));
   }
 
   template <std::size_t Position>
   [[gnu::always_inline]] void check(const char* name, auto given) const {
     constexpr int position = Rank > 1 ? static_cast<int>(Position) : -1;
     const Index index = view_index(name, position, given);
-    const Span span = std::get<Position>(spans_);
-    if (!holds<Position>(index)) outside_range(name, position, index, span.first, span.last);
+    const Span span = spans_[Position];
+    if constexpr (std::is_same_v<Sizes, NaturalEnds> || std::is_same_v<Sizes, AnyEnds>) {
+      // GCC drops this test from a body's loop over the range, and vectorises that, only if it is spelled as the
+      // loop's own condition is.
+      const Index end = ends_[Position];
+      if (index < span.first || index >= end) outside_range(name, position, index, span.first, end - 1);
+    } else if (!holds<Position>(index)) {
+      outside_range(name, position, index, span.first, span.last);
+    }
   }
 
   Policy policy_;
-  std::array<Span, Rank> spans_;
+  Span spans_[Rank];  // GCC inlines the accessors of a std::array too late for the passes that drop tests.
+  Index ends_[Rank];
   Cell cell_;
 };
 

@@ -56,6 +56,16 @@ class InLanes<T, T> {
 
 namespace detail {
 
+// GCC would turn a plain copy into a memcpy, and move the block through the stack.
+template <class T>
+[[gnu::always_inline]] inline T copied(T value) {
+#if __GNUC__ >= 12 && !defined(__clang__) && !defined(__CUDACC__)
+  return __builtin_assoc_barrier(value);
+#else
+  return value;
+#endif
+}
+
 // One loop for each vector of a row. Once they are vectorised, every vector is a variable that a register can hold.
 template <class T>
 [[gnu::always_inline]] inline void for_each_column(const auto& visit) {
@@ -72,7 +82,7 @@ template <Index Rows, class T>
   alignas(vector_bytes) std::array<std::array<T, block_columns<T>>, Rows> block;
 #pragma GCC unroll 8
   for (Index r = 0; r < Rows; ++r) {
-    for_each_column<T>([&](Index c, Index) __attribute__((always_inline)) { block[r][c] = values[r * stride + c]; });
+    for_each_column<T>([&](Index c, Index) __attribute__((always_inline)) { block[r][c] = copied(values[r * stride + c]); });
   }
   for (Index wave = waves.first, slot = 0; wave <= waves.last; ++wave, slot += block_columns<T>) {
 #pragma GCC unroll 8
@@ -86,7 +96,7 @@ template <Index Rows, class T>
   }
 #pragma GCC unroll 8
   for (Index r = 0; r < Rows; ++r) {
-    for_each_column<T>([&](Index c, Index) __attribute__((always_inline)) { values[r * stride + c] = block[r][c]; });
+    for_each_column<T>([&](Index c, Index) __attribute__((always_inline)) { values[r * stride + c] = copied(block[r][c]); });
   }
 }
 

@@ -9,6 +9,7 @@
 namespace cnc {
 
 constexpr int max_axes = 10;
+constexpr Index rows_per_group = 4;  // See cnc/row_groups.hpp.
 
 using Point = std::array<Index, max_axes>;
 
@@ -35,10 +36,26 @@ struct Ring {
   [[nodiscard]] constexpr Index start(Index times) const { return floor_mod(times * turn, length); }
 };
 
+// A mark stands for so many cells in a row of memory.
+constexpr Index cells_per_mark = 64;
+
+// The cells of a buffer that are brought there only when a step reads them. Offsets count cells from its `data`.
+class Gaps {
+ public:
+  const bool* present = nullptr;
+
+  virtual void fill(Index offset) = 0;
+
+ protected:
+  ~Gaps() = default;
+};
+
 struct Buffer : View {
   bool fed = false;  // The tile reads cells here that it makes itself, so its writes must come here too.
   Ring ring;
   Index word_stride = 0;  // Bytes between the words of a cell, where each word has planes of its own.
+  bool* marks = nullptr;  // If not null, a scatter sets those of the cells that it touches.
+  Gaps* gaps = nullptr;
 };
 
 // Moves cells between a tile's folded scratch and the blocks that enter and leave it, a plane at a time.
@@ -79,6 +96,7 @@ struct StageCode {
   Index (*run)(const TileFrame&) = nullptr;  // Returns the number of steps that it ran.
   const CoarseCode* coarse = nullptr;
   const int* words = nullptr;  // For each buffer, the parts that a folded cell lies in. Null if all are whole.
+  Index (*run_with_gaps)(const TileFrame&) = nullptr;  // If it gathers: the same, for buffers that may have gaps.
 };
 
 // Strides are in elements.

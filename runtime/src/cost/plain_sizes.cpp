@@ -17,6 +17,9 @@ constexpr double fewest_rows = 8;   // A loop that crosses rows takes several at
 constexpr double wanted_register_tiles = 32;
 constexpr double most_register_terms = 4096;
 constexpr double wavefront_tiles = 16;
+constexpr double cells_per_point = 8;  // Clearing and adding so many costs about as much as a step that scatters.
+constexpr double most_copied_range = 1 << 22;
+constexpr double fewest_scattering_tiles = 16;
 
 AxisSet all_reduced_axes(const Plan& plan, const StageSpace& stage) {
   AxisSet reduced;
@@ -101,7 +104,10 @@ class Cutter {
       double least = axis == order_.front() ? least_lead_ : 1;
       if (reduced_[axis]) least = std::max(least, fewest_terms / (terms() / length(axis)));
       if (serial_rows() && axis == order_.front()) least = std::max(least, fewest_rows);
-      shrink(axis, std::max(length(axis) * target / points_, least));
+      double wanted = std::max(length(axis) * target / points_, least);
+      if (stage_.plan->grouped && axis == stage_.plan->loops.end()[-2])
+        wanted = std::max(std::round(wanted / rows_per_group), 1.0) * rows_per_group;
+      shrink(axis, wanted);
       // Rows stay whole where the outer loops have been cut as far as is good.
       if (least > 1 && length(axis) <= std::ceil(least) && points_ <= 16 * target) return;
     }
@@ -144,7 +150,12 @@ TileSizes summing_sizes(const Plan& plan, const StageSpace& stage) {
   const double fewest = stage.sequential == 0 ? 1
                         : stage.plan->walks   ? fewest_walking_points
                                               : fewest_points_in_a_round;
-  const double target = std::clamp(cutter.points() / wanted_summing_tiles, fewest, usual_summing_points);
+  double target = std::clamp(cutter.points() / wanted_summing_tiles, fewest, usual_summing_points);
+  // Each tile of a scatter has a copy of its range, unless it is the only one. A stage that runs once can afford a few.
+  const double scattered = widest_scatter(stage);
+  const bool few_copies = stage.sequential == 0 && scattered <= most_copied_range;
+  target = std::max(
+      target, std::min(scattered / cells_per_point, few_copies ? cutter.points() / fewest_scattering_tiles : HUGE_VAL));
   cutter.open_wavefront(wavefront_tiles);
   cutter.cut_to(target);
   return {cutter.sizes(), "chosen from the problem's sizes alone, so that its sums never vary"};
@@ -177,6 +188,21 @@ std::vector<int> cutting_order(const Plan& plan, const StageSpace& stage) {
                       std::ranges::find(loops, axis), axis);
   });
   return order;
+}
+
+double widest_scatter(const StageSpace& stage) {
+  double widest = 0;
+  for (const BufferSpace& buffer : stage.buffers) {
+    for (const Relation& write : buffer.plan->scatters ? std::span(buffer.writes) : std::span<const Relation>{}) {
+      Ends ends = write.bounds();
+      for (int axis = 0; axis < ends.writer.rank; ++axis) {
+        ends.writer.hi[axis] = ends.writer.lo[axis] += extent(ends.writer, axis) / 2;
+        if (!write.narrow(ends.cells, ends.writer, ends.reader)) ends = write.bounds();
+      }
+      widest = std::max(widest, volume(ends.cells));
+    }
+  }
+  return widest;
 }
 
 FixedSizes plain_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine, bool in_phases) {

@@ -12,4 +12,7 @@ std::vector<int> cutting_order(const Plan& plan, const StageSpace& stage);
 // machine. The others get sizes only `in_phases`.
 FixedSizes plain_tile_sizes(const Problem& problem, const Tuning& tuning, const Machine& machine, bool in_phases);
 
+// The most cells that one point of the stage may scatter into, or 0.
+double widest_scatter(const StageSpace& stage);
+
 }  // namespace cnc

@@ -13,6 +13,8 @@ constexpr double mapped_rows = 512;  // Of a large array, that the processor kee
 constexpr double per_plane = 50;
 constexpr double per_row = 8;
 constexpr double per_serial_step = 1.5;
+constexpr double per_walking_step = 20;  // A body with a view of unknown size may well loop over a part of it.
+constexpr double walked_cells = 16;
 constexpr double per_vector_byte = 0.025;
 constexpr double per_register_byte = 0.006;
 constexpr double per_copied_byte = 0.1;
@@ -59,7 +61,18 @@ TileCost::BufferBytes TileCost::bytes(const BufferSpace& buffer, const Box& tile
   Hull hull = written_cells(buffer.writes, tile);
   if (const Hull read = read_cells(buffer.reads, tile); read.any) hull.add(read.box);
   const double all = hull.any ? volume(hull.box) * element : 0;
+  // An input is read where it lies, so a wide view of it costs what the body touches.
+  if (stage_.plan->walks && buffer.writes.empty() && !buffer.inputs.empty() && !buffer.plan->gathers)
+    return {std::min(all, volume(tile) * walked_cells * element), all};
   return {buffer.plan->overwrites < 0 ? all : 0, all};
+}
+
+// Where steps are few and independent, spreading light ones loses little, and keeping heavy ones together loses much.
+double TileCost::unseen_nanoseconds() const {
+  const StagePlan& plan = *stage_.plan;
+  const auto is_free = [](const AxisPlan& axis) { return axis.kind == AxisPlan::Kind::tiled && !axis.carries; };
+  if (combines_only(plan) || std::ranges::none_of(plan.axes, is_free)) return 0;
+  return 1e9 * machine_.least_stage_seconds / steps_;
 }
 
 double TileCost::step_nanoseconds(double scratch) const {
@@ -71,12 +84,13 @@ double TileCost::step_nanoseconds(double scratch) const {
            (1 + 0.05 * overflow(scratch, 2 * machine_.second_cache) +
             0.3 * overflow(scratch, 32 * machine_.second_cache));
   }
+  const double assumed = std::max(stage_.plan->walks ? per_walking_step : 0, unseen_nanoseconds());
   const double in_cache = per_vector_byte * widest * static_cast<double>(stage_.plan->steps.size());
   // The last cache is shared, and its size as reported may be the whole host's. Its two terms assume a usual share.
   const double stalls =
       in_cache * (0.15 * overflow(scratch, machine_.first_cache) + 0.5 * beyond_second +
                   overflow(scratch, 8 * machine_.second_cache) + 3 * overflow(scratch, 32 * machine_.second_cache));
-  return (stage_.plan->vectorised ? in_cache : per_serial_step) + stalls;
+  return std::max(stage_.plan->vectorised ? in_cache : per_serial_step, assumed) + stalls;
 }
 
 double TileCost::loop_nanoseconds(const Box& tile) const {

@@ -32,6 +32,7 @@ class TileCost {
   [[nodiscard]] BufferBytes bytes(const BufferSpace& buffer, const Box& tile) const;
 
  private:
+  [[nodiscard]] double unseen_nanoseconds() const;
   [[nodiscard]] double step_nanoseconds(double scratch) const;
   [[nodiscard]] double loop_nanoseconds(const Box& tile) const;
   [[nodiscard]] double copy_nanoseconds(const BufferSpace& buffer, const TileEstimate& estimate) const;

@@ -55,12 +55,16 @@ class Engine {
 
   [[nodiscard]] double now() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
+  [[nodiscard]] OnDemand* on_demand() const { return courier_ ? courier_->on_demand() : nullptr; }
+
   void fail(const std::string& message) {
     if (!failed_.exchange(true)) failure_ = message;
   }
 
   void guarded(const std::function<void()>& work) {
-    if (const std::optional<std::string> failure = failure_of(work, pool_)) fail(*failure);
+    const std::optional<std::string> failure = failure_of(work, pool_);
+    // A step that waits for a rank which has failed is not at fault itself.
+    if (failure && (on_demand() == nullptr || !on_demand()->aborted())) fail(*failure);
   }
 
   [[nodiscard]] bool stopped() {
@@ -71,7 +75,7 @@ class Engine {
   [[nodiscard]] bool over_limit() const { return pool_.live_bytes() > settings_.soft_limit; }
 
   bool receive(int thread, Signals& signals, bool busy) {
-    bool received = false;
+    bool received = on_demand() != nullptr && on_demand()->serve();
     while (courier_->receive(signals, busy && over_limit())) {
       frontier_.signal(thread, signals);
       received = true;
@@ -105,7 +109,7 @@ class Engine {
   void work(int thread) {
     const SerialLibraries serial;
     const Pool::ThreadCache cache(pool_);
-    TileRunner runner(run_, frontier_.graph_of(thread), pool_);
+    TileRunner runner(run_, frontier_.graph_of(thread), pool_, on_demand());
     TileResult result;
     std::unique_ptr<Task> task;
     for (int idle_rounds = 0; !stopped();) {
@@ -120,7 +124,7 @@ class Engine {
         continue;
       } else if (!filled_.load(std::memory_order_relaxed) && !filled_.exchange(true)) {
         run_.arrays.fill(run_.program, run_.arguments);  // Left to the first worker that would be idle.
-      } else if (frontier_.all_done()) {
+      } else if (frontier_.all_done() && (on_demand() == nullptr || !on_demand()->keeps_values())) {
         return;
       } else {
         if (courier_) courier_->flush();

@@ -219,18 +219,28 @@ Index FineTiles::run(const TilePorts& ports) {
   if (std::ssize(buffers_) < count) {
     buffers_.resize(count);
     memories_.resize(count);
+    gapped_.resize(count);
   }
-  streams_.start(ports.stage, ports.run.stages[ports.tile.stage].words);
+  const StageCode& code = ports.run.stages[ports.tile.stage];
+  auto* kernel = code.run;
+  streams_.start(ports.stage, code.words);
   for (int buffer = count - 1; buffer >= 0; --buffer) {  // Those that only read come last, and may be overwritten.
-    if (ports.stage.buffers[buffer].plan->planes > 0) {
+    const BufferPlan& plan = *ports.stage.buffers[buffer].plan;
+    const auto stayed_behind = [&](const Delivery& delivery) {
+      return delivery.withheld && ports.target(delivery) == buffer;
+    };
+    buffers_[buffer].gaps = nullptr;
+    if (plan.planes > 0) {
       open_streamed(ports, buffer);
+    } else if (plan.gathers && std::ranges::any_of(ports.deliveries, stayed_behind)) {
+      gapped_[buffer].open(ports, buffer, buffers_[buffer]);
+      kernel = code.run_with_gaps;
     } else {
       open_whole(ports, buffer);
     }
   }
 
-  const Index steps =
-      ports.run.stages[ports.tile.stage].run({&ports.run.arguments, &ports.tile.box, buffers_.data(), &streams_});
+  const Index steps = kernel({&ports.run.arguments, &ports.tile.box, buffers_.data(), &streams_});
   ports.deliveries.clear();
 
   for (int buffer = 0; buffer < count; ++buffer) {

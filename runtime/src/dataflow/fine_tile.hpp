@@ -1,8 +1,10 @@
 // Runs a tile's own steps: gathers its buffers, calls the kernel, and exports what it made.
 #pragma once
 
+#include <deque>
 #include <vector>
 
+#include "dataflow/gapped_buffer.hpp"
 #include "dataflow/tile_ports.hpp"
 #include "storage/strips.hpp"
 
@@ -36,6 +38,7 @@ class FineTiles {
   PlaneStreams streams_;
   std::vector<std::vector<std::optional<Recipe>>> recipes_;  // By pattern and buffer.
   std::vector<Buffer> buffers_;
+  std::deque<GappedBuffer> gapped_;
   std::vector<Memory> memories_;  // Of the buffers that are not streamed.
 };
 

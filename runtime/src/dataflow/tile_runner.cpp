@@ -2,6 +2,7 @@
 
 #include "dataflow/coarse_tile.hpp"
 #include "dataflow/offload.hpp"
+#include "messages/on_demand.hpp"
 
 namespace cnc {
 namespace {
@@ -25,6 +26,16 @@ std::string with_requests(Shortage shortage, const TilePorts& ports) {
 
 }  // namespace
 
+void TileRunner::set_aside_withheld(int rank, Remote& remote) {
+  const auto gathered = std::ranges::stable_partition(
+      remote.edges, [&](const Edge& edge) { return !problem_.channels[edge.channel].on_demand; });
+  if (gathered.empty() || !on_demand_->withholds(rank, gathered)) return;
+  remote.withheld.assign(gathered.begin(), gathered.end());
+  remote.edges.erase(gathered.begin(), gathered.end());
+  for (const Edge& edge : remote.withheld)
+    outboxes_[problem_.channels[edge.channel].plan->from_buffer].requests.push_back(edge.cells);
+}
+
 int TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
   const int pattern = graph_.successors(tile, local);
   remotes_.clear();
@@ -36,6 +47,7 @@ int TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
   for (const Edge& edge : local)
     outboxes_[problem_.channels[edge.channel].plan->from_buffer].requests.push_back(edge.cells);
   for (auto& [rank, remote] : remotes_) {
+    if (on_demand_ != nullptr) set_aside_withheld(rank, remote);
     remote.parcels = parcels_for(problem_, tile.stage, remote.edges);
     for (const Parcel& parcel : remote.parcels) outboxes_[parcel.buffer].requests.push_back(parcel.cells);
   }
@@ -61,6 +73,12 @@ void TileRunner::deliver(const Tile& tile, TileResult& result) {
     result.signals.ends.push_back(result.signals.deliveries.size());
   }
   if (remotes_.empty()) return;
+  for (auto& [rank, remote] : remotes_) {
+    if (remote.withheld.empty()) continue;
+    remote.note = on_demand_->withhold(tile, rank, remote.withheld, [&](const Edge& edge) -> const SuperItem& {
+      return export_of(problem_.channels[edge.channel].plan->from_buffer, edge.cells);
+    });
+  }
   const auto source = [&](const Parcel& parcel) -> const SuperItem& { return export_of(parcel.buffer, parcel.cells); };
   pack(problem_, tile, remotes_, source, pool_, result.shipments);
 }

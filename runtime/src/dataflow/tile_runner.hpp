@@ -19,8 +19,8 @@ struct TileResult {
 // One for each thread.
 class TileRunner {
  public:
-  TileRunner(const RunContext& run, LocalGraph& graph, Pool& pool)
-      : run_(run), graph_(graph), problem_(run.graph.problem()), pool_(pool), fine_(pool) {}
+  TileRunner(const RunContext& run, LocalGraph& graph, Pool& pool, OnDemand* on_demand = nullptr)
+      : run_(run), graph_(graph), problem_(run.graph.problem()), pool_(pool), on_demand_(on_demand), fine_(pool) {}
 
   // Empties `deliveries` and replaces `result`.
   void run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result);
@@ -28,6 +28,7 @@ class TileRunner {
  private:
   // Returns the tile's pattern.
   int route(const Tile& tile, std::vector<Edge>& local);
+  void set_aside_withheld(int rank, Remote& remote);
   void deliver(const Tile& tile, TileResult& result);
   [[nodiscard]] const SuperItem& export_of(int buffer, const Box& cells) const;
 
@@ -35,6 +36,7 @@ class TileRunner {
   LocalGraph& graph_;
   const Problem& problem_;
   Pool& pool_;
+  OnDemand* on_demand_;
   FineTiles fine_;
   std::vector<Outbox> outboxes_;
   std::map<int, Remote> remotes_;

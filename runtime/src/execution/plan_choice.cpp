@@ -76,7 +76,10 @@ struct Verdict {
   const char* reason = "";
 };
 
-Verdict compare(const Problem& tiled, const Appetite& arrays, const Machine& machine, bool rounds) {
+Verdict compare(const Problem& tiled, const Problem& plain, const Appetite& arrays, const Machine& machine) {
+  const bool rounds = std::ranges::any_of(plain.plan.items, &ItemPlan::order_matters);
+  if (!rounds && machine.ranks > 1 && std::ranges::any_of(plain.channels, &Channel::on_demand))
+    return {true, "its gathers send only what is read"};
   if (!rounds && machine.ranks > 1) return {false, "its tiles send less between ranks"};
   if (!arrays.proportionate) return {false, "whole arrays would take far more memory"};
   if (!folds_well(tiled)) return {true, "the tiled plan would copy its values between tiles"};
@@ -108,8 +111,7 @@ PlanChoice choose_plan(const Program& program, const Signature& signature, const
     choice.reason = "the options shape its tiles";
   } else if (both) {
     std::unique_ptr<Problem> plain = problem_of(program.second_plan, program, sizes, tuning);
-    const bool rounds = std::ranges::any_of(plain->plan.items, &ItemPlan::order_matters);
-    const Verdict verdict = can_run_in_phases(*plain) ? compare(*choice.problem, {*plain, signature}, machine, rounds)
+    const Verdict verdict = can_run_in_phases(*plain) ? compare(*choice.problem, *plain, {*plain, signature}, machine)
                                                       : Verdict{false, "a tile combines sums that others share"};
     choice.reason = verdict.reason;
     if (verdict.plain) take_second(std::move(plain));

@@ -112,8 +112,11 @@ class StageText {
     if (runs_by_diagonals(plan_)) loops[0] = "the diagonals " + loops[0] + ", whose steps do not wait for each other";
     add("loops", listed(loops, "; then "));
     const std::string& inner = plan_.axes[plan_.loops.back()].name;
-    add("vector loop", !plan_.vectorised        ? "none: each step along " + inner + " needs an earlier one"
+    const bool scatters = std::ranges::any_of(plan_.buffers, &BufferPlan::scatters);
+    add("vector loop", scatters                 ? "none: its steps may scatter into the same cells"
+                       : !plan_.vectorised      ? "none: each step along " + inner + " needs an earlier one"
                        : plan_.register_blocked ? "along " + inner + ", with a block of values kept in registers"
+                       : plan_.grouped          ? "along " + inner + ", in several rows side by side"
                                                 : "along " + inner);
   }
 
@@ -175,6 +178,14 @@ class StageText {
     for (const std::size_t index : prediction_.exchanges_from(stage_)) {
       const Route& route = prediction_.survey.routes[index];
       const ExchangeForecast& exchange = prediction_.run.exchanges[index];
+      if (problem_.channels[route.channels.front()].on_demand) {
+        add("exchange",
+            fmt::format("gather of {} by stage {}: only the cells that its steps read, which are recorded as they run",
+                        item_of(route.buffer), route.to_stage + 1));
+        add("", fmt::format("if those are too many or too far apart, the whole range: about {}",
+                            byte_count(exchange.bytes)));
+        continue;
+      }
       add("exchange", fmt::format("{} of {}{}: about {} in {}, {}", exchange_name(exchange.kind), item_of(route.buffer),
                                   route.to_stage == stage_ ? "" : fmt::format(" to stage {}", route.to_stage + 1),
                                   byte_count(exchange.bytes), count_of(exchange.messages, "message"),

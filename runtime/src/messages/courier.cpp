@@ -34,6 +34,9 @@ Courier::Courier(const RunContext& run, const CourierSettings& settings, const C
                    return Attachment{memory, {memory.data(), bytes}};
                  }),
       random_(settings.jitter.value_or(0) % (Index{1} << 30) * ranks_ + run.rank + 1) {
+  const Problem& problem = run.graph.problem();
+  if (run.offload == nullptr && std::ranges::any_of(problem.channels, &Channel::on_demand))
+    on_demand_ = std::make_unique<OnDemand>(problem, world, mutex_, settings.chunk_limit, settings.soft_limit);
   check_mpi(MPI_Barrier(world.handle()));
 }
 
@@ -148,7 +151,7 @@ bool Courier::receive(Signals& signals, bool is_full) {
   lock.unlock();
   if (!arrival) return false;
 
-  const Tile writer = unpack(run_.graph, run_.program, run_.rank, arrival->letter, pool_, signals);
+  const Tile writer = unpack(run_.graph, run_.program, run_.rank, arrival->letter, pool_, signals, on_demand());
   if (tracing_) {
     const Tile& reader = signals.edges.front().tile;
     lock.lock();
@@ -160,9 +163,11 @@ bool Courier::receive(Signals& signals, bool is_full) {
 
 void Courier::close(bool failed, RankStatistics& statistics, std::vector<MessageEvent>& trace) {
   if (!failed) send_batches();
+  if (on_demand_) on_demand_->close(failed);
   transport_.close(failed);
   statistics.messages_sent = messages_sent_;
   statistics.values_sent = values_sent_;
+  if (on_demand_) on_demand_->add_traffic(statistics);
   trace = std::move(trace_);
 }
 

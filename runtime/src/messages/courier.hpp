@@ -7,6 +7,7 @@
 #include <mutex>
 #include <random>
 
+#include "messages/on_demand.hpp"
 #include "messages/routing.hpp"
 #include "model/statistics.hpp"
 #include "mpi/transport.hpp"
@@ -26,6 +27,9 @@ class Courier {
   // Collective, and a barrier, so that the ranks' clocks start together.
   Courier(const RunContext& run, const CourierSettings& settings, const Communicator& world, Pool& pool, bool trace);
 
+  // Null unless some channel needs it.
+  [[nodiscard]] OnDemand* on_demand() const { return on_demand_.get(); }
+
   // Empties `shipments`.
   void send(std::vector<Shipment>& shipments);
 
@@ -38,7 +42,9 @@ class Courier {
 
   // Whether so much of what this rank sent is still to be taken that it should make no more.
   [[nodiscard]] bool held_back() const { return held_back_.load(std::memory_order_relaxed); }
-  [[nodiscard]] bool aborted() const { return aborted_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool aborted() const {
+    return aborted_.load(std::memory_order_relaxed) || (on_demand_ && on_demand_->aborted());
+  }
 
   // Collective, once no worker is left. `failed` tells the other ranks to stop.
   void close(bool failed, RankStatistics& statistics, std::vector<MessageEvent>& trace);
@@ -74,6 +80,7 @@ class Courier {
 
   std::mutex mutex_;
   Transport transport_;
+  std::unique_ptr<OnDemand> on_demand_;
   std::map<int, Batch> batches_;  // By how far their rank lies after this one.
   Clock::time_point oldest_batch_;
   std::deque<Arrival> arrivals_;

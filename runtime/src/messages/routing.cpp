@@ -1,9 +1,11 @@
-// A letter's words are its tile's stage and number, then for each parcel: its buffer, its innermost axis, its bounds,
+// A letter's words are its tile's stage and number, and the length and words of its note, or -1 if it withholds
+// nothing. Then for each parcel: its buffer, its innermost axis, its bounds,
 // a count of runs, each run's four numbers, and, unless they are enclosed, their values padded to a word.
 #include "messages/routing.hpp"
 
 #include <cstring>
 
+#include "messages/on_demand.hpp"
 #include "storage/cell_runs.hpp"
 
 namespace cnc {
@@ -214,17 +216,19 @@ std::vector<Parcel> parcels_for(const Problem& problem, int stage, const std::ve
 void pack(const Problem& problem, const Tile& tile, const std::map<int, Remote>& remotes,
           const std::function<const SuperItem&(const Parcel&)>& source, Pool& pool, std::vector<Shipment>& shipments) {
   const std::size_t earlier = shipments.size();
-  std::vector<std::vector<Contents>> packed;
+  using Wanted = std::pair<std::vector<Index>, std::vector<Contents>>;
+  std::vector<Wanted> packed;
   for (const auto& [rank, remote] : remotes) {
-    std::vector<Contents> wanted;
+    Wanted wanted{{tile.stage, tile.number, remote.withheld.empty() ? -1 : std::ssize(remote.note)}, {}};
+    wanted.first.insert(wanted.first.end(), remote.note.begin(), remote.note.end());
     for (const Parcel& parcel : remote.parcels) {
       Contents contents = contents_of(problem, tile, remote.edges, parcel, source(parcel).view);
-      if (!contents.runs.empty()) wanted.push_back(std::move(contents));
+      if (!contents.runs.empty()) wanted.second.push_back(std::move(contents));
     }
     const std::size_t same = std::ranges::find(packed, wanted) - packed.begin();
     if (same == packed.size()) {
-      Letter letter{{tile.stage, tile.number}};
-      for (const Contents& contents : packed.emplace_back(std::move(wanted))) {
+      Letter letter{wanted.first};
+      for (const Contents& contents : packed.emplace_back(std::move(wanted)).second) {
         const std::size_t size = problem.stages[tile.stage].buffers[contents.parcel.buffer].element_size;
         write_parcel(letter, contents, source(contents.parcel), static_cast<Index>(size), pool);
       }
@@ -232,18 +236,26 @@ void pack(const Problem& problem, const Tile& tile, const std::map<int, Remote>&
     }
     Shipment& shipment = shipments[earlier + same];
     shipment.ranks.push_back(rank);
-    for (const Edge& edge : remote.edges) {
-      if (std::ranges::count(shipment.channels, edge.channel) == 0) shipment.channels.push_back(edge.channel);
+    for (const std::vector<Edge>* edges : {&remote.edges, &remote.withheld}) {
+      for (const Edge& edge : *edges) {
+        if (std::ranges::count(shipment.channels, edge.channel) == 0) shipment.channels.push_back(edge.channel);
+      }
     }
   }
 }
 
 Tile unpack(const TileGraph& graph, const Program& program, int rank, const Letter& letter, Pool& pool,
-            Signals& signals) {
+            Signals& signals, OnDemand* on_demand) {
   const Problem& problem = graph.problem();
   LetterReader reader(letter, problem, program, pool);
   const auto stage = static_cast<int>(reader.word());
   const Tile tile = graph.tile(stage, graph.tiling(stage).index(reader.word())).value();
+  std::shared_ptr<const Withheld> withheld;
+  if (const Index length = reader.word(); length >= 0) {
+    std::vector<Index> note(length);
+    for (Index& word : note) word = reader.word();
+    withheld = std::make_shared<Withheld>(*on_demand, graph.owner(tile), tile, std::move(note));
+  }
   std::vector<std::pair<int, SuperItem>> parcels;
   while (!reader.at_end()) parcels.push_back(reader.parcel(problem.stages[stage]));
 
@@ -251,9 +263,11 @@ Tile unpack(const TileGraph& graph, const Program& program, int rank, const Lett
   graph.successors(tile, signals.edges);
   std::erase_if(signals.edges, [&](const Edge& edge) { return graph.owner(edge.tile) != rank; });
   for (const Edge& edge : signals.edges) {
+    const bool stayed = withheld && problem.channels[edge.channel].on_demand;
+    if (stayed) signals.deliveries.push_back({{{}, {nullptr, edge.cells, {}}}, edge.channel, tile.number, 0, withheld});
     for (const auto& [buffer, block] : parcels) {
       Box cells = edge.cells;
-      if (buffer != source_buffer(problem, edge) || !intersect(cells, block.view.box)) continue;
+      if (stayed || buffer != source_buffer(problem, edge) || !intersect(cells, block.view.box)) continue;
       const View view = part_of(block.view, cells, problem.stages[stage].buffers[buffer].element_size);
       signals.deliveries.push_back({{block.memory, view}, edge.channel, tile.number});
     }

@@ -3,6 +3,8 @@
 
 #include <functional>
 #include <map>
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "storage/super_item.hpp"
@@ -10,12 +12,16 @@
 
 namespace cnc {
 
+class OnDemand;
+struct Withheld;
+
 // Cells from one producer. Only those that it made, and that a step of this rank reads, hold values.
 struct Delivery {
   SuperItem block;
   int channel = 0;
   Index producer = 0;  // Its tile's number.
   int height = 0;      // Of partial values: they are the sum of 2^height leaves, of which the producer's is the first.
+  std::shared_ptr<const Withheld> withheld;  // If not null, the block is only a box, whose values stayed behind.
 };
 
 // The edges from a finished tile to this rank's tiles, with their deliveries in the same order.
@@ -44,6 +50,8 @@ std::vector<Parcel> parcels_for(const Problem& problem, int stage, const std::ve
 struct Remote {
   std::vector<Edge> edges;
   std::vector<Parcel> parcels;
+  std::vector<Edge> withheld;  // These are not among `edges`. See messages/on_demand.hpp.
+  std::vector<Index> note;
 };
 
 // Exactly the values of one tile that a rank's tiles read.
@@ -71,6 +79,6 @@ void pack(const Problem& problem, const Tile& tile, const std::map<int, Remote>&
 
 // Replaces `signals`, and returns the tile that wrote the letter. Deliveries may share the letter's memory.
 Tile unpack(const TileGraph& graph, const Program& program, int rank, const Letter& letter, Pool& pool,
-            Signals& signals);
+            Signals& signals, OnDemand* on_demand = nullptr);
 
 }  // namespace cnc

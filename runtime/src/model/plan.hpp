@@ -84,11 +84,14 @@ struct BufferPlan {
   int overwrites = -1;
   std::vector<Index> overwrite_shift;
 
+  bool scatters = false;  // It takes a write to a large range of a reduction, of which a step may touch any part.
+
   // In a plain plan. The two lists have an entry for each dimension.
   std::vector<Expr> slice;  // A folded dimension's coordinate, over the sequential axes.
   std::vector<Reach> reach;
   bool exclusive = false;  // Of partial values: no other buffer of the stage writes its cells in the same phase.
   bool alone = false;      // Besides, adding them up in the item's array gives the bits of adding them up apart.
+  bool gathers = false;    // It serves a large view that is the same for a whole phase, of what earlier phases made.
 
   [[nodiscard]] bool turns() const {
     return std::ranges::any_of(shift, [](Index part) { return part != 0; });
@@ -141,6 +144,7 @@ struct StagePlan {
   std::vector<Index> wave;
   bool vectorised = false;
   bool register_blocked = false;
+  bool grouped = false;  // Its rows run several at a time.
   bool strided = false;  // A row visits only every second point, or fewer.
   Index accesses = 0;    // The cells that its main step reads and writes, as far as their number is known.
   bool walks = false;    // That step also has a range of unknown size.
@@ -208,6 +212,9 @@ struct Plan {
 };
 
 int count_axes(const StagePlan& stage, AxisPlan::Kind kind);
+
+// Whether it runs no step of the user's, but only combines reductions.
+bool combines_only(const StagePlan& stage);
 
 std::string to_json_text(const Plan& plan);
 Plan parse_plan(std::string_view json_text);

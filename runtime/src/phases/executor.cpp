@@ -14,11 +14,18 @@ class Dispatcher {
  public:
   Dispatcher(PhaseRunner& runner, Crew& crew, const ArrayShapes& shapes, const Machine& machine, int stages,
              std::optional<Index> jitter)
-      : lone_(runner, crew), chain_(runner, crew, shapes, machine, jitter), eager_(jitter.has_value()) {
+      : runner_(runner),
+        lone_(runner, crew),
+        chain_(runner, crew, shapes, machine, jitter),
+        eager_(jitter.has_value()) {
     for (int stage = 0; stage < stages; ++stage) paces_.emplace_back(runner.traits(stage).combines_only);
   }
 
   void add(const Phase& phase) {
+    if (runner_.combines_sparsely(phase.stage)) {
+      flush();
+      if (runner_.combine_sparsely(phase)) return;
+    }
     if (eager_) {
       add_eagerly(phase);
       return;
@@ -60,6 +67,7 @@ class Dispatcher {
     if (!chain_.add_lagging(phase, 0)) lone_.run(phase, paces_[phase.stage]);
   }
 
+  PhaseRunner& runner_;
   LonePhases lone_;
   Chain chain_;
   bool eager_;
@@ -74,8 +82,9 @@ RankOutcome run_phases(const RunContext& run, const ArrayShapes& shapes, const P
   const auto start = std::chrono::steady_clock::now();
   RankOutcome outcome;
   const auto work = [&] {
-    const ItemArrays arrays(run, shapes, pool);
-    PhaseRunner runner(run, settings, control, shapes, arrays, pool, start);
+    SparseSums sparse(run, shapes);
+    const ItemArrays arrays(run, shapes, sparse.zeroed_items(), pool);
+    PhaseRunner runner(run, settings, control, shapes, arrays, sparse, pool, start);
     Crew crew(settings.threads, pool);
     crew.stand_by([&] {
       arrays.load(crew);

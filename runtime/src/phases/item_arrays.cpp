@@ -9,8 +9,12 @@ constexpr double bytes_per_copy = 1 << 20;
 
 }  // namespace
 
-ItemArrays::ItemArrays(const RunContext& run, const ArrayShapes& shapes, Pool& pool)
-    : run_(run), problem_(run.graph.problem()), shapes_(shapes), views_(problem_.plan.items.size()) {
+ItemArrays::ItemArrays(const RunContext& run, const ArrayShapes& shapes, std::vector<bool> zeroed, Pool& pool)
+    : run_(run),
+      problem_(run.graph.problem()),
+      shapes_(shapes),
+      zeroed_(std::move(zeroed)),
+      views_(problem_.plan.items.size()) {
   for (const ArrayShape& array : shapes.all()) {
     for (int slot = 0; slot < array.slots; ++slot) add_views(array, slot, pool);
   }
@@ -33,6 +37,9 @@ void ItemArrays::add_views(const ArrayShape& array, int slot, Pool& pool) {
   } else if (const int output = array.outputs[slot]; output >= 0) {
     borrow(problem_.plan.outputs[output].item, run_.arrays.output(output), run_.arguments.outputs[output],
            problem_.output_cells[output].front().bounds().cells);
+  } else if (zeroed_[first]) {
+    data = pages_.emplace_back(array.slot_bytes).data() +
+           array.lead_in * static_cast<Index>(problem_.element_sizes[first]);
   } else {
     const Memory& memory = memories_.emplace_back(pool.allocate(array.slot_bytes));
     memory.label(problem_.plan.items[first].name);
@@ -86,7 +93,7 @@ void ItemArrays::prepare_slots(Crew& crew, int item) const {
   }
   for (const View& slot : views_[item]) {
     share_slice(crew, item, slice, [&](const Box& cells) {
-      if (plan.reducer >= 0) reset_cells(slot, cells, size, run_.program.reducers[plan.reducer]);
+      if (plan.reducer >= 0 && !zeroed_[item]) reset_cells(slot, cells, size, run_.program.reducers[plan.reducer]);
       for_each_rim(problem_, item, cells,
                    [&](int rim, const Box& part) { fill_rim(run_.program, run_.arguments, rim, slot, part, size); });
     });

@@ -4,13 +4,14 @@
 #include "phases/array_shapes.hpp"
 #include "phases/crew.hpp"
 #include "storage/run_context.hpp"
+#include "storage/zero_pages.hpp"
 
 namespace cnc {
 
 class ItemArrays {
  public:
-  // Throws OutOfMemory.
-  ItemArrays(const RunContext& run, const ArrayShapes& shapes, Pool& pool);
+  // `zeroed` has the items that start as pages of zeros, and need no other identity. Throws OutOfMemory.
+  ItemArrays(const RunContext& run, const ArrayShapes& shapes, std::vector<bool> zeroed, Pool& pool);
 
   // A folded dimension has the stride 0, and no bounds.
   [[nodiscard]] const View& view(int item, int slot) const { return views_[item][slot]; }
@@ -36,7 +37,9 @@ class ItemArrays {
   const RunContext& run_;
   const Problem& problem_;
   const ArrayShapes& shapes_;
+  std::vector<bool> zeroed_;
   std::vector<Memory> memories_;
+  std::vector<ZeroPages> pages_;
   std::vector<std::vector<View>> views_;  // For each item, and each slot of its array.
 };
 

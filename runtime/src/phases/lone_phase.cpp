@@ -6,6 +6,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr double usual_task_seconds = 40e-6;
+constexpr double seconds_per_copied_cell = 2e-9;
 constexpr Index most_tasks_per_worker = 32;
 constexpr Index row_unit = 64;        // Points. Threads that share a row then share few cache lines.
 constexpr Index shortest_row = 1024;  // That is worth cutting off only for balance.
@@ -28,6 +29,9 @@ void Pace::record(double seconds, double points) {
 Index LonePhases::wanted_tasks(const Phase& phase, const Pace& pace) const {
   const double seconds = pace.seconds(phase.points);
   if (crew_.size() == 1 || (pace.known() && seconds < least_shared_seconds)) return 1;
+  // Each worker would clear a copy of the range, and one would add them up.
+  const StageTraits& stage = runner_.traits(phase.stage);
+  if (!stage.rounds && pace.known() && seconds < stage.scattered_cells * seconds_per_copied_cell) return 1;
   const double workers = crew_.size();
   if (pace.known() && seconds < workers * least_shared_seconds / 2)
     return static_cast<Index>(2 * seconds / least_shared_seconds);

@@ -5,7 +5,7 @@
 namespace cnc {
 
 PhaseRunner::PhaseRunner(const RunContext& run, const Settings& settings, const RunControl& control,
-                         const ArrayShapes& shapes, const ItemArrays& arrays, Pool& pool,
+                         const ArrayShapes& shapes, const ItemArrays& arrays, SparseSums& sparse, Pool& pool,
                          std::chrono::steady_clock::time_point start)
     : run_(run),
       problem_(run.graph.problem()),
@@ -13,6 +13,7 @@ PhaseRunner::PhaseRunner(const RunContext& run, const Settings& settings, const 
       control_(control),
       shapes_(shapes),
       arrays_(arrays),
+      sparse_(sparse),
       pool_(pool),
       start_(start),
       lanes_(settings.threads) {
@@ -64,7 +65,9 @@ void PhaseRunner::close(const OpenPhase& phase) const {
   const std::vector<BufferTraits>& buffers = traits_[phase.stage].buffers;
   for (std::size_t index = 0; index < buffers.size(); ++index) {
     const OpenPhase::Use& use = phase.uses[index];
-    if (use.apart) use.sums->flush(arrays_.view(buffers[index].item, use.slot), adder_for(buffers[index]));
+    if (!use.apart) continue;
+    use.sums->flush(arrays_.view(buffers[index].item, use.slot), adder_for(buffers[index]));
+    sparse_.mark_all(buffers[index].item, use.slot);
   }
 }
 
@@ -125,9 +128,12 @@ void PhaseRunner::call_kernel(int worker, const OpenPhase& phase, const Point& i
       if (!block.memory) block = fresh_sums(phase.stage, buffer, rounds ? box : phase.box);
       view = block.view;
       source = nullptr;
+      frame.buffers[buffer].marks = nullptr;
     } else if (buffers[buffer].array != nullptr) {
       const View* const own = &arrays_.view(buffers[buffer].item, use.slot);
-      if (std::exchange(source, own) != own) view = *own;
+      if (std::exchange(source, own) == own) continue;
+      view = *own;
+      frame.buffers[buffer].marks = buffers[buffer].reduces ? sparse_.marks(buffers[buffer].item, use.slot) : nullptr;
     }
   }
   const Index steps = run_.stages[phase.stage].run({&run_.arguments, &box, frame.buffers.data(), nullptr});

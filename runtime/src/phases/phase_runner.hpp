@@ -9,6 +9,7 @@
 #include "phases/item_arrays.hpp"
 #include "phases/phase_order.hpp"
 #include "phases/private_sums.hpp"
+#include "phases/sparse_sums.hpp"
 #include "phases/stage_traits.hpp"
 
 namespace cnc {
@@ -35,7 +36,7 @@ class PhaseRunner {
   };
 
   PhaseRunner(const RunContext& run, const Settings& settings, const RunControl& control, const ArrayShapes& shapes,
-              const ItemArrays& arrays, Pool& pool, std::chrono::steady_clock::time_point start);
+              const ItemArrays& arrays, SparseSums& sparse, Pool& pool, std::chrono::steady_clock::time_point start);
 
   [[nodiscard]] const StageTraits& traits(int stage) const { return traits_[stage]; }
   [[nodiscard]] const Tiling& tiling(int stage) const { return run_.graph.tiling(stage); }
@@ -48,6 +49,11 @@ class PhaseRunner {
 
   // Once all its points have run.
   void close(const OpenPhase& phase) const;
+
+  [[nodiscard]] bool combines_sparsely(int stage) const { return sparse_.combines(stage); }
+
+  // Returns false if the phase must run as any other does.
+  bool combine_sparsely(const Phase& phase) { return sparse_.combine(phase, arrays_); }
 
   void report(RankOutcome& outcome);
 
@@ -78,6 +84,7 @@ class PhaseRunner {
   const RunControl& control_;
   const ArrayShapes& shapes_;
   const ItemArrays& arrays_;
+  SparseSums& sparse_;
   Pool& pool_;
   std::chrono::steady_clock::time_point start_;
   std::vector<StageTraits> traits_;

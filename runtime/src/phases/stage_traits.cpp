@@ -5,6 +5,8 @@
 namespace cnc {
 namespace {
 
+constexpr double most_copied_cells = 4096;
+
 BufferTraits traits_of(const StageSpace& stage, const BufferSpace& space, const Plan& plan, const ArrayShapes& shapes,
                        int lead) {
   const BufferPlan& buffer = *space.plan;
@@ -30,6 +32,10 @@ BufferTraits traits_of(const StageSpace& stage, const BufferSpace& space, const 
 
 }  // namespace
 
+bool is_rectangular(const StageSpace& stage) {
+  return stage.pieces.size() == 1 && stage.pieces.front().constraints().empty();
+}
+
 StageTraits::StageTraits(const Tiling& tiling, const Plan& plan, const ArrayShapes& shapes, bool given_sizes) {
   const StageSpace& stage = tiling.space();
   for (const int axis : cutting_order(plan, stage)) {
@@ -38,9 +44,12 @@ StageTraits::StageTraits(const Tiling& tiling, const Plan& plan, const ArrayShap
   }
   rounds = has_rounding_sums(plan, *stage.plan);
   whole_tiles = given_sizes || stage.plan->register_blocked || rounds;
-  rectangular = stage.pieces.size() == 1 && stage.pieces.front().constraints().empty();
-  combines_only = std::ranges::all_of(stage.plan->steps, [](const std::string& step) { return step.starts_with('['); });
-  if (!parallel.empty() && !given_sizes && !stage.plan->register_blocked && !stage.plan->axes[parallel.front()].narrow)
+  rectangular = is_rectangular(stage);
+  combines_only = cnc::combines_only(*stage.plan);
+  scattered_cells = widest_scatter(stage);
+  // In a chain, each band would have a copy of a scatter's range.
+  if (!parallel.empty() && !given_sizes && !stage.plan->register_blocked &&
+      !stage.plan->axes[parallel.front()].narrow && scattered_cells <= most_copied_cells)
     lead = parallel.front();
   for (const BufferSpace& buffer : stage.buffers) buffers.push_back(traits_of(stage, buffer, plan, shapes, lead));
 }

@@ -32,8 +32,11 @@ struct StageTraits {
   bool whole_tiles = false;  // A call of the kernel must cover exactly one tile.
   bool rectangular = false;  // Every point of a phase's box is a point of the stage, or nearly.
   bool combines_only = false;
-  int lead = -1;  // The axis along which its phases may join a chain.
+  double scattered_cells = 0;  // The largest range that one of its points may scatter into.
+  int lead = -1;               // The axis along which its phases may join a chain.
 };
+
+bool is_rectangular(const StageSpace& stage);
 
 // Whether phases would add up every reduction of the plan in the order that tiling/sum_order.hpp defines.
 bool can_run_in_phases(const Problem& problem);

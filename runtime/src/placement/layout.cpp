@@ -9,8 +9,16 @@ constexpr int tiles_sampled = 32;
 constexpr int other_trials = 3;
 constexpr double clear_gain = 0.93;  // The model cannot tell tile sizes apart more finely.
 
+constexpr double unseen_seconds = 2e-3;  // Far more than it costs to spread a stage, and far less than to start ranks.
+
 Machine on_ranks(Machine machine, int ranks) {
   machine.ranks = ranks;
+  return machine;
+}
+
+// For choices, and not for predictions.
+Machine wary(Machine machine) {
+  if (machine.ranks > 1) machine.least_stage_seconds = unseen_seconds;
   return machine;
 }
 
@@ -46,7 +54,7 @@ Layout::Trial::Trial(const Problem& problem, const Tuning& tuning, const Machine
       graph(problem, tilings_of(problem, sizes)) {}
 
 Layout::Layout(const Problem& problem, const Tuning& tuning, const Machine& machine, int ranks, const FixedSizes& fixed)
-    : machine_(on_ranks(machine, ranks)), chosen_(std::make_unique<Trial>(problem, tuning, machine_, fixed)) {
+    : machine_(on_ranks(machine, ranks)), chosen_(std::make_unique<Trial>(problem, tuning, wary(machine_), fixed)) {
   const PlacementRules rules{placement_requests(problem, tuning, ranks), tuning.grid,
                              wants_every_rank(problem, tuning)};
   if (ranks > 1) {
@@ -62,7 +70,7 @@ Layout::Layout(const Problem& problem, const Tuning& tuning, const Machine& mach
 // results may depend on its tile sizes, so the default costs choose among these, and a calibration only places them.
 void Layout::spread(const Problem& problem, const Tuning& tuning, const PlacementRules& rules,
                     const FixedSizes& fixed) {
-  Machine uncalibrated = machine_;
+  Machine uncalibrated = wary(machine_);
   uncalibrated.costs = {};
   const auto place = [&](Trial& trial, const Machine& machine) {
     if (!trial.survey) trial.survey.emplace(trial.graph, machine, tiles_sampled);
@@ -86,7 +94,7 @@ void Layout::spread(const Problem& problem, const Tuning& tuning, const Placemen
     const bool enough_ranks = place(*trial, uncalibrated) >= wanted_ranks;
     if (enough_ranks && trial->placements.price < clear_gain * chosen_->placements.price) chosen_ = std::move(trial);
   }
-  if (machine_.costs.calibrated) place(*chosen_, machine_);
+  if (machine_.costs.calibrated) place(*chosen_, wary(machine_));
   for (int stage = 0; stage < graph().stages(); ++stage) chosen_->graph.place(stage, placement(stage).shares);
 }
 

@@ -52,6 +52,11 @@ void choose_whole_channels(const StageSpace& stage, Problem& problem) {
     });
     channel.whole = source.plan->aligned || problem.plan.items[source.plan->item].reducer >= 0 ||
                     (source.boxed && alone && target.plan->planes == 0);
+    // Finding out what is read costs more than it saves in one round or two.
+    constexpr double fewest_rounds = 3;
+    Box rounds = stage.bounds;
+    rounds.rank = stage.sequential;
+    channel.on_demand = target.plan->gathers && !stage.pieces.empty() && volume(rounds) >= fewest_rounds;
   }
 }
 

@@ -52,6 +52,7 @@ struct Channel {
   std::size_t general = 0;
   std::vector<std::vector<Index>> shifts;  // Of the others.
   bool whole = false;                      // Its blocks may be copied whole, before those of other channels.
+  bool on_demand = false;  // Other ranks get only the values that they read. See messages/on_demand.hpp.
 };
 
 struct Problem {
