@@ -11,6 +11,8 @@
 namespace cncc::passes {
 namespace {
 
+constexpr Index most_bins_apart = 8;
+
 isl::pw_multi_aff tuple_of(const isl::space& domain, const std::vector<isl::pw_aff>& forms) {
   isl::pw_multi_aff tuple = isl::multi_aff::zero(domain.add_unnamed_tuple(0));
   for (const isl::pw_aff& form : forms) tuple = tuple.flat_range_product(form);
@@ -241,7 +243,10 @@ class SiteCollector {
     SiteGroup group;
     const int item = flow_.written_item[write.reference.item];
     const isl::set instances = model_.condition(write.condition, variables());
-    if (const auto extents = small_extents(model_, write.reference, variables())) {
+    // A range that stays where it is, such as the bins of a histogram, is rarely written in full.
+    const bool scatters = item != write.reference.item && has_steady_ends(write.reference, variables());
+    if (const auto extents =
+            constant_extents(model_, write.reference, variables(), scatters ? most_bins_apart : most_cells_apart)) {
       group.extents = *extents;
       for (const isl::pw_multi_aff& indices : cell_indices(write.reference, *extents)) {
         std::vector<int>& sites = group.cells.emplace_back(add_cell(item, true, indices, instances));

@@ -46,7 +46,7 @@ env <- [out : 0..<H, 0..<W] else 0, [colour : 0..<H, 0..<W] else { Pixel{} }, [s
   ASSERT_NE(begin, std::string::npos);
   const std::string section = report.substr(begin, report.find(";; Function", begin) - begin);
   EXPECT_TRUE(std::regex_search(section.substr(0, section.find("\n{")),
-                                std::regex("_row.hpp[0-9:]* optimized: loop vectorized")));
+                                std::regex("(_row.hpp|g.cpp)[0-9:]* optimized: loop vectorized")));
 
   unsetenv("CXXFLAGS");
   EXPECT_THAT(output_of({"verify", "g.cnc", "H=3", "W=77", "--in", "a=random"}), HasSubstr("agree"));

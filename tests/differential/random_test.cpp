@@ -27,9 +27,9 @@ TEST(Generator, ItsTimeLoopsAreValidAndVaried) {
     ASSERT_TRUE(is_proved(random)) << source_text(random);
     all += source_text(random);
   }
-  for (const char* feature :
-       {"(i+j)%2 == 1", " reduce +", " : t, i, i]", " : t-2, ", "max(i-1, 0)", ", 0..2]", "i-2..i+2, j-3..j+3",
-        " wrap 0..", " clamp 0..", " mirror 0..", " reduce added<", "stop T where"}) {
+  for (const char* feature : {"(i+j)%2 == 1", " reduce +", " : t, i, i]", " : t-2, ", "max(i-1, 0)", ", 0..2]",
+                              "i-2..i+2, j-3..j+3", " wrap 0..", " clamp 0..", " mirror 0..", " reduce added<",
+                              "stop T where", "h = mix(h, some", "++pick) some0("}) {
     EXPECT_NE(all.find(feature), std::string::npos) << feature;
   }
 }

@@ -18,8 +18,9 @@ struct NamedArray {
         header(npy_header(element_type<T>(), array.shape)),
         data(reinterpret_cast<const char*>(array.cells.data()), array.cells.size() * sizeof(T)),
         decode([](const std::string& bytes) {
-          std::vector<T> cells(bytes.size() / sizeof(T));
-          std::copy_n(bytes.data(), cells.size() * sizeof(T), reinterpret_cast<char*>(cells.data()));
+          using Number = std::conditional_t<std::is_class_v<T>, double, T>;  // A complex number is two.
+          std::vector<Number> cells(bytes.size() / sizeof(Number));
+          std::copy_n(bytes.data(), cells.size() * sizeof(Number), reinterpret_cast<char*>(cells.data()));
           return std::vector<long double>(cells.begin(), cells.end());
         }) {}
 

@@ -125,6 +125,56 @@ TEST(Linalg, Norm) {
   }
 }
 
+// No multiplier is as large as 1, so partial pivoting must undo the shuffle.
+TEST(Linalg, LuWithPivotingFindsTheOrderOfTheRows) {
+  BuiltGraph graph("stdlib/linalg/lu_pivot.cnc");
+  for (const Index n : {53, 32, 5, 1, 0}) {
+    Reals l = lower_triangle(n, 1);
+    for (double& entry : l.cells) entry /= 8;
+    l = with_unit_diagonal(l);
+    const Reals u = transposed(lower_triangle(n, 2));
+    const Reals ordered = product(l, u);
+    Array<std::int64_t> order({n});
+    Reals a = ordered;
+    Reals packed = u;
+    for (Index i = 0; i < n; ++i) {
+      order(i) = (7 * i + 3) % n;
+      std::copy_n(&ordered.cells[i * n], n, &a(order(i), 0));
+      std::copy_n(&l(i, 0), i, &packed(i, 0));
+    }
+    graph.expect({{}, {{"A", a}}, {{"LU", packed}, {"order", order}}, rounding});
+  }
+  EXPECT_THAT(graph.failure({{}, {{"A", Reals({20, 20}, 1)}}}), testing::HasSubstr("singular"));
+}
+
+TEST(Sparse, ProductMatchesThatOfTheDenseMatrix) {
+  BuiltGraph graph("stdlib/sparse/spmv.cnc");
+  for (const double density : {0.1, 0.0}) {
+    Reals dense = noise({41, 29}, 1);
+    Array<std::int32_t> indptr({42});
+    Array<std::int32_t> indices({0});
+    Reals data({0});
+    for (Index i = 0; i < 41; ++i) {
+      for (std::int32_t j = 0; j < 29; ++j) {
+        if (dense(i, j) >= density) dense(i, j) = 0;
+        if (dense(i, j) == 0) continue;
+        indices.cells.push_back(j);
+        data.cells.push_back(dense(i, j));
+      }
+      indptr(i + 1) = static_cast<std::int32_t>(data.cells.size());
+    }
+    indices.shape = data.shape = {std::ssize(data.cells)};
+    const Reals x = noise({29}, 2);
+    const auto inputs = [&] {
+      return std::vector<NamedArray>{{"indptr", indptr}, {"indices", indices}, {"data", data}, {"x", x}};
+    };
+    graph.expect({{}, inputs(), {{"y", product(dense, x)}}, rounding});
+    if (data.cells.empty()) continue;
+    indices(0) = 29;
+    EXPECT_THAT(graph.failure({{}, inputs()}), testing::HasSubstr("index 29 of x is outside its range 0..28"));
+  }
+}
+
 TEST(Examples, SolveComposesTheLibrary) {
   BuiltGraph graph("examples/solve.cnc");
   for (const Index m : {5, 1}) {

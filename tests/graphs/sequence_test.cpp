@@ -186,5 +186,46 @@ TEST(Textbook, PrefixSums) {
   }
 }
 
+// By the definition: every alignment ends in a pair or in a whole gap. Ties are unlikely with such large scores.
+std::pair<std::int64_t, Array<std::int64_t>> best_alignment(const Letters& a, const Letters& b,
+                                                            const Array<int>& scores, int open, int extend) {
+  const Index n = a.shape[0];
+  const Index m = b.shape[0];
+  Array<std::int64_t> best({n + 1, m + 1}, INT64_MIN);
+  Array<std::pair<Index, Index>> before({n + 1, m + 1});
+  best(0, 0) = 0;
+  for (Index i = 0; i <= n; ++i) {
+    for (Index j = 0; j <= m; ++j) {
+      const auto offer = [&](Index from_i, Index from_j, std::int64_t gain) {
+        if (best(from_i, from_j) + gain <= best(i, j)) return;
+        best(i, j) = best(from_i, from_j) + gain;
+        before(i, j) = {from_i, from_j};
+      };
+      if (i > 0 && j > 0) offer(i - 1, j - 1, scores(a(i - 1), b(j - 1)));
+      for (Index gap = 1; gap <= j; ++gap) offer(i, j - gap, -open - (gap - 1) * extend);
+      for (Index gap = 1; gap <= i; ++gap) offer(i - gap, j, -open - (gap - 1) * extend);
+    }
+  }
+  Array<std::int64_t> partner({n}, -1);
+  for (Index i = n, j = m; i > 0; std::tie(i, j) = before(i, j)) {
+    if (before(i, j) == std::pair(i - 1, j - 1)) partner(i - 1) = j - 1;
+  }
+  return {best(n, m), partner};
+}
+
+TEST(Sequence, GlobalAlignmentAndItsWay) {
+  BuiltGraph graph("stdlib/sequence/needleman_wunsch.cnc");
+  Array<int> scores = noise<int>({200, 200}, 3, 40960);
+  for (int& score : scores.cells) score -= 25000;
+  for (const auto& [n, m] : {std::pair<Index, Index>{37, 52}, {45, 20}, {3, 0}, {0, 2}}) {
+    const Letters a = noise<std::uint8_t>({n}, 1, 200);
+    const Letters b = noise<std::uint8_t>({m}, 2, 200);
+    const auto [score, partner] = best_alignment(a, b, scores, 9001, 1013);
+    graph.expect({{"open=9001", "extend=1013"},
+                  {{"a", a}, {"b", b}, {"substitution", scores}},
+                  {{"score", scalar(score)}, {"partner", partner}}});
+  }
+}
+
 }  // namespace
 }  // namespace cnc::graphs

@@ -177,21 +177,30 @@ TEST(Examples, SeismicWaveMatchesPlainLoops) {
   Reals old({depth, width});
   Array<float> snapshot({depth, width});
   Array<float> traces({steps, width});
+  // Two shots, at the depth 2.5 and at 11.25 and 12.
+  const auto share_of_shots = [](Index cell) {
+    const double across = cell % width == 11 ? 0.75 : cell % width == 12 ? 1.25 : 0;
+    return cell / width == 2 || cell / width == 3 ? across / 2 : 0;
+  };
   Reals p = old;
   for (Index t = 1; t <= steps; ++t) {
     const double square = std::pow(M_PI * (static_cast<double>(t) * 0.0008 * 150 - 1), 2);
     p = after_jacobi_steps(p, 1, [&](const Reals& now, Index cell) {
       const Index to_edge = std::min({cell % width, width - 1 - cell % width, depth - 1 - cell / width});
       const double damping = 1 - 0.15 * std::pow(std::max(0.0, 1 - static_cast<double>(to_edge) / 40), 2);
-      const double pulse = cell == 2 * width + 11 ? (1 - 2 * square) * std::exp(-square) : 0;
+      const double pulse = share_of_shots(cell) * (1 - 2 * square) * std::exp(-square);
       const double push = std::pow(speed.cells[cell] * 0.0008 / 5, 2) * laplacian(now, cell) + pulse;
       return damping * (2 * now.cells[cell] - damping * std::exchange(old.cells[cell], now.cells[cell]) + push);
     });
-    std::copy_n(&p(2, 0), width, &traces(t - 1, 0));
+    for (Index r = 0; r < width; ++r) {
+      const auto along_row = [&](Index z) { return 0.25 * p(z, r) + 0.75 * p.or_zero(z, r + 1); };
+      traces(t - 1, r) = static_cast<float>((along_row(2) + along_row(3)) / 2);
+    }
     if (t == steps / 2) std::ranges::copy(p.cells, snapshot.cells.begin());
   }
   BuiltGraph graph("examples/seismic.cnc");
-  graph.expect({{argument("T", steps), "SHOT=11", "frequency=150"},
+  graph.expect({{argument("T", steps), "SHOT=11", "frequency=150", "SHOTS=2", "buried=2.5", "shot_offset=0.25",
+                 "shot_gap=0.75", "receiver_offset=0.75"},
                 {{"speed", speed}},
                 {{"snapshot", snapshot}, {"traces", traces}},
                 1e-5});

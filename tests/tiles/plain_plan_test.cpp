@@ -56,6 +56,13 @@ TEST(PlainPlan, ItemsShareAnArrayUnlessANeighbourIsStillNeeded) {
   EXPECT_FALSE(shares("[p @ u : t, N-1-i]"));
 }
 
+TEST(PlainPlan, ARecurrenceReadsItsColumnsFromATransposedCopy) {
+  const TiledSource source = plain_plan_of(
+      "(s : i, j) where 0 <= i < N, 0 <= j < N <- [p @ y : i, 0..<j], [q @ y : 0..<i, j] -> [w @ y : i, j] { w = 1; }");
+  EXPECT_EQ(source.item("y").unit_dimension, 1);
+  EXPECT_EQ(source.item("y (transposed)").unit_dimension, 0);
+}
+
 TEST(PlainPlan, ARimTakesThePlaceOfBorderTests) {
   const TiledSource source = plain_plan_of("env -> [u : -1, 0..<N];" + jacobi);
   EXPECT_EQ(source.plan().rims.size(), 1);

@@ -50,8 +50,29 @@ TEST(Rewrites, OnlyWhatARowSharesIsLoadedBeforeIt) {
 TEST(Rewrites, AWideViewThrowsOnlyAfterItsRow) {
   const TiledSource source(over_square + " <- [p @ x : i, 0..j] -> [w @ y : i, j] { w = p(j / 2); }", plainly);
   loops::Retry retry = source.all<loops::Retry>().at(0);
-  EXPECT_FALSE(loops::only_call(retry.again)->faulty.has_value());
-  EXPECT_EQ(source.all<loops::VectorRow>().at(0).body.at(0).as<loops::Call>()->faulty, retry.faulty);
+  EXPECT_FALSE(loops::only_call(retry.again.at(0).as<loops::Loop>()->body)->faulty.has_value());
+  EXPECT_EQ(loops::call_in_lanes(retry.attempt.at(0))->faulty, retry.faulty);
+}
+
+TEST(Rewrites, ARowThatWorksInPlaceRunsOnlyTheStepAtFaultAgain) {
+  const auto only_the_step = [](const std::string& read) {
+    const TiledSource source(
+        "env -> [x : 0..0, 0..<N]; (s : t, i) where 0 <= t < T, 0 <= i < N <- [p @ x : 0, 0..<N], " + read +
+            " else 0 -> [w @ u : t, i] { w = p(q); }",
+        plainly);
+    return source.all<loops::Retry>().at(0).variable.has_value();
+  };
+  EXPECT_TRUE(only_the_step("[q @ u : t-1, i]"));
+  EXPECT_FALSE(only_the_step("[q @ u : t-1, N-1-i]"));
+}
+
+TEST(Rewrites, TheRowsOfALightSumRunSideBySide) {
+  const auto grouped = [](const std::string& rest) {
+    return TiledSource(over_square + rest, plainly).plan().stages[0].grouped;
+  };
+  EXPECT_TRUE(grouped(" <- [p @ x : i, j] -> [total : i] { total = p; }"));
+  EXPECT_TRUE(grouped(" <- [p @ x : i, j] -> [total : j] { total = p; }"));
+  EXPECT_FALSE(grouped(" <- [p @ x : i, j] -> [total : i], [y : i, j] { total = y = p; }"));
 }
 
 TEST(Rewrites, ASumAlongARowHasATotalOfItsOwn) {

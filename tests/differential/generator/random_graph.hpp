@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "ir/graph.hpp"
@@ -53,6 +54,11 @@ std::string user_text(const RandomGraph& random);
 
 // Whether the front end accepts it.
 bool is_proved(const RandomGraph& random);
+
+// A body touches all cells of a view, unless its name starts with this. Then it touches a few, each of which is
+// picked by the hash so far: one in a read, and fewer than `most_picks` in a write, where the last value wins.
+constexpr std::string_view sparse_prefix = "some";
+constexpr std::uint64_t most_picks = 14;
 
 // A body starts from its step's salt, and mixes in its tag, its reads and then each write's number and index.
 constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) {

@@ -155,13 +155,38 @@ class ReferenceRun {
     return value_of_number(type, fallback(read.fallback, step.variables, tag));
   }
 
+  // One cell of the reference, or none if it is empty.
+  [[nodiscard]] std::vector<Point> picked(const ir::Reference& reference, const Point& tag, std::uint64_t hash) const {
+    Point cell;
+    for (const ir::Key& key : reference.keys) {
+      const ir::Index first = value(key.first, tag);
+      const ir::Index count = value(key.last.value_or(key.first), tag) - first + 1;
+      if (count <= 0) return {};
+      cell.push_back(first + static_cast<ir::Index>(mix(hash, cell.size()) % count));
+    }
+    return {cell};
+  }
+
+  // The types have no sign, so 0 is the identity of both operators.
+  void scatter(const ir::Reference& reference, const Point& tag, std::uint64_t hash, std::size_t write) {
+    std::map<Point, std::uint64_t> values;
+    for (const Point& cell : points(reference.keys, &tag)) values[cell] = 0;
+    for (std::uint64_t pick = 0; pick < hash % most_picks; ++pick) {
+      for (const Point& cell : picked(reference, tag, mix(hash, pick)))
+        values[cell] = value_of_hash(type_of(reference.item), mix(mix(hash, pick), write));
+    }
+    for (const auto& [cell, made] : values) store(reference.item, cell, made);
+  }
+
   void execute(std::size_t number, const Point& tag) {
     const ir::Step& step = graph_.steps[number];
     std::uint64_t hash = random_.secrets[number].salt;
     for (const ir::Index index : tag) hash = mix(hash, index);
     for (const ir::Read& read : step.reads) {
       const ir::Reference& first = read.choices[0].reference;
-      for (const Point& cell : points(first.keys, &tag)) hash = mix(hash, element(step, read, tag, cell));
+      const std::vector<Point> cells =
+          read.name.starts_with(sparse_prefix) ? picked(first, tag, hash) : points(first.keys, &tag);
+      for (const Point& cell : cells) hash = mix(hash, element(step, read, tag, cell));
     }
     std::optional<std::uint64_t> product;
     if (const ir::Read* read = turned_read(random_, number)) {
@@ -170,6 +195,10 @@ class ReferenceRun {
     for (std::size_t write = 0; write < step.writes.size(); ++write) {
       if (value(step.writes[write].condition, tag) == 0) continue;
       const ir::Reference& reference = step.writes[write].reference;
+      if (step.writes[write].name.starts_with(sparse_prefix)) {
+        scatter(reference, tag, hash, write);
+        continue;
+      }
       for (const Point& cell : points(reference.keys, &tag)) {
         std::uint64_t own = hash;
         for (std::size_t k = 0; k < cell.size(); ++k) own = reference.keys[k].last ? mix(own, cell[k]) : own;

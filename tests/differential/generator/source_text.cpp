@@ -44,19 +44,43 @@ Element each_element(const ir::Graph& graph, const ir::Step& step, const std::st
   return element;
 }
 
+// The cell that `hash` picks, if there is any.
+Element picked_element(const ir::Graph& graph, const ir::Step& step, const std::string& name,
+                       const ir::Reference& reference, const std::string& hash) {
+  Element element{.mixed_indices = hash};
+  std::string indices;
+  for (std::size_t k = 0; k < reference.keys.size(); ++k) {
+    const ir::Key& key = reference.keys[k];
+    if (!key.last) continue;
+    const std::string first = to_string(graph, key.first, step.variables);
+    element.loops += fmt::format("if (const int64_t n{0} = {1} - ({2}) + 1; n{0} > 0) ", k,
+                                 to_string(graph, *key.last, step.variables), first);
+    indices += fmt::format("{0}{1} + int64_t(mix({2}, {3}) % n{3})", indices.empty() ? "" : ", ", first, hash, k);
+  }
+  element.text = fmt::format("{}({})", name, indices);
+  return element;
+}
+
 std::string body_text(const RandomGraph& random, std::size_t which) {
   const ir::Graph& graph = random.graph;
   const ir::Step& step = graph.steps[which];
   std::string text = fmt::format("\n    uint64_t h = {};", random.secrets[which].salt);
   for (const std::string& variable : step.variables) text += fmt::format(" h = mix(h, {});", variable);
   for (const ir::Read& read : step.reads) {
-    const Element element = each_element(graph, step, read.name, read.choices[0].reference);
+    const ir::Reference& reference = read.choices[0].reference;
+    const Element element = read.name.starts_with(sparse_prefix)
+                                ? picked_element(graph, step, read.name, reference, "h")
+                                : each_element(graph, step, read.name, reference);
     const bool is_number = !is_pair(graph.items[read.choices[0].reference.item].type.text);
     text +=
         fmt::format("\n    {}h = mix(h, {});", element.loops, is_number ? element.text : "bits(" + element.text + ")");
   }
   for (std::size_t number = 0; number < step.writes.size(); ++number) {
-    const Element element = each_element(graph, step, step.writes[number].name, step.writes[number].reference);
+    const ir::Write& write = step.writes[number];
+    const bool is_sparse = write.name.starts_with(sparse_prefix);
+    Element element = is_sparse ? picked_element(graph, step, write.name, write.reference, "mix(h, pick)")
+                                : each_element(graph, step, write.name, write.reference);
+    if (is_sparse) element.loops += fmt::format("for (uint64_t pick = 0; pick < h % {}; ++pick) ", most_picks);
     const std::string& type = graph.items[step.writes[number].reference.item].type.text;
     std::string value = fmt::format("mix({}, {})", element.mixed_indices, number);
     if (is_pair(type)) value = fmt::format("pair_of<{}>({})", type, value);

@@ -51,6 +51,7 @@ class TimeLoop {
     for (int phase = 0; phase < std::ssize(fields_); ++phase) add_steps(phase);
     for (const Field& field : fields_) add_arrays(field, &field == fields_.data());
     if (is_solver) make_solver();
+    if (dice_.percent(40)) add_irregular_accesses(result_, dice_);
     return finished(result_, dice_, 1);
   }
 
