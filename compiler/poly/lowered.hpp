@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <list>
+#include <optional>
 
 #include "poly/model.hpp"
 
@@ -11,7 +12,7 @@ namespace cncc::poly {
 
 class Lowered {
  public:
-  // The reference of `cncc verify` keeps its steps as they are, and has no state between its segments.
+  // The reference of `cncc verify` keeps its ports and borders as they are, and has no state between its segments.
   enum class Purpose { tiled, reference };
 
   // The model must outlive this. Throws TooComplex.
@@ -24,7 +25,7 @@ class Lowered {
   [[nodiscard]] const std::list<Lowered>& nested() const { return nested_; }  // One for each of the graph's.
 
  private:
-  void go_on_with(ir::Graph graph);
+  void go_on_with(std::optional<ir::Graph> changed);
 
   const Model* proved_;
   std::deque<ir::Graph> graphs_;

@@ -8,8 +8,8 @@
 
 #include "ir/expressions.hpp"
 #include "poly/export.hpp"
+#include "poly/steadiness.hpp"
 #include "poly/stop.hpp"
-#include "poly/within_budget.hpp"
 
 namespace cncc::poly {
 namespace {

@@ -1,9 +1,7 @@
-// How the steps of a graph depend on the size T that its `stop` chooses. Both functions throw TooComplex.
-//
-// A step is *steady* if each of its instances does the same at every T at which it exists: its C++ does not mention T,
-// and it reads and writes the same items, from the same producers.
+// How the steps of a graph depend on the size T that its `stop` chooses. Each function throws TooComplex.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "poly/model.hpp"
@@ -14,6 +12,10 @@ namespace cncc::poly {
 // Reports `bad-stop` unless what the test reads is the same for every T at which it exists, and nothing that is
 // settled before the run mentions T.
 void prove_stop(const Model& model, Diagnostics& diagnostics);
+
+// Splits each step of which only a part lasts, as one with `where t % 50 == 0 or t == T` or with a write `if t == T`.
+// Nothing if there is none.
+std::optional<ir::Graph> with_endings_apart(const Model& model);
 
 enum class Role {
   lasting,  // Steady, and a greater T only adds instances. So are all its producers. Its work holds for every later T.
@@ -27,9 +29,5 @@ struct StopRoles {
 };
 
 StopRoles stop_roles(const Model& model);
-
-// The points that the set has at some other value of the size. `relation` says which: its last variable, after the
-// set's own, is that value.
-isl::set at_other_size(const Model& model, const isl::set& set, int size, const ir::Expr& relation);
 
 }  // namespace cncc::poly

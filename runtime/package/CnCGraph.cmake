@@ -3,12 +3,13 @@ cmake_policy(VERSION 3.25)
 
 set(CNC_ARCHITECTURE native CACHE STRING "The -march that graphs are compiled for; empty for the compiler's default")
 
-# cnc_add_graph(<target> <file.cnc> [NAME <name>] [INCLUDE_DIRECTORIES <dir>...] [FAST_MATH] [GPU])
+# cnc_add_graph(<target> <file.cnc> [NAME <name>] [INCLUDE_DIRECTORIES <dir>...] [DEFINITIONS <NAME=VALUE>...]
+#               [FAST_MATH] [GPU])
 #
 # Compiles the graph into the target, whose sources can then include "<name>.hpp". A file that is not in the current
 # source directory is looked for in the include directories and the standard library.
 function(cnc_add_graph target file)
-  cmake_parse_arguments(PARSE_ARGV 2 graph "FAST_MATH;GPU" NAME INCLUDE_DIRECTORIES)
+  cmake_parse_arguments(PARSE_ARGV 2 graph "FAST_MATH;GPU" NAME "INCLUDE_DIRECTORIES;DEFINITIONS")
   if(graph_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "cnc_add_graph: unexpected arguments: ${graph_UNPARSED_ARGUMENTS}")
   endif()
@@ -28,6 +29,8 @@ function(cnc_add_graph target file)
     list(APPEND include_options "-I${directory}")
   endforeach()
 
+  list(TRANSFORM graph_DEFINITIONS PREPEND -D)
+
   set(compiler $<TARGET_FILE:CnC::cncc>)
   set(gpu_option "")
   if(graph_GPU)
@@ -42,7 +45,7 @@ function(cnc_add_graph target file)
   add_custom_command(
     OUTPUT "${output}.cpp" "${output}.hpp"
     COMMAND ${compiler} compile "${file}" -o "${folder}" --name ${graph_NAME} --depfile "${output}.d" ${include_options}
-            ${gpu_option}
+            ${graph_DEFINITIONS} ${gpu_option}
     DEPENDS CnC::cncc
     DEPFILE "${output}.d"
     COMMENT "Compiling the graph ${graph_NAME}"

@@ -18,10 +18,12 @@ env <- [solution @ u : T, 1..X, 1..Y] else 0, [residuals @ largest : 0..T] else 
 (weigh : i, j) where 1 <= i <= X, 1 <= j <= Y <- [source : i, j] -> [scale] { scale = abs(source); }
 
 (measure : t, i, j) where 0 <= t <= T, 1 <= i <= X, 1 <= j <= Y
-  <- [source : i, j], [x @ u : t, i-1..i+1, j] else 0, [y @ u : t, i, j-1..j+1] else 0
+  <- [source : i, j], [c @ u : t, i, j] else 0,
+     [x0 @ u : t, i-1, j] else 0, [x1 @ u : t, i+1, j] else 0,
+     [y0 @ u : t, i, j-1] else 0, [y1 @ u : t, i, j+1] else 0
   -> [residual : t, i, j], [largest : t]
   {
-    residual = source + x(i-1) + x(i+1) + y(j-1) + y(j+1) - 4 * y(j);
+    residual = source + x0 + x1 + y0 + y1 - 4 * c;
     largest = abs(residual);
   }
 

@@ -18,12 +18,13 @@ env <- [solution @ u : T, 1..X, 1..Y, 1..Z] else 0, [residuals @ largest : 0..T]
 (weigh : i, j, k) where 1 <= i <= X, 1 <= j <= Y, 1 <= k <= Z <- [source : i, j, k] -> [scale] { scale = abs(source); }
 
 (measure : t, i, j, k) where 0 <= t <= T, 1 <= i <= X, 1 <= j <= Y, 1 <= k <= Z
-  <- [source : i, j, k], [x @ u : t, i-1..i+1, j, k] else 0,
-     [y @ u : t, i, j-1..j+1, k] else 0,
-     [z @ u : t, i, j, k-1..k+1] else 0
+  <- [source : i, j, k], [c @ u : t, i, j, k] else 0,
+     [x0 @ u : t, i-1, j, k] else 0, [x1 @ u : t, i+1, j, k] else 0,
+     [y0 @ u : t, i, j-1, k] else 0, [y1 @ u : t, i, j+1, k] else 0,
+     [z0 @ u : t, i, j, k-1] else 0, [z1 @ u : t, i, j, k+1] else 0
   -> [residual : t, i, j, k], [largest : t]
   {
-    residual = source + x(i-1) + x(i+1) + y(j-1) + y(j+1) + z(k-1) + z(k+1) - 6 * z(k);
+    residual = source + x0 + x1 + y0 + y1 + z0 + z1 - 6 * c;
     largest = abs(residual);
   }
 

@@ -13,7 +13,9 @@ const std::filesystem::path hard_cases = CNCC_SOURCE_DIR "/tests/differential/ca
 
 std::set<std::string> hard_case_names() {
   std::set<std::string> names;
-  for (const auto& entry : std::filesystem::directory_iterator(hard_cases)) names.insert(entry.path().stem());
+  for (const auto& entry : std::filesystem::directory_iterator(hard_cases)) {
+    if (entry.is_regular_file()) names.insert(entry.path().stem());
+  }
   return names;
 }
 

@@ -1,13 +1,13 @@
 add_library(mpi_test_graphs STATIC)
 set_target_properties(mpi_test_graphs PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # Generated code is not linted.
-foreach(graph cross eliminate relay turn window)
+foreach(graph cross drain eliminate relay turn window)
   cnc_add_graph(mpi_test_graphs graphs/${graph}.cnc)
   set_property(SOURCE ${CMAKE_CURRENT_BINARY_DIR}/cnc/mpi_test_graphs/${graph}.cpp APPEND PROPERTY COMPILE_OPTIONS -O1)
 endforeach()
 
 cncc_add_tests(test_placement placement mpi_test_graphs cnc_runtime)
 
-add_executable(test_ranks ranks_test.cpp)
+add_executable(test_ranks ranks_test.cpp stop_call_test.cpp)
 target_compile_options(test_ranks PRIVATE -O0)
 target_include_directories(test_ranks PRIVATE ..)
 target_link_libraries(test_ranks PRIVATE mpi_test_graphs cnc_runtime GTest::gmock)

@@ -6,6 +6,7 @@
 #include <string>
 #include <type_traits>
 
+#include "cnc/least.hpp"
 #include "cnc/view_index.hpp"
 
 namespace cnc {

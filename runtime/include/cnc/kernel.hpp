@@ -14,6 +14,7 @@
 
 #include "cnc/coarse.hpp"
 #include "cnc/fallback.hpp"
+#include "cnc/least.hpp"
 #include "cnc/ranges.hpp"
 #include "cnc/reducing_row.hpp"
 #include "cnc/reductions.hpp"
@@ -36,11 +37,6 @@ namespace cnc {
 [[gnu::always_inline]] inline bool all_hold(auto... conditions) {
   return __builtin_expect((1 & ... & int{conditions}), 1) != 0;
 }
-
-constexpr Index least(Index only) { return only; }
-constexpr Index least(Index a, Index b, auto... rest) { return least(a < b ? a : b, rest...); }
-constexpr Index greatest(Index only) { return only; }
-constexpr Index greatest(Index a, Index b, auto... rest) { return greatest(a > b ? a : b, rest...); }
 
 // A tag variable that is never negative. GCC unrolls a loop from `i - 1` to `i + 1`, and folds tests such as `a == i`
 // in it, only if it sees that nothing overflows.

@@ -29,20 +29,29 @@ env <- [u : 1..X, 1..Y];
 
 // The first sweep from zero only scales f, so this makes both.
 (guess : i, j)
-  <- [x @ f : i-1..i+1, j] else 0, [y @ f : i, j-1..j+1] else 0 -> [rough : i, j]
+  <- [c @ f : i, j],
+     [x0 @ f : i-1, j] else 0, [x1 @ f : i+1, j] else 0,
+     [y0 @ f : i, j-1] else 0, [y1 @ f : i, j+1] else 0
+  -> [rough : i, j]
   {
-    const Real around = damping / 4 * (x(i-1) + x(i+1) + y(j-1) + y(j+1));
-    rough = damping * ((2 - damping) * y(j) + around)
+    const Real around = damping / 4 * (x0 + x1 + y0 + y1);
+    rough = damping * ((2 - damping) * c + around)
       / (4 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0));
   }
 
 (measure : i, j)
-  <- [f : i, j], [x @ rough : i-1..i+1, j] else 0, [y @ rough : i, j-1..j+1] else 0 -> [rest : i, j]
-  { rest = f + x(i-1) + x(i+1) + y(j-1) + y(j+1)
-      - (4 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0)) * y(j); }
+  <- [f : i, j], [c @ rough : i, j],
+     [x0 @ rough : i-1, j] else 0, [x1 @ rough : i+1, j] else 0,
+     [y0 @ rough : i, j-1] else 0, [y1 @ rough : i, j+1] else 0
+  -> [rest : i, j]
+  {
+    rest = f + x0 + x1 + y0 + y1
+      - (4 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0)) * c;
+  }
 
 (coarsen : i, j) where 1 <= i <= X/2, 1 <= j <= Y/2
-  <- [r @ rest : 2*i-1..2*i+1, 2*j-1..2*j+1] else 0 -> [coarse_f : i, j]
+  <- [r @ rest : 2*i-1..2*i+1, 2*j-1..2*j+1] else 0
+  -> [coarse_f : i, j]
   {
     const auto row = [&](std::int64_t a) { return r(a, 2*j-1) + 2 * r(a, 2*j) + r(a, 2*j+1); };
     coarse_f = (row(2*i-1) + 2 * row(2*i) + row(2*i+1)) / 4;
@@ -57,20 +66,30 @@ use coarsest = "sweeps2d.cnc"
 
 (correct : i, j)
   <- [rough : i, j],
-     [a @ coarse_u : i/2, j/2] else 0, [b @ coarse_u : i/2, (j+1)/2] else 0,
-     [c @ coarse_u : (i+1)/2, j/2] else 0, [d @ coarse_u : (i+1)/2, (j+1)/2] else 0
+     [c0 @ coarse_u : i/2, j/2] else 0, [c1 @ coarse_u : i/2, (j+1)/2] else 0,
+     [c2 @ coarse_u : (i+1)/2, j/2] else 0, [c3 @ coarse_u : (i+1)/2, (j+1)/2] else 0
   -> [corrected : i, j]
   {
     const Real share = (i == X ? edge_x : 1) * (j == Y ? edge_y : 1);
-    corrected = rough + share * (a + b + c + d) / 4;
+    corrected = rough + share * (c0 + c1 + c2 + c3) / 4;
   }
 
 (smooth : i, j)
-  <- [f : i, j], [x @ corrected : i-1..i+1, j] else 0, [y @ corrected : i, j-1..j+1] else 0 -> [smoother : i, j]
-  { smoother = (1 - damping) * y(j) + damping * (f + x(i-1) + x(i+1) + y(j-1) + y(j+1))
-      / (4 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0)); }
+  <- [f : i, j], [c @ corrected : i, j],
+     [x0 @ corrected : i-1, j] else 0, [x1 @ corrected : i+1, j] else 0,
+     [y0 @ corrected : i, j-1] else 0, [y1 @ corrected : i, j+1] else 0
+  -> [smoother : i, j]
+  {
+    smoother = (1 - damping) * c + damping * (f + x0 + x1 + y0 + y1)
+      / (4 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0));
+  }
 
 (finish : i, j)
-  <- [f : i, j], [x @ smoother : i-1..i+1, j] else 0, [y @ smoother : i, j-1..j+1] else 0 -> [u : i, j]
-  { u = (1 - damping) * y(j) + damping * (f + x(i-1) + x(i+1) + y(j-1) + y(j+1))
-      / (4 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0)); }
+  <- [f : i, j], [c @ smoother : i, j],
+     [x0 @ smoother : i-1, j] else 0, [x1 @ smoother : i+1, j] else 0,
+     [y0 @ smoother : i, j-1] else 0, [y1 @ smoother : i, j+1] else 0
+  -> [u : i, j]
+  {
+    u = (1 - damping) * c + damping * (f + x0 + x1 + y0 + y1)
+      / (4 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0));
+  }

@@ -32,24 +32,31 @@ env <- [u : 1..X, 1..Y, 1..Z];
 
 // The first sweep from zero only scales f, so this makes both.
 (guess : i, j, k)
-  <- [x @ f : i-1..i+1, j, k] else 0,
-     [y @ f : i, j-1..j+1, k] else 0,
-     [z @ f : i, j, k-1..k+1] else 0 -> [rough : i, j, k]
+  <- [c @ f : i, j, k],
+     [x0 @ f : i-1, j, k] else 0, [x1 @ f : i+1, j, k] else 0,
+     [y0 @ f : i, j-1, k] else 0, [y1 @ f : i, j+1, k] else 0,
+     [z0 @ f : i, j, k-1] else 0, [z1 @ f : i, j, k+1] else 0
+  -> [rough : i, j, k]
   {
-    const Real around = damping / 6 * (x(i-1) + x(i+1) + y(j-1) + y(j+1) + z(k-1) + z(k+1));
-    rough = damping * ((2 - damping) * z(k) + around)
+    const Real around = damping / 6 * (x0 + x1 + y0 + y1 + z0 + z1);
+    rough = damping * ((2 - damping) * c + around)
       / (6 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0) + (k == Z ? extra_z : 0));
   }
 
 (measure : i, j, k)
-  <- [f : i, j, k], [x @ rough : i-1..i+1, j, k] else 0,
-     [y @ rough : i, j-1..j+1, k] else 0,
-     [z @ rough : i, j, k-1..k+1] else 0 -> [rest : i, j, k]
-  { rest = f + x(i-1) + x(i+1) + y(j-1) + y(j+1) + z(k-1) + z(k+1)
-      - (6 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0) + (k == Z ? extra_z : 0)) * z(k); }
+  <- [f : i, j, k], [c @ rough : i, j, k],
+     [x0 @ rough : i-1, j, k] else 0, [x1 @ rough : i+1, j, k] else 0,
+     [y0 @ rough : i, j-1, k] else 0, [y1 @ rough : i, j+1, k] else 0,
+     [z0 @ rough : i, j, k-1] else 0, [z1 @ rough : i, j, k+1] else 0
+  -> [rest : i, j, k]
+  {
+    rest = f + x0 + x1 + y0 + y1 + z0 + z1
+      - (6 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0) + (k == Z ? extra_z : 0)) * c;
+  }
 
 (coarsen : i, j, k) where 1 <= i <= X/2, 1 <= j <= Y/2, 1 <= k <= Z/2
-  <- [r @ rest : 2*i-1..2*i+1, 2*j-1..2*j+1, 2*k-1..2*k+1] else 0 -> [coarse_f : i, j, k]
+  <- [r @ rest : 2*i-1..2*i+1, 2*j-1..2*j+1, 2*k-1..2*k+1] else 0
+  -> [coarse_f : i, j, k]
   {
     const auto row = [&](std::int64_t a, std::int64_t b) { return r(a, b, 2*k-1) + 2 * r(a, b, 2*k) + r(a, b, 2*k+1); };
     const auto plane = [&](std::int64_t a) { return row(a, 2*j-1) + 2 * row(a, 2*j) + row(a, 2*j+1); };
@@ -76,15 +83,23 @@ use coarsest = "sweeps3d.cnc"
   }
 
 (smooth : i, j, k)
-  <- [f : i, j, k], [x @ corrected : i-1..i+1, j, k] else 0,
-     [y @ corrected : i, j-1..j+1, k] else 0,
-     [z @ corrected : i, j, k-1..k+1] else 0 -> [smoother : i, j, k]
-  { smoother = (1 - damping) * z(k) + damping * (f + x(i-1) + x(i+1) + y(j-1) + y(j+1) + z(k-1) + z(k+1))
-      / (6 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0) + (k == Z ? extra_z : 0)); }
+  <- [f : i, j, k], [c @ corrected : i, j, k],
+     [x0 @ corrected : i-1, j, k] else 0, [x1 @ corrected : i+1, j, k] else 0,
+     [y0 @ corrected : i, j-1, k] else 0, [y1 @ corrected : i, j+1, k] else 0,
+     [z0 @ corrected : i, j, k-1] else 0, [z1 @ corrected : i, j, k+1] else 0
+  -> [smoother : i, j, k]
+  {
+    smoother = (1 - damping) * c + damping * (f + x0 + x1 + y0 + y1 + z0 + z1)
+      / (6 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0) + (k == Z ? extra_z : 0));
+  }
 
 (finish : i, j, k)
-  <- [f : i, j, k], [x @ smoother : i-1..i+1, j, k] else 0,
-     [y @ smoother : i, j-1..j+1, k] else 0,
-     [z @ smoother : i, j, k-1..k+1] else 0 -> [u : i, j, k]
-  { u = (1 - damping) * z(k) + damping * (f + x(i-1) + x(i+1) + y(j-1) + y(j+1) + z(k-1) + z(k+1))
-      / (6 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0) + (k == Z ? extra_z : 0)); }
+  <- [f : i, j, k], [c @ smoother : i, j, k],
+     [x0 @ smoother : i-1, j, k] else 0, [x1 @ smoother : i+1, j, k] else 0,
+     [y0 @ smoother : i, j-1, k] else 0, [y1 @ smoother : i, j+1, k] else 0,
+     [z0 @ smoother : i, j, k-1] else 0, [z1 @ smoother : i, j, k+1] else 0
+  -> [u : i, j, k]
+  {
+    u = (1 - damping) * c + damping * (f + x0 + x1 + y0 + y1 + z0 + z1)
+      / (6 + (i == X ? extra_x : 0) + (j == Y ? extra_y : 0) + (k == Z ? extra_z : 0));
+  }
