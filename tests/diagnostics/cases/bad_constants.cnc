@@ -24,6 +24,7 @@ require N > A + C + D;
 //| bad_constants.cnc:5:11: error: the constant 'C' depends on a size, which is known only at run time [bad-constant]
 //|     5 | const C = N + 1;
 //|       |           ^~~~~
+//|       = help: name such an expression with: let C = ...;
 //| bad_constants.cnc:6:11: error: this does not fit in 64 bits [bad-constant]
 //|     6 | const D = 9223372036854775807 + 1;
 //|       |           ^~~~~~~~~~~~~~~~~~~~~~~

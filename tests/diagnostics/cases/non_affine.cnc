@@ -9,7 +9,7 @@ param N;
 //| non_affine.cnc:4:26: error: the right side of '%' must be a constant [non-affine]
 //|     4 |   <- [left @ x : (i-1) % N]
 //|       |                          ^
-//|       = help: to wrap around, fall back to another item: [u : i-1] else [u : N-1]
+//|       = help: to wrap around, give the item a border: [double u : i wrap 0..<N];
 //| non_affine.cnc:5:15: error: one side of '*' must be a constant [non-affine]
 //|     5 |   -> [x : 1 + i*N + j] { x = left; }
 //|       |               ^~~

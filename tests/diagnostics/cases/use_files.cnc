@@ -11,6 +11,7 @@ tile (broken.fill) size 4;
 //| use_files.cnc:4:14: error: "use_files.cnc" uses itself [recursive-use]
 //|     4 | use again = "use_files.cnc" ();
 //|       |              ^~~~~~~~~~~~~
+//|       = help: count a constant down, and end there: (..., LEVELS = LEVELS - 1) where LEVELS > 1;
 //| used/faulty.cnc:4:27: error: there is no parameter or constant named 'M' [undefined-name]
 //|     4 | (fill : i) where 0 <= i < M -> [y : i] { y = 1; }
 //|       |                           ^
