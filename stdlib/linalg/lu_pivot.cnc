@@ -2,7 +2,7 @@
 // them. Each round takes a panel of B columns, so that the rest of the matrix passes through memory once for all of them.
 type Real = double;
 param N;
-const B = 8;
+const B = 16;
 let ROUNDS = (N + B - 1) / B;
 
 cpp {
