@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "driver/commands.hpp"
 #include "driver/tiled.hpp"
@@ -34,6 +35,16 @@ int most_placed_axes(const cnc::CommandLine& line, int ranks) {
     if (ranks % divisor == 0) return 2;
   }
   return 1;
+}
+
+// Those that a `tile` line can name: not the ones that the compiler makes for `stop`, `by` and `wrap`.
+std::set<std::string> nameable_steps(const ir::Graph& graph) {
+  std::set<std::string> names;
+  for (const ir::Step& step : graph.steps) {
+    if (("." + step.name).find(".env.") == std::string::npos) names.insert(step.name);
+  }
+  if (graph.stop) names.erase(graph.steps[graph.stop->step].name);
+  return names;
 }
 
 class TuningSession {
@@ -75,9 +86,10 @@ class TuningSession {
     Words command{program_, "--json", "--align-tiles", fmt::format("--ranks={}", ranks_)};
     append(command, program_arguments(without_options(line_, {"--plan"})));
     const nlohmann::json explanation = nlohmann::json::parse(must_run(command));
+    std::set<std::string> open = nameable_steps(CheckedGraph(build_request(line_).source).graph());
     Setting setting;
     for (const nlohmann::json& stage : explanation.at("stages")) {
-      if (stage.at("axes").empty()) continue;
+      if (stage.at("axes").empty() || open.erase(stage.at("steps").at(0)) == 0) continue;
       stages_.push_back(
           {stage.at("steps").at(0), stage.at("sequential_axes").get<Words>(), stage.at("axes").get<Words>()});
       setting.push_back({stage.at("tile").get<std::vector<cnc::Index>>(), {}});

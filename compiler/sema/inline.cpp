@@ -153,9 +153,15 @@ class Inliner {
   Relocation moved_;
 };
 
+std::size_t count_steps(const ir::Graph& graph) {
+  std::size_t steps = graph.steps.size();
+  for (const ir::Nested& nested : graph.nested) steps += count_steps(*nested.graph);
+  return steps;
+}
+
 // Empty if there is none.
 std::string passed_limit(const ir::Graph& graph, const UsedGraph& used) {
-  if (graph.steps.size() + used.graph.steps.size() + used.use.ports.size() > limits::steps)
+  if (count_steps(graph) + count_steps(used.graph) + used.use.ports.size() > limits::steps)
     return fmt::format("a graph has at most {} steps", limits::steps);
   if (graph.sizes.size() + std::ranges::count_if(used.graph.sizes, &ir::Size::is_derived) > limits::sizes)
     return fmt::format("a graph has at most {} sizes", limits::sizes);

@@ -63,9 +63,11 @@ class Renderer {
     if (!diagnostic.help.empty()) result += fmt::format("      = {} {}\n", paint(bold, "help:"), diagnostic.help);
     for (const Diagnostic::Note& note : diagnostic.notes) result += note_text(note.range, note.message);
 
+    std::set<std::string> shown;  // A file that uses itself passes through one line many times.
     for (std::optional<SourceRange> at = diagnostic.range; at;) {
       at = sources_.file(at->file).used_at();
-      if (at) result += note_text(*at, "in the graph used here");
+      const std::string note = at ? note_text(*at, "in the graph used here") : "";
+      if (shown.insert(note).second) result += note;
     }
     return result;
   }

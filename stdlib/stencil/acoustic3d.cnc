@@ -7,19 +7,16 @@ param X, Y, Z, T = 50;
 require ORDER >= 2, ORDER % 2 == 0;
 
 cpp {
-// The weights of the second derivative, from the centre outwards.
-template <class Number, int Radius>
-constexpr std::array<Number, Radius + 1> second_derivative_weights() {
-  std::array<Number, Radius + 1> weights{};
+// The share of a cell at that distance in the second derivative.
+constexpr double curvature_weight(int radius, int distance) {
   double centre = 0;
   double ratio = -1;
-  for (int k = 1; k <= Radius; ++k) {
-    ratio *= -static_cast<double>(Radius - k + 1) / (Radius + k);
-    weights[k] = static_cast<Number>(2 * ratio / (k * k));
+  for (int k = 1; k <= radius; ++k) {
+    ratio *= -1.0 * (radius - k + 1) / (radius + k);
+    if (k == distance) return 2 * ratio / (k * k);
     centre -= 4 * ratio / (k * k);
   }
-  weights[0] = static_cast<Number>(centre);
-  return weights;
+  return centre;
 }
 }
 
@@ -37,7 +34,11 @@ env <- [result @ u : T, 0..<X, 0..<Y, 0..<Z];
      [z @ u : t-1, i, j, k-R..k+R] else 0
   -> [next @ u : t, i, j, k]
   {
-    constexpr auto weights = second_derivative_weights<Real, R>();
+    constexpr auto weights = [] {
+      std::array<Real, R + 1> all{};
+      for (int d = 0; d <= R; ++d) all[d] = Real(curvature_weight(R, d));
+      return all;
+    }();
     Real curvature = 3 * weights[0] * z(k);
 #pragma GCC unroll 16
     for (int d = 1; d <= R; ++d) curvature += weights[d] * (x(i-d) + x(i+d) + y(j-d) + y(j+d) + z(k-d) + z(k+d));

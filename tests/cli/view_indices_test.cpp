@@ -45,7 +45,9 @@ coarse (add : first..<end) <- [x : first-1..<end] else 0 -> [y : first..<end]
 
 // `cncc verify` stops at the tiled run's error, so this runs the reference alone.
 TEST_F(ViewIndices, TheUntiledRunRefusesThemToo) {
-  const auto untiled = [](driver::CheckedGraph& checked) { return emit::untiled_program(checked.model()); };
+  const auto untiled = [](driver::CheckedGraph& checked) {
+    return emit::untiled_program(checked.lowered(poly::Lowered::Purpose::reference));
+  };
   const std::string program = driver::build_program({{indices_graph, {}}}, {"untiled", untiled}).path;
   EXPECT_THAT(run({program, "read=-1", "written=1"}).output, HasSubstr("y =\n[[0, 7],\n [0, 0],\n [0, 1]]\n"));
   EXPECT_THAT(run({program, "read=-0.5"}).errors, HasSubstr("index -0.5 of x is not a whole number"));

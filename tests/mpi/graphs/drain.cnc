@@ -9,4 +9,4 @@ env <- [end @ u : T, 0..<N], [history @ side : 0..1, 0..T];
 (add : t, i) where 1 <= t <= T, 0 <= i < N <- [near @ u : t-1, i..i+1] else 0 -> [u : t, i] { u = near(i) + near(i+1); }
 (note : t) where 0 <= t <= T <- [first @ u : t, 0], [last @ u : t, N-1] -> [side : 0..1, t] { side(0) = first; side(1) = last; }
 
-stop T <- [u : T, 0] { return u >= LEVEL; }
+stop T <- [u : T, 0] { return u >= uint64_t(LEVEL); }
