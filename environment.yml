@@ -8,12 +8,18 @@ dependencies:
   - cmake>=3.25
   - fmt
   - gcc
+  - gfortran
   - gmock
   - graphviz
   - gtest
   - gxx
+  - h5py
+  - hdf5
   - isl
   - liblapacke
+  - libzip
+  - matplotlib-base
+  - mpi4py
   - ninja
   - nlohmann_json
   - numpy

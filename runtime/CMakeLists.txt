@@ -8,7 +8,7 @@ endif()
 # The one archive that a generated program links.
 add_library(cnc_runtime STATIC)
 set_target_properties(cnc_runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-target_link_libraries(cnc_runtime PUBLIC cnc_headers TBB::tbb MPI::MPI_CXX)
+target_link_libraries(cnc_runtime PUBLIC cnc_headers TBB::tbb MPI::MPI_CXX ${CMAKE_DL_LIBS})
 target_link_options(cnc_runtime INTERFACE LINKER:--gc-sections)
 
 # Compiles src/<part> into the runtime. A program's speed must not depend on how cncc was built.
@@ -42,6 +42,30 @@ cnc_runtime_part(untiled)
 cnc_runtime_part(runs MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(cli MPI::MPI_CXX TBB::tbb)
 cnc_runtime_part(call MPI::MPI_CXX)
+cnc_runtime_part(library MPI::MPI_CXX)
+
+# Defines CNC_<package>_LIBRARY for io/late_library.hpp: the path of the library that pkg-config found, by its soname.
+function(cnc_late_library package)
+  list(GET ${package}_LINK_LIBRARIES 0 library)
+  file(REAL_PATH ${library} library)
+  execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${library} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
+  if(NOT headers MATCHES "SONAME +([^\n]+)")
+    message(FATAL_ERROR "${library} must be a shared library.")
+  endif()
+  cmake_path(REPLACE_FILENAME library ${CMAKE_MATCH_1})
+  target_compile_definitions(cnc_io PRIVATE CNC_${package}_LIBRARY="${library}")
+  target_include_directories(cnc_io SYSTEM PRIVATE ${${package}_INCLUDE_DIRS})
+endfunction()
+
+cnc_late_library(ZIP)
+if(CNCC_HDF5 AND HDF5_FOUND)
+  cnc_late_library(HDF5)
+  set(unused_sources src/io/hdf5_absent.cpp)
+else()
+  message(STATUS "cncc will not read or write HDF5 files. On Debian, libhdf5-dev adds that.")
+  set(unused_sources src/io/hdf5_input.cpp src/io/hdf5_library.cpp src/io/hdf5_output.cpp)
+endif()
+set_source_files_properties(${unused_sources} PROPERTIES HEADER_FILE_ONLY ON)
 
 # What another project links: the public headers only.
 add_library(cnc_public INTERFACE)

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "driver/commands.hpp"
+#include "driver/shared_library.hpp"
 #include "driver/terminal.hpp"
 #include "driver/tiled.hpp"
 #include "model/errors.hpp"
@@ -25,13 +26,24 @@ int check_graph(const cnc::CommandLine& line) {
   return 0;
 }
 
+fs::path built_file(const cnc::CommandLine& line, const BuildRequest& request) {
+  if (!line.has("--shared")) {
+    if (line.has("--name")) throw cnc::UsageError("--name names the functions of a library: add --shared");
+    return build_tiled(request);
+  }
+  const std::string name = line.last("--name").value_or(made_identifier(request.source.file.stem()));
+  if (name != made_identifier(name))
+    throw cnc::UsageError(fmt::format("'{}' cannot start the name of a C function; choose another --name", name));
+  return build_shared(request, name);
+}
+
 int build_graph(const cnc::CommandLine& line) {
   expect_one_operand(line);
   if (dumped(line)) return 0;
   const BuildRequest request = build_request(line);
   const fs::path output = output_path(line, "PROGRAM");
   check_writable(output);
-  const fs::path program = build_tiled(request);
+  const fs::path program = built_file(line, request);
   const std::optional<std::string> contents = read_file(program);
   if (!contents) throw cnc::RunError(fmt::format("cannot read '{}'", program.string()));
   write_file(output, *contents, FileMode::program);
@@ -76,15 +88,19 @@ Command check_command() {
 Command build_command() {
   return {"build",
           "FILE -o PROGRAM [options]",
-          "Build a graph into a program",
-          "The program takes the run options, alone or under mpirun or srun with any number of ranks.",
-          {{"-o", "PROGRAM", "The program to write"},
+          "Build a graph into a program, or a library with a C interface",
+          "The program takes the run options, alone or under mpirun or srun with any number of ranks.\n"
+          "The header cnc/library.h describes the functions of a library.",
+          {{"-o", "PROGRAM", "The program or library to write"},
+           {"--shared", "", "Build a shared library, for C, Fortran and other languages"},
+           {"--name", "NAME", "What the names of a library's functions start with (default: the graph's)"},
            include_option,
            define_option,
            fast_math_option,
            gpu_option,
            dump_option},
-          {"cncc build heat2d.cnc -o heat", "mpirun -n 4 --bind-to none ./heat N=4000 --in initial=random"},
+          {"cncc build heat2d.cnc -o heat", "mpirun -n 4 --bind-to none ./heat N=4000 --in initial=random",
+           "cncc build --shared heat2d.cnc -o libheat2d.so"},
           build_graph};
 }
 

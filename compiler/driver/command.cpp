@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <csignal>
 #include <cstring>
 
@@ -47,6 +48,11 @@ fs::path output_path(const cnc::CommandLine& line, std::string_view what) {
   const std::optional<std::string> path = line.last("-o");
   if (!path) throw cnc::UsageError(fmt::format("say where to write: -o {}", what));
   return *path;
+}
+
+std::string made_identifier(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');
+  return text.empty() || std::isdigit(text[0]) != 0 ? "_" + text : text;
 }
 
 Words program_arguments(const cnc::CommandLine& line) {

@@ -44,6 +44,9 @@ void expect_one_operand(const cnc::CommandLine& line);
 // The value of -o. `what` is its name in the synopsis.
 fs::path output_path(const cnc::CommandLine& line, std::string_view what);
 
+// The default of --name, from a file's. It is what CMake's MAKE_C_IDENTIFIER gives, so cnc_add_graph chooses the same.
+std::string made_identifier(std::string text);
+
 // The parameters and the run options, for a built program.
 Words program_arguments(const cnc::CommandLine& line);
 

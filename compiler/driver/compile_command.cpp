@@ -1,8 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "driver/call_header.hpp"
 #include "driver/commands.hpp"
 #include "driver/tiled.hpp"
@@ -12,12 +9,6 @@
 
 namespace cncc::driver {
 namespace {
-
-// As CMake's MAKE_C_IDENTIFIER does it, so that cnc_add_graph chooses the same name.
-std::string made_identifier(std::string text) {
-  std::ranges::replace_if(text, [](unsigned char character) { return std::isalnum(character) == 0; }, '_');
-  return text.empty() || std::isdigit(text[0]) != 0 ? "_" + text : text;
-}
 
 std::string graph_namespace(const cnc::CommandLine& line, const fs::path& file) {
   const std::string name = line.last("--name").value_or(made_identifier(file.stem()));

@@ -11,6 +11,7 @@
 #include "driver/tiled.hpp"
 #include "emit/signature.hpp"
 #include "emit/untiled.hpp"
+#include "model/array_path.hpp"
 #include "model/errors.hpp"
 #include "poly/within_budget.hpp"
 
@@ -91,7 +92,11 @@ class Verification {
       run_tiled({"--out", "--stats", "--trace"}, {"--tile=" + size});
       compare("the run with --tile " + size);
     }
-    for (std::size_t i = 0; i < wanted.size(); ++i) write_file(wanted[i].second, results[i]);
+    if (std::ranges::all_of(wanted, is_plain_file, &std::pair<std::size_t, fs::path>::second)) {
+      for (std::size_t i = 0; i < wanted.size(); ++i) write_file(wanted[i].second, results[i]);
+    } else {
+      save_with_program(tiled);
+    }
     fmt::print("{}: {} with the steps run one at a time ({} value{}, {})\n", signature_.name,
                is_tiling_fixed ? "the tiled run agrees" : "3 tiled runs agree", values_, values_ == 1 ? "" : "s",
                widest_tolerance_ > 0 ? fmt::format("within {}", widest_tolerance_) : "bit for bit");
@@ -110,9 +115,25 @@ class Verification {
         throw cnc::UsageError(fmt::format("there is no output named '{}'{}", name, cnc::did_you_mean(name, names)));
       }
       if (given == name + "=none") continue;
-      check_writable(wanted.emplace_back(output - names.begin(), given.substr(name.size() + 1)).second);
+      const fs::path& path = wanted.emplace_back(output - names.begin(), given.substr(name.size() + 1)).second;
+      check_writable(cnc::parse_array_path(path).file);
     }
     return wanted;
+  }
+
+  static bool is_plain_file(const fs::path& path) {
+    return cnc::parse_array_path(path).format == cnc::ArrayFormat::plain;
+  }
+
+  // Only a program can write formats other than .npy, so it runs once more.
+  void save_with_program(const fs::path& tiled) const {
+    cnc::CommandLine line = line_;
+    std::erase_if(line.options,
+                  [](const auto& option) { return option.name == "--stats" || option.name == "--trace"; });
+    Words command = launch_command(tiled, ranks_);
+    append(command, program_arguments(line));
+    if (const int status = run_program(command, Capture::output).status; status != 0)
+      throw ProgramFailure{status == 2 ? 2 : 1};
   }
 
   [[nodiscard]] fs::path statistics_file() const { return scratch_.path() / "statistics.json"; }

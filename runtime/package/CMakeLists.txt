@@ -40,6 +40,6 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Compiler and runtime for Concurrent Colle
 set(CPACK_PACKAGE_DESCRIPTION "Turns a graph of one step per array element into a tiled, threaded MPI program.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libfmt-dev, libopenmpi-dev, libtbb-dev, openmpi-bin, pkg-config")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, liblapacke-dev, libopenblas-openmp-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, libfmt-dev, libopenmpi-dev, libtbb-dev, libzip-dev, openmpi-bin, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "graphviz, libhdf5-dev, liblapacke-dev, libopenblas-openmp-dev, python3-numpy")
 include(CPack)

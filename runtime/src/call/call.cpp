@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "call/controlled_call.hpp"
 #include "call/growing_outputs.hpp"
+#include "call/known_program.hpp"
 #include "call/transfer.hpp"
 #include "cli/core_share.hpp"
 #include "cli/options.hpp"
@@ -39,10 +41,13 @@ bool share_memory(const CallerArray& a, const CallerArray& b) {
 
 class GraphCall {
  public:
-  GraphCall(const Program& program, const gpu::Code* gpu, CallArguments arguments, const Communicator* world)
+  GraphCall(const Program& program, const gpu::Code* gpu, CallArguments arguments, const Communicator* world,
+            const CallControl& control)
       : program_(program),
         gpu_(gpu),
-        signature_(parse_signature(program.signature)),
+        control_(control),
+        known_(KnownProgram::of(program)),
+        signature_(known_->signature()),
         arguments_(std::move(arguments)),
         world_(world),
         rank_(world == nullptr ? 0 : world->rank()),
@@ -62,13 +67,17 @@ class GraphCall {
     {
       const StagedFiles trial(report_paths(options_), world_);
     }
-    const Statistics statistics = execute();
+    const Statistics statistics = execute(words);
 
     StagedFiles files(report_paths(options_), world_);
     together(world_, [&] {
       if (rank_ == 0) write_reports(statistics, options_, files, 0);
     });
     files.commit();
+    if (control_.statistics != nullptr) {
+      const std::string text = statistics_json(statistics);
+      *control_.statistics = world_ == nullptr ? text : world_->broadcast(text);
+    }
     const RankStatistics total = from_rank_zero(std::vector{total_of(statistics)}, world_)[0];
     Report report{total.seconds,      total.steps,
                   total.super_steps,  {statistics.sizes.begin(), statistics.sizes.end()},
@@ -115,7 +124,8 @@ class GraphCall {
         if (given[i].type != type) {
           throw RunError(fmt::format("its elements are of type {}, not {}", type_name(given[i].type), type_name(type)));
         }
-        arrays.emplace_back(given[i], rank_, ranks_);
+        if (arrays.emplace_back(given[i], rank_, ranks_).is_unmade() && !control_.make_output)
+          throw RunError("an extent is negative");
       } catch (const std::runtime_error& error) {
         throw RunError(fmt::format("{} {}: {}", role, declared[i].name, error.what()));
       }
@@ -136,8 +146,7 @@ class GraphCall {
     std::vector<InputShape> shapes;
     for (const CallerArray& input : inputs_)
       shapes.push_back({static_cast<int>(shapes.size()), "the array", input.shape()});
-    sizes_ =
-        settle_sizes(signature_, arguments_.sizes, shapes, [&](std::vector<Index>& sizes) { values_.derive(sizes); });
+    sizes_ = known_->sizes(arguments_.sizes, shapes, [&](std::vector<Index>& sizes) { values_.derive(sizes); });
     sizes_ = capped_sizes(signature_, outputs_, sizes_);
     check_output_shapes();
   }
@@ -145,7 +154,9 @@ class GraphCall {
   void check_output_shapes() const {
     for (std::size_t i = 0; i < outputs_.size(); ++i) {
       const std::vector<Index> right = shape(signature_.outputs[i], sizes_);
-      if (has_room(signature_, signature_.outputs[i], outputs_[i].shape(), sizes_)) continue;
+      if (outputs_[i].is_unmade() || outputs_[i].shape() == right ||
+          has_room(signature_, signature_.outputs[i], outputs_[i].shape(), sizes_))
+        continue;
       throw RunError(fmt::format("output {}: the array has shape {}, but must have {} when {}",
                                  signature_.outputs[i].name, shape_text(outputs_[i].shape()), shape_text(right),
                                  sizes_text(signature_, sizes_)));
@@ -178,35 +189,40 @@ class GraphCall {
     return copies_.emplace_back(array.type(), array.shape(), part).data();
   }
 
-  Statistics execute() {
+  void make_output(std::size_t output, const std::vector<Index>& shape) {
+    const void* const data = rank_ == 0 ? control_.make_output(output, shape) : nullptr;
+    outputs_[output] = CallerArray({data, outputs_[output].type(), shape}, rank_, ranks_);
+  }
+
+  Statistics execute(const std::vector<std::string>& words) {
     const std::unique_ptr<Offload> offload =
         gpu::open_offload(options_.device, options_.tuning, /*only_explains=*/false, world_);
-    std::unique_ptr<GraphRun> run;
-    std::vector<std::vector<ElementRun>> needed;
+    PreparedRun prepared;
     std::vector<void*> inputs;
     together(world_, [&] {
-      run = std::make_unique<GraphRun>(program_, signature_, sizes_, options_.tuning, world_, offload.get());
-      for (const CallerArray& input : inputs_) {
-        needed.push_back(run->needed(static_cast<int>(needed.size())));
-        inputs.push_back(dense_array(input, needed.back()));
-      }
+      prepared = known_->take({sizes_, words, *options_.tuning.machine, rank_, ranks_}, options_.tuning, world_,
+                              offload.get());
+      for (const CallerArray& input : inputs_) inputs.push_back(dense_array(input, prepared.needed[inputs.size()]));
     });
     for (std::size_t i = 0; i < inputs.size(); ++i)
-      fetch_part(inputs_[i], needed[i], static_cast<std::byte*>(inputs[i]), world_);
+      fetch_part(inputs_[i], prepared.needed[i], static_cast<std::byte*>(inputs[i]), world_);
 
     RunControl control;
     control.trace = options_.trace_path.has_value();
+    control.interrupt = control_.interrupt;
+    GraphRun* const run = prepared.run.get();
     std::vector<void*> outputs(outputs_.size());
     const Arguments arguments{nullptr, values_.pointers(), inputs.data(), outputs.data()};
     sizes_ = run->settle(arguments, control);
 
-    std::vector<std::vector<ElementRun>> stored;
+    std::vector<std::vector<ElementRun>>& stored = prepared.stored;
     std::map<std::size_t, HostArray> corners;  // The outputs that fill only a part of the caller's array.
     together(world_, [&] {
-      check_output_shapes();
+      if (signature_.stop) check_output_shapes();
       for (std::size_t i = 0; i < outputs.size(); ++i) {
-        stored.push_back(run->stored(static_cast<int>(i)));
+        if (stored.size() == i) stored.push_back(run->stored(static_cast<int>(i)));
         const std::vector<Index> filled = shape(signature_.outputs[i], sizes_);
+        if (outputs_[i].is_unmade()) make_output(i, filled);
         outputs[i] = filled == outputs_[i].shape()
                          ? dense_array(outputs_[i], stored[i])
                          : corners.try_emplace(i, outputs_[i].type(), filled, stored[i]).first->second.data();
@@ -222,12 +238,15 @@ class GraphCall {
     });
     for (std::size_t i = 0; i < outputs.size(); ++i)
       deliver_part(static_cast<std::byte*>(outputs[i]), stored[i], outputs_[i], world_);
+    if (!offload && !signature_.stop) known_->keep(std::move(prepared));
     return statistics;
   }
 
   const Program& program_;
   const gpu::Code* gpu_;
-  Signature signature_;
+  CallControl control_;
+  std::shared_ptr<KnownProgram> known_;
+  const Signature& signature_;
   CallArguments arguments_;
   const Communicator* world_;
   int rank_;
@@ -243,6 +262,19 @@ class GraphCall {
 
 }  // namespace
 
+void check_mpi_is_running() {
+  int started = 0;
+  int ended = 0;
+  check_mpi(MPI_Initialized(&started));
+  check_mpi(MPI_Finalized(&ended));
+  if (started == 0 || ended != 0) throw UsageError("a communicator can be used only between MPI_Init and MPI_Finalize");
+}
+
+Report controlled_call(const Program& program, const gpu::Code* gpu, CallArguments arguments,
+                       const std::vector<std::string>& options, const Communicator* world, const CallControl& control) {
+  return GraphCall(program, gpu, std::move(arguments), world, control).run(options);
+}
+
 Report call(const Program& program, const CallArguments& arguments, const Options& options) {
   return call(program, nullptr, arguments, options);
 }
@@ -250,15 +282,11 @@ Report call(const Program& program, const CallArguments& arguments, const Option
 Report call(const Program& program, const gpu::Code* gpu, const CallArguments& arguments, const Options& options) {
   std::optional<Communicator> world;
   if (options.communicator != MPI_COMM_NULL) {
-    int started = 0;
-    int ended = 0;
-    check_mpi(MPI_Initialized(&started));
-    check_mpi(MPI_Finalized(&ended));
-    if (started == 0 || ended != 0)
-      throw UsageError("a communicator can be used only between MPI_Init and MPI_Finalize");
+    check_mpi_is_running();
     world.emplace(options.communicator);
   }
-  return GraphCall(program, gpu, arguments, world && world->size() > 1 ? &*world : nullptr).run(options.arguments);
+  return controlled_call(program, gpu, arguments, options.arguments, world && world->size() > 1 ? &*world : nullptr,
+                         {});
 }
 
 }  // namespace cnc

@@ -14,6 +14,7 @@ namespace cnc {
 
 CallerArray::CallerArray(ArrayDescription description, int rank, int ranks)
     : array_(std::move(description)), rank_(rank), ranks_(ranks) {
+  if (is_unmade()) return;
   if (std::ranges::any_of(array_.shape, [](Index extent) { return extent < 0; }))
     throw RunError("an extent is negative");
   if (array_.layout) {

@@ -1,6 +1,8 @@
 // Where the elements of a caller's array lie, among the ranks and in each rank's memory.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -11,6 +13,9 @@
 
 namespace cnc {
 
+// The shape of an output that gets its memory only once a `stop` has chosen its real shape.
+inline constexpr std::array<Index, 1> unmade_shape{-1};
+
 class CallerArray {
  public:
   // A whole array's description is rank 0's, with this rank's pointer. Throws RunError if the layout is impossible.
@@ -18,6 +23,7 @@ class CallerArray {
 
   [[nodiscard]] ElementType type() const { return array_.type; }
   [[nodiscard]] const std::vector<Index>& shape() const { return array_.shape; }
+  [[nodiscard]] bool is_unmade() const { return std::ranges::equal(array_.shape, unmade_shape); }
   [[nodiscard]] bool is_whole_here() const { return !array_.layout && rank_ == 0; }
   [[nodiscard]] std::span<std::byte> memory() const;  // All that this rank holds.
 

@@ -25,6 +25,7 @@ std::vector<Index> capped_sizes(const Signature& signature, const std::vector<Ca
   const auto fits = [&](Index value) {
     limit = value;
     for (std::size_t output = 0; output < outputs.size(); ++output) {
+      if (outputs[output].is_unmade()) continue;
       if (!has_room(signature, signature.outputs[output], outputs[output].shape(), sizes)) return false;
     }
     return true;

@@ -253,6 +253,25 @@ RunOptions parse_call_options(std::span<const std::string> words) {
   return options;
 }
 
+RunOptions parse_library_options(std::span<const std::string> words, const Signature& signature, bool explains,
+                                 std::vector<std::string>& call_options) {
+  const CommandLine line =
+      explains ? parse_command_line(words, program_options()) : parse_command_line(words, run_options);
+  for (const auto& [name, value] : line.options) {
+    if (name == "--in" || name == "--out" || name == "--progress" || name == "--help")
+      throw UsageError(fmt::format("{} is an option of a program, and not of a call", name));
+    call_options.push_back(value.empty() ? name : name + "=" + value);
+  }
+  if (explains) {
+    std::vector<std::string> all{"--explain"};
+    all.insert(all.end(), words.begin(), words.end());
+    return parse_run_options(all, signature);
+  }
+  RunOptions options;
+  read_parameters(line, signature, options);
+  return options;
+}
+
 std::string program_help(const std::string& command, const Signature& signature) {
   return fmt::format(
       "Usage: {} [NAME=VALUE]... [options]\n\nRuns the graph {}, alone or under mpirun.\n{}{}{}\nOptions:\n{}", command,

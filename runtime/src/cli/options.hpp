@@ -48,6 +48,11 @@ RunOptions parse_run_options(std::span<const std::string> words, const Signature
 // The options that a call from C++ takes: tuning and reports. Throws UsageError.
 RunOptions parse_call_options(std::span<const std::string> words);
 
+// The arguments of a call through the C interface: parameters, and the options of a call from C++, which are also
+// copied to `call_options`. If it `explains`, it takes --json, --dot and --ranks too. Throws UsageError.
+RunOptions parse_library_options(std::span<const std::string> words, const Signature& signature, bool explains,
+                                 std::vector<std::string>& call_options);
+
 // `command` is how the user started the program.
 std::string program_help(const std::string& command, const Signature& signature);
 

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "model/array_path.hpp"
 #include "model/errors.hpp"
 
 namespace cnc {
@@ -22,11 +23,12 @@ void refuse_overwrites(const RunOptions& options, const Signature& signature) {
     if (option == "--out") return;
     for (std::size_t i = 0; i < options.inputs.size(); ++i) {
       const std::optional<InputSource>& input = options.inputs[i];
-      if (input && fs::equivalent(path, input->path, absent)) refuse("the input " + signature.inputs[i].name);
+      if (input && fs::equivalent(path, parse_array_path(input->path).file, absent))
+        refuse("the input " + signature.inputs[i].name);
     }
   };
   for (const OutputSink& sink : options.outputs) {
-    if (sink.kind == OutputSink::Kind::file) check("--out", sink.path);
+    if (sink.kind == OutputSink::Kind::file) check("--out", parse_array_path(sink.path).file);
   }
   if (options.stats_path) check("--stats", *options.stats_path);
   if (options.trace_path) check("--trace", *options.trace_path);

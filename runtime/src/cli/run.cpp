@@ -14,7 +14,7 @@
 #include "gpu/offload.hpp"
 #include "io/input.hpp"
 #include "io/output.hpp"
-#include "io/staged_files.hpp"
+#include "io/result_files.hpp"
 #include "model/errors.hpp"
 #include "runs/graph_run.hpp"
 
@@ -70,7 +70,7 @@ class ProgramRun {
     });
     // Trying the paths now spares a long run that could not be saved. No file exists during it, so none can be left.
     {
-      const StagedFiles trial(destinations(), world_);
+      const ResultFiles trial(saved_outputs(), report_paths(options_), world_);
     }
     together(world_, [&] {
       allocate(signature_.inputs, &GraphRun::needed, inputs_);
@@ -199,23 +199,24 @@ class ProgramRun {
   }
 
   // In the order in which `save` writes them.
-  [[nodiscard]] std::vector<std::string> destinations() const {
-    std::vector<std::string> paths;
-    for (const OutputSink& sink : options_.outputs) {
-      if (sink.kind == OutputSink::Kind::file) paths.push_back(sink.path);
+  [[nodiscard]] std::vector<SavedOutput> saved_outputs() const {
+    std::vector<SavedOutput> saved;
+    for (std::size_t i = 0; i < options_.outputs.size(); ++i) {
+      const Signature::Array& array = signature_.outputs[i];
+      if (options_.outputs[i].kind == OutputSink::Kind::file)
+        saved.push_back({options_.outputs[i].path, {array.name, type_of(array), shape(array, sizes_)}});
     }
-    std::ranges::copy(report_paths(options_), std::back_inserter(paths));
-    return paths;
+    return saved;
   }
 
   void save(const Statistics& statistics) const {
-    StagedFiles files(destinations(), world_);
+    ResultFiles files(saved_outputs(), report_paths(options_), world_);
     together(world_, [&] {
       std::size_t next = 0;
       for (std::size_t i = 0; i < outputs_.size(); ++i) {
-        if (options_.outputs[i].kind == OutputSink::Kind::file) write_npy_part(outputs_[i], files[next++], rank_ == 0);
+        if (options_.outputs[i].kind == OutputSink::Kind::file) files.write(next++, outputs_[i]);
       }
-      if (rank_ == 0) write_reports(statistics, options_, files, next);
+      if (rank_ == 0) write_reports(statistics, options_, files.staged(), 0);
     });
     files.commit();
   }

@@ -5,6 +5,7 @@
 #include <tbb/task_group.h>
 
 #include <chrono>
+#include <memory>
 #include <thread>
 
 namespace cnc {
@@ -17,12 +18,18 @@ void run_workers(int count, const std::function<void(int worker)>& work) {
   std::optional<tbb::global_control> more_threads;
   if (count > tbb::this_task_arena::max_concurrency())
     more_threads.emplace(tbb::global_control::max_allowed_parallelism, count);
-  tbb::task_arena(count).execute([&] {
+  // Making an arena costs more than a small run, so a thread keeps its last one. A nested run must not share it: while
+  // waiting there, this thread could take up an outer worker's task, which ends only when the outer run does.
+  thread_local std::unique_ptr<tbb::task_arena> idle_arena;
+  std::unique_ptr<tbb::task_arena> arena = std::move(idle_arena);
+  if (!arena || arena->max_concurrency() != count) arena = std::make_unique<tbb::task_arena>(count);
+  arena->execute([&] {
     tbb::task_group others;
     for (int worker = 1; worker < count; ++worker) others.run([&work, worker] { work(worker); });
     work(0);
     others.wait();
   });
+  idle_arena = std::move(arena);
 }
 
 void rest(int idle_rounds) {

@@ -1,7 +1,5 @@
 #include "io/array.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "model/signature.hpp"
@@ -47,15 +45,6 @@ void HostArray::touch() const {
   for (const auto [begin, end] : pages()) {
     for (std::size_t offset = begin; offset < end; offset += page_bytes()) data()[offset] = std::byte{0};
   }
-}
-
-std::string HostArray::position(Index element) const {
-  std::vector<Index> coordinates(shape_.size());
-  for (std::size_t axis = shape_.size(); axis-- > 0;) {
-    coordinates[axis] = element % shape_[axis];
-    element /= shape_[axis];
-  }
-  return fmt::format("[{}]", fmt::join(coordinates, ", "));
 }
 
 }  // namespace cnc

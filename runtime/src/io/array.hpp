@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "cnc/types.hpp"
@@ -33,9 +32,6 @@ class HostArray {
 
   // Faults the part's pages in now, so that the run does not pay for them.
   void touch() const;
-
-  // The coordinates of an element, as `[2, 3]`.
-  [[nodiscard]] std::string position(Index element) const;
 
  private:
   [[nodiscard]] std::vector<ByteRange> pages() const;

@@ -92,6 +92,35 @@ bool store_number(Number value, ElementType type, Rounding rounding, std::byte* 
          store_scalar(value.imag(), component, rounding, cell + component.size);
 }
 
+Index convert_scalars(const std::byte* cells, Index stride, ElementType from, Index count, ElementType to,
+                      Rounding rounding, std::byte* target) {
+  Index stored = 0;
+  with_scalar_type(from, [&]<class From>(From /*sample*/) {
+    with_scalar_type(to, [&]<class To>(To /*sample*/) {
+      Index i = 0;
+      while (i < count && store_as<To>(load_as<From>(cells + i * stride), rounding, target + i * sizeof(To))) ++i;
+      stored = i;
+    });
+  });
+  return stored;
+}
+
+void copy_strided(const std::byte* from, Index from_stride, std::byte* to, Index to_stride, Index count,
+                  std::size_t size) {
+  const auto copy_each = [=](auto bytes) {
+    for (Index i = 0; i < count; ++i) std::memcpy(to + i * to_stride, from + i * from_stride, bytes);
+  };
+  if (from_stride == to_stride && static_cast<std::size_t>(to_stride) == size) {
+    std::copy_n(from, count * size, to);
+  } else if (size == sizeof(double)) {
+    copy_each(std::integral_constant<std::size_t, sizeof(double)>());
+  } else if (size == sizeof(float)) {
+    copy_each(std::integral_constant<std::size_t, sizeof(float)>());
+  } else {
+    copy_each(size);
+  }
+}
+
 void swap_byte_order(ElementType type, std::byte* cell) {
   const std::size_t width = type.kind == ElementKind::complex ? type.size / 2 : type.size;
   for (std::byte* word = cell; word < cell + type.size; word += width) std::reverse(word, word + width);

@@ -29,6 +29,11 @@ void fail_on_file(std::string_view action, const std::string& path) {
   throw RunError(fmt::format("cannot {} '{}': {}", action, path, cause.message()));
 }
 
+bool has_contents(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && status.st_size > 0;
+}
+
 File::File(const std::string& path, int flags, std::string label)
     : File(open(path.c_str(), flags | O_CLOEXEC, 0666), std::move(label)) {
   if (descriptor_ < 0) fail_on_file((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", label_);
@@ -47,9 +52,14 @@ File::~File() {
   if (descriptor_ >= 0) ::close(descriptor_);
 }
 
+File File::in_memory(std::string label) {
+  File file(memfd_create("cnc-input", MFD_CLOEXEC), std::move(label));
+  if (file.descriptor_ < 0) fail_on_file("read", file.label_);
+  return file;
+}
+
 File File::copy_of_stream(const File& stream) {
-  File copy(memfd_create("cnc-input", MFD_CLOEXEC), stream.label_);
-  if (copy.descriptor_ < 0) fail_on_file("read", stream.label_);
+  File copy = in_memory(stream.label_);
   stream.copy_to(copy);
   return copy;
 }

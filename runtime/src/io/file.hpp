@@ -11,6 +11,9 @@ namespace cnc {
 // Throws a RunError of the form "cannot read 'a.npy': No such file or directory", from errno.
 [[noreturn]] void fail_on_file(std::string_view action, const std::string& path);
 
+// Whether a file is there, and is not empty.
+bool has_contents(const std::string& path);
+
 class File {
  public:
   // `flags` are open(2)'s. Messages call the file `label`.
@@ -19,6 +22,9 @@ class File {
   File(File&& other) noexcept;
   File& operator=(File&& other) noexcept;
   ~File();
+
+  // An empty file with no name.
+  static File in_memory(std::string label);
 
   // Holds all that a pipe gives, so that it can be read in any order.
   static File copy_of_stream(const File& stream);

@@ -9,7 +9,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "io/element.hpp"
+#include "io/npz.hpp"
+#include "io/text_array.hpp"
 #include "model/errors.hpp"
 #include "model/signature.hpp"
 
@@ -54,70 +55,74 @@ void fill_components(const HostArray& array, std::uint64_t seed, Make make) {
 
 }  // namespace
 
-InputFile::InputFile(const std::string& path, ElementType wanted, std::size_t axes, bool lone_rank)
-    : file_(open_input(path, lone_rank)) {
-  const ElementType as_bytes = wanted.kind == ElementKind::boolean ? element_type<std::uint8_t>() : wanted;
-  if (path.ends_with(".npy") || has_npy_magic(file_)) {
-    layout_ = read_npy_header(file_);
-  } else if (axes == 1 && wanted.size == 1) {
-    layout_ = {as_bytes, {static_cast<Index>(file_.size())}};
-  } else {
-    throw RunError(
-        fmt::format("'{}' is not a .npy file, and raw bytes fit only a one-axis array of a one-byte type", path));
-  }
+InputFile::InputFile(const std::string& text, ElementType wanted, std::size_t axes, bool lone_rank)
+    : conversion_(open(parse_array_path(text), wanted, axes, lone_rank), wanted, axes, "'" + text + "'") {}
 
-  if (layout_.type == ElementType{ElementKind::record, 1} && wanted.size == 1) layout_.type = as_bytes;  // 'S1'.
-  if (wanted.kind == ElementKind::record && !layout_.fields.empty()) {
-    try {
-      records_.emplace(layout_.fields, layout_.type.size, wanted);
-    } catch (const std::runtime_error& error) {
-      throw RunError(fmt::format("'{}' has {}", path, error.what()));
-    }
-  } else if (layout_.type != wanted && !(is_number(layout_.type) && is_number(wanted))) {
-    throw RunError(fmt::format("'{}' has elements of type {}, which do not convert to {}", path,
-                               type_name(layout_.type), type_name(wanted)));
+ArrayLayout InputFile::open(const ArrayPath& path, ElementType wanted, std::size_t axes, bool lone_rank) {
+  if (path.set.empty()) {
+    file_ = open_input(path.file, lone_rank);
+    if (path.file.ends_with(".npy") || has_npy_magic(*file_)) return read_npy_header(*file_);
+    if (axes == 1 && wanted.size == 1) return {{ElementKind::record, 1}, {static_cast<Index>(file_->size())}};
   }
-  if (layout_.shape.size() != axes) {
-    throw RunError(fmt::format("'{}' has shape {}, but the graph needs {} {}", path, shape_text(layout_.shape), axes,
-                               axes == 1 ? "axis" : "axes"));
+  switch (path.format) {
+    case ArrayFormat::hdf5:
+      set_ = open_hdf5_input(path, wanted);
+      return set_->layout();
+    case ArrayFormat::npz:
+      file_ = unpack_npz_member(path);
+      return read_npy_header(*file_);
+    case ArrayFormat::csv:
+    case ArrayFormat::txt:
+      file_ = read_text_array(*file_, wanted, axes);
+      return read_npy_header(*file_);
+    case ArrayFormat::plain:
+      break;
   }
+  throw RunError(fmt::format(
+      "'{}' is not a .npy file, its name does not end in .npz, .h5, .nc, .csv or .txt, and raw bytes fit only a "
+      "one-axis array of a one-byte type",
+      path.file));
 }
 
 void InputFile::load(const HostArray& array) const {
-  if (layout_.fortran_order && layout_.shape.size() > 1) {
+  if (set_) {
+    set_->load(conversion_, array);
+  } else if (conversion_.source().fortran_order && shape().size() > 1) {
     load_columns(array);
   } else {
     load_rows(array);
   }
 }
 
-// Calls `visit` on each cell of a run of the file in turn, with a buffer of bounded size.
+// Calls `visit` with the bytes of each piece of a run of the file, and that piece. The buffer's size is bounded.
 template <class Visit>
-void InputFile::read_cells(ElementRun run, Visit visit) const {
-  const std::size_t size = layout_.type.size;
+void InputFile::read_pieces(ElementRun run, Visit visit) const {
+  const std::size_t size = conversion_.source().type.size;
   const auto batch = static_cast<Index>(std::max<std::size_t>(1, (std::size_t{1} << 18) / size));
   std::vector<std::byte> buffer;
   for (Index done = 0; done < run.count; done += batch) {
-    buffer.resize(std::min(batch, run.count - done) * size);
-    file_.read_at(layout_.data_offset + (run.first + done) * size, buffer);
-    for (std::size_t offset = 0; offset < buffer.size(); offset += size) visit(&buffer[offset]);
+    const ElementRun piece{run.first + done, std::min(batch, run.count - done)};
+    buffer.resize(piece.count * size);
+    file_->read_at(conversion_.source().data_offset + piece.first * size, buffer);
+    visit(buffer.data(), piece);
   }
 }
 
 void InputFile::load_rows(const HostArray& array) const {
-  const bool verbatim =
-      !records_ && layout_.type == array.type() && !layout_.swapped && array.type().kind != ElementKind::boolean;
+  const auto size = static_cast<Index>(conversion_.source().type.size);
   for (const ElementRun run : array.paged_part()) {
-    if (verbatim) {
-      file_.read_at(layout_.data_offset + run.first * layout_.type.size, array.bytes(run));
+    if (conversion_.is_plain_copy()) {
+      file_->read_at(conversion_.source().data_offset + run.first * size, array.bytes(run));
     } else {
-      read_cells(run, [&, element = run.first](std::byte* cell) mutable { convert(cell, array, element++); });
+      read_pieces(run, [&](const std::byte* cells, ElementRun piece) {
+        conversion_.apply(cells, size, piece, array.at(piece.first));
+      });
     }
   }
 }
 
 void InputFile::load_columns(const HostArray& array) const {
-  const std::vector<Index>& extents = layout_.shape;
+  const std::vector<Index>& extents = shape();
   const Index count = element_count(extents);
   if (count == 0) return;
   std::vector<Index> strides(extents.size(), 1);
@@ -125,38 +130,18 @@ void InputFile::load_columns(const HostArray& array) const {
 
   std::vector<Index> coordinates(extents.size());
   Index element = 0;
-  read_cells({0, count}, [&](std::byte* cell) {
-    if (array.holds(element)) convert(cell, array, element);
-    for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-      element += strides[axis];
-      if (++coordinates[axis] < extents[axis]) break;
-      coordinates[axis] = 0;
-      element -= strides[axis] * extents[axis];
+  const auto size = static_cast<Index>(conversion_.source().type.size);
+  read_pieces({0, count}, [&](const std::byte* cells, ElementRun piece) {
+    for (Index i = 0; i < piece.count; ++i) {
+      if (array.holds(element)) conversion_.apply(cells + i * size, size, {piece.first + i, 1}, array.at(element));
+      for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+        element += strides[axis];
+        if (++coordinates[axis] < extents[axis]) break;
+        coordinates[axis] = 0;
+        element -= strides[axis] * extents[axis];
+      }
     }
   });
-}
-
-void InputFile::convert(std::byte* cell, const HostArray& array, Index element) const {
-  if (records_) {
-    try {
-      records_->apply(cell, array.at(element));
-      return;
-    } catch (const std::runtime_error& error) {
-      throw RunError(fmt::format("'{}' has, at {}, {}", file_.label(), array.position(element), error.what()));
-    }
-  }
-  const ElementType source = layout_.type;
-  if (layout_.swapped) swap_byte_order(source, cell);
-  if (source == array.type() && source.kind != ElementKind::boolean) {
-    std::memcpy(array.at(element), cell, source.size);
-    return;
-  }
-  const bool floating = source.kind == ElementKind::real || source.kind == ElementKind::complex;
-  if (!store_number(load_number(source, cell), array.type(), floating ? Rounding::allowed : Rounding::forbidden,
-                    array.at(element))) {
-    throw RunError(fmt::format("'{}' has the {} value {} at {}, which {} cannot hold", file_.label(), type_name(source),
-                               element_text(source, cell), array.position(element), type_name(array.type())));
-  }
 }
 
 void fill_random(const HostArray& array, std::uint64_t seed) {

@@ -230,6 +230,16 @@ ArrayLayout read_npy_header(const File& file) {
   }
 }
 
+ArrayLayout parse_numpy_type(std::string_view text) {
+  const std::string_view quote = text.starts_with('[') ? "" : "'";
+  try {
+    return HeaderParser(fmt::format("{{'descr': {0}{1}{0}, 'fortran_order': False, 'shape': ()}}", quote, text))
+        .parse();
+  } catch (const std::runtime_error&) {
+    throw RunError(fmt::format("the array's type {} is not a number, a string of fixed length or a struct", text));
+  }
+}
+
 std::string npy_header(ElementType type, std::span<const Index> shape) {
   constexpr std::size_t prefix_size = npy_magic.size() + 4;
   constexpr std::size_t alignment = 64;

@@ -26,6 +26,10 @@ bool has_npy_magic(const File& file);
 // Throws RunError unless the header is sound and the file holds all that it promises.
 ArrayLayout read_npy_header(const File& file);
 
+// The layout of one element, from NumPy's text for its type: `f8`, `>i4` or `[('x', '<f8'), ('n', '<i4')]`.
+// Throws RunError.
+ArrayLayout parse_numpy_type(std::string_view text);
+
 // All that precedes the data of a row-major array in this machine's byte order.
 std::string npy_header(ElementType type, std::span<const Index> shape);
 

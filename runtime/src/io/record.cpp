@@ -123,6 +123,12 @@ RecordConversion::RecordConversion(std::vector<RecordField> fields, std::size_t 
   }
 }
 
+bool RecordConversion::keeps_bytes() const {
+  return copied_bytes_ > 0 && std::ranges::equal(from_, to_, [](const RecordField& from, const RecordField& to) {
+           return from.offset == to.offset && !from.swapped && (from.type == to.type || from.is_text || to.is_text);
+         });
+}
+
 void RecordConversion::apply(std::byte* record, std::byte* target) const {
   std::memcpy(target, record, copied_bytes_);
   for (std::size_t i = 0; i < from_.size(); ++i) {

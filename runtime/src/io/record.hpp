@@ -30,6 +30,9 @@ class RecordConversion {
   // Throws std::runtime_error, with how the two differ.
   RecordConversion(std::vector<RecordField> fields, std::size_t size, ElementType wanted);
 
+  // Whether a record already is such a struct.
+  [[nodiscard]] bool keeps_bytes() const;
+
   // May change `record`. Throws std::runtime_error at an integer that its field cannot hold.
   void apply(std::byte* record, std::byte* target) const;
 

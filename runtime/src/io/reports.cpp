@@ -11,6 +11,22 @@
 namespace cnc {
 namespace {
 
+// Every call from Python makes a report. An object that is built from a list, or that grows, copies all its members.
+class ReportObject {
+ public:
+  ReportObject() { members_.reserve(16); }
+
+  ReportObject& add(const std::string& name, nlohmann::ordered_json value) {
+    members_.emplace_back(name, std::move(value));
+    return *this;
+  }
+
+  nlohmann::ordered_json take() { return std::move(members_); }
+
+ private:
+  nlohmann::ordered_json::object_t members_;
+};
+
 // An arrow joins the slices in which its two ends lie.
 void add_arrows(const Statistics& statistics, std::vector<std::string>& events) {
   if (statistics.messages.empty()) return;
@@ -47,37 +63,28 @@ RankStatistics total_of(const Statistics& statistics) {
 }
 
 std::string statistics_json(const Statistics& statistics) {
-  using Json = nlohmann::ordered_json;
   const RankStatistics total = total_of(statistics);
-  Json ranks = Json::array();
-  for (const RankStatistics& rank : statistics.ranks) {
-    ranks.push_back({{"seconds", rank.seconds},
-                     {"steps", rank.steps},
-                     {"super_steps", rank.super_steps},
-                     {"messages_sent", rank.messages_sent},
-                     {"values_sent", rank.values_sent},
-                     {"peak_bytes", rank.peak_bytes},
-                     {"gpu_steps", rank.gpu_steps},
-                     {"bytes_to_device", rank.bytes_to_device},
-                     {"bytes_from_device", rank.bytes_from_device}});
-  }
-  Json stages = Json::array();
+  ReportObject all;
+  all.add("seconds", total.seconds).add("steps", total.steps).add("super_steps", total.super_steps);
+  all.add("coarse_steps", total.coarse_steps).add("gpu_steps", total.gpu_steps);
+  all.add("bytes_to_device", total.bytes_to_device).add("bytes_from_device", total.bytes_from_device);
+  ReportObject sizes;
+  for (const auto& [name, value] : statistics.sizes) sizes.add(name, value);
+  all.add("sizes", sizes.take()).add("stopped", statistics.stopped).add("warnings", statistics.warnings);
+
+  nlohmann::ordered_json::array_t stages;
   for (const StageStatistics& stage : statistics.stages)
-    stages.push_back({{"steps", stage.steps}, {"tile", stage.tile}});
-  Json sizes = Json::object();
-  for (const auto& [name, value] : statistics.sizes) sizes[name] = value;
-  const Json all = {{"seconds", total.seconds},
-                    {"steps", total.steps},
-                    {"super_steps", total.super_steps},
-                    {"coarse_steps", total.coarse_steps},
-                    {"gpu_steps", total.gpu_steps},
-                    {"bytes_to_device", total.bytes_to_device},
-                    {"bytes_from_device", total.bytes_from_device},
-                    {"sizes", sizes},
-                    {"stopped", statistics.stopped},
-                    {"stages", stages},
-                    {"ranks", ranks}};
-  return all.dump(2) + '\n';
+    stages.push_back(ReportObject().add("steps", stage.steps).add("tile", stage.tile).take());
+  nlohmann::ordered_json::array_t ranks;
+  for (const RankStatistics& rank : statistics.ranks) {
+    ReportObject one;
+    one.add("seconds", rank.seconds).add("steps", rank.steps).add("super_steps", rank.super_steps);
+    one.add("messages_sent", rank.messages_sent).add("values_sent", rank.values_sent);
+    one.add("peak_bytes", rank.peak_bytes).add("gpu_steps", rank.gpu_steps);
+    one.add("bytes_to_device", rank.bytes_to_device).add("bytes_from_device", rank.bytes_from_device);
+    ranks.push_back(one.take());
+  }
+  return all.add("stages", std::move(stages)).add("ranks", std::move(ranks)).take().dump(2) + '\n';
 }
 
 // A trace may have millions of events, so it is written as text, without a document in memory.

@@ -5,8 +5,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <cerrno>
+#include <csignal>
 #include <filesystem>
 #include <random>
 
@@ -20,13 +23,17 @@ namespace fs = std::filesystem;
 // What a signal must remove, ending in a null.
 std::atomic<const char* const*> doomed_paths = nullptr;
 
-void remove_doomed_paths() {
-  for (const char* const* path = doomed_paths; path != nullptr && *path != nullptr; ++path) unlink(*path);
+constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+std::array<struct sigaction, ending_signals.size()> earlier_actions{};
+
+void remove_paths(const char* const* paths) {
+  for (; paths != nullptr && *paths != nullptr; ++paths) unlink(*paths);
 }
 
-void remove_and_die(int signal) {
-  remove_doomed_paths();
-  std::signal(signal, SIG_DFL);
+// A caller such as Python has its own handler, and lives on.
+void remove_and_pass_on(int signal) {
+  remove_paths(doomed_paths);
+  sigaction(signal, &earlier_actions[std::ranges::find(ending_signals, signal) - ending_signals.begin()], nullptr);
   std::raise(signal);
 }
 
@@ -54,28 +61,29 @@ StagedFiles::Cleanup::Cleanup(const std::vector<Target>& targets) {
   if (targets.empty()) return;
   for (const Target& target : targets) paths_.push_back(target.temporary.c_str());
   paths_.push_back(nullptr);
-  doomed_paths = paths_.data();
+  if (const char* const* none = nullptr; !doomed_paths.compare_exchange_strong(none, paths_.data())) return;
 
   struct sigaction action{};
-  action.sa_handler = remove_and_die;
-  for (std::size_t i = 0; i < signals.size(); ++i) {
-    sigaction(signals[i], nullptr, &previous_[i]);
-    if (previous_[i].sa_handler != SIG_IGN) sigaction(signals[i], &action, nullptr);  // nohup stays in force.
+  action.sa_handler = remove_and_pass_on;
+  for (std::size_t i = 0; i < ending_signals.size(); ++i) {
+    sigaction(ending_signals[i], nullptr, &earlier_actions[i]);
+    if (earlier_actions[i].sa_handler != SIG_IGN) sigaction(ending_signals[i], &action, nullptr);  // As under nohup.
   }
 }
 
 StagedFiles::Cleanup::~Cleanup() {
   if (paths_.empty()) return;
-  remove_doomed_paths();
+  remove_paths(paths_.data());
+  if (doomed_paths != paths_.data()) return;
+  for (std::size_t i = 0; i < ending_signals.size(); ++i) sigaction(ending_signals[i], &earlier_actions[i], nullptr);
   doomed_paths = nullptr;
-  for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &previous_[i], nullptr);
 }
 
 std::vector<StagedFiles::Target> StagedFiles::find_targets(const std::vector<std::string>& destinations,
-                                                           const Communicator* world) {
+                                                           const Communicator* world, std::size_t scratch) {
   std::vector<Target> targets;
   for (const std::string& path : destinations) {
-    Target target{path, path};
+    Target target{.label = path, .destination = path, .scratch = targets.size() + scratch >= destinations.size()};
     together(world, [&] {
       if (world != nullptr && world->rank() != 0) return;
       try {
@@ -86,7 +94,7 @@ std::vector<StagedFiles::Target> StagedFiles::find_targets(const std::vector<std
         throw RunError(fmt::format("cannot write '{}': {}", path, error.code().message()));
       }
       for (const Target& earlier : targets) {
-        if (!target.stream && earlier.destination == target.destination) {
+        if (!target.stream && !target.scratch && earlier.destination == target.destination) {
           throw UsageError(fmt::format("two results would be written to '{}'", path));
         }
       }
@@ -100,8 +108,8 @@ std::vector<StagedFiles::Target> StagedFiles::find_targets(const std::vector<std
   return targets;
 }
 
-StagedFiles::StagedFiles(const std::vector<std::string>& destinations, const Communicator* world)
-    : world_(world), targets_(find_targets(destinations, world)), cleanup_(targets_) {
+StagedFiles::StagedFiles(const std::vector<std::string>& destinations, const Communicator* world, std::size_t scratch)
+    : world_(world), targets_(find_targets(destinations, world, scratch)), cleanup_(targets_) {
   together(world_, [&] {
     if (!is_root()) return;
     for (const Target& target : targets_)
@@ -125,6 +133,7 @@ void StagedFiles::commit() {
   together(world_, [&] {
     if (!is_root()) return;
     for (const Target& target : targets_) {
+      if (target.scratch) continue;
       if (target.stream) {
         File(target.temporary, O_RDONLY).copy_to(File(target.destination, O_WRONLY | O_APPEND));
         continue;

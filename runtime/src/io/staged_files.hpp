@@ -1,8 +1,6 @@
 // Output files that appear whole or not at all.
 #pragma once
 
-#include <array>
-#include <csignal>
 #include <string>
 #include <vector>
 
@@ -12,13 +10,16 @@
 namespace cnc {
 
 // A temporary file beside each destination, open on every rank. Unless they are committed, the files are removed
-// when this object ends or a signal ends the process. Only one with files may exist at a time.
+// when this object ends or a signal ends the process. A signal removes only those of the oldest object.
 class StagedFiles {
  public:
-  // Collective; `world` is null on one rank. Throws on every rank if a destination cannot be written.
-  StagedFiles(const std::vector<std::string>& destinations, const Communicator* world);
+  // Collective; `world` is null on one rank. Throws on every rank if a destination cannot be written. The last
+  // `scratch` files are only for use meanwhile, and are never committed.
+  StagedFiles(const std::vector<std::string>& destinations, const Communicator* world, std::size_t scratch = 0);
 
   [[nodiscard]] const File& operator[](std::size_t index) const { return files_[index]; }
+  [[nodiscard]] const std::string& temporary(std::size_t index) const { return targets_[index].temporary; }
+  [[nodiscard]] const std::string& destination(std::size_t index) const { return targets_[index].destination; }
 
   // Collective. Once every rank has closed them, the files take the place of their destinations.
   void commit();
@@ -29,6 +30,7 @@ class StagedFiles {
     std::string destination;  // With links followed.
     std::string temporary;
     bool stream = false;  // A device or a pipe, which is written to and never replaced.
+    bool scratch = false;
   };
 
   class Cleanup {
@@ -39,12 +41,11 @@ class StagedFiles {
     Cleanup& operator=(const Cleanup&) = delete;
 
    private:
-    static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
-    std::array<struct sigaction, signals.size()> previous_{};
     std::vector<const char*> paths_;
   };
 
-  static std::vector<Target> find_targets(const std::vector<std::string>& destinations, const Communicator* world);
+  static std::vector<Target> find_targets(const std::vector<std::string>& destinations, const Communicator* world,
+                                          std::size_t scratch);
   [[nodiscard]] bool is_root() const { return world_ == nullptr || world_->rank() == 0; }
 
   const Communicator* world_;

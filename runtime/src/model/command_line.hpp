@@ -22,8 +22,8 @@ inline constexpr Index most_ranks = Index{1} << 24;
 
 // What every built program takes, and `cncc run` passes on.
 inline constexpr auto run_options = std::to_array<Option>({
-    {"--in", "NAME=FILE", "An input: a .npy file, raw bytes, random or random:SEED"},
-    {"--out", "NAME=FILE", "Save an output as .npy, or discard it with NAME=none; others are printed"},
+    {"--in", "NAME=FILE", "An input: .npy, .npz:NAME, .h5:/NAME, .csv, .txt, raw bytes, random or random:SEED"},
+    {"--out", "NAME=FILE", "Save an output in one of those formats, or discard it with NAME=none; others are printed"},
     {"--threads", "N", "Threads per rank (default: the cores it may use)"},
     {"--plan", "WHICH", "plain or tiled (default: the one that suits the sizes)"},
     {"--volume", "V", "Steps per tile, with the shape chosen for you"},

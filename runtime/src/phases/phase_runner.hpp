@@ -39,6 +39,7 @@ class PhaseRunner {
               const ItemArrays& arrays, SparseSums& sparse, Pool& pool, std::chrono::steady_clock::time_point start);
 
   [[nodiscard]] const StageTraits& traits(int stage) const { return traits_[stage]; }
+  [[nodiscard]] bool is_interruptible() const { return control_.interrupt != nullptr; }
   [[nodiscard]] const Tiling& tiling(int stage) const { return run_.graph.tiling(stage); }
 
   // `shared` has the axes along which parts of the phase will run at the same time.

@@ -14,6 +14,9 @@ class GraphRun {
   GraphRun(const Program& program, const Signature& signature, const std::vector<Index>& sizes, const Tuning& tuning,
            const Communicator* world, Offload* offload = nullptr);
 
+  // A run without a `stop` can run again, and on another communicator in which this rank has the same place.
+  void move_to(const Communicator* world) { single_->move_to(world); }
+
   // The parts of an input that this rank reads.
   [[nodiscard]] std::vector<ElementRun> needed(int input) const;
 

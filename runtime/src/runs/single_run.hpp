@@ -25,6 +25,8 @@ class SingleRun {
   [[nodiscard]] std::vector<ElementRun> stored(int output) const;
   [[nodiscard]] Execution::SumOrders sum_orders() const;
 
+  void move_to(const Communicator* world) { world_ = world; }
+
   // It puts its own sizes and host into the arguments. The steps of nested graphs count as its own.
   Outcome run(Arguments arguments, const RunControl& control);
 

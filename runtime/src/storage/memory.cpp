@@ -21,6 +21,9 @@ constexpr double usable_share = 0.97;  // The rest is for page tables, code and 
 
 thread_local Pool::ThreadCache* thread_cache = nullptr;
 
+// A first slab that an earlier pool left. Mapping it and touching its pages would be most of a small call's time.
+std::atomic<void*> idle_first_slab = nullptr;
+
 // Classes rise by quarters of a power of two, in cache lines.
 int class_of(std::size_t lines) {
   if (lines <= 8) return static_cast<int>(lines);
@@ -54,6 +57,9 @@ Pool::ThreadCache* Pool::cache_for(int size_class) const {
 }
 
 Pool::~Pool() {
+  if (void* none = nullptr; earlier_ == nullptr && slabs_.size() == 1 && slabs_[0].second == first_slab &&
+                            idle_first_slab.compare_exchange_strong(none, slabs_[0].first))
+    return;
   SpareSlabs freed;
   (earlier_ != nullptr ? *earlier_ : freed).replace(std::move(slabs_), carved_);
 }
@@ -87,6 +93,7 @@ void Pool::add_slab(std::size_t bytes) {
   for (std::size_t usual = std::clamp(4 * (carved_ + bytes), least_later_slab, most_later_slab);; usual /= 2) {
     const std::size_t wanted = small ? first_slab : std::max(bytes, usual) + huge_page;
     void* start = earlier_ != nullptr ? earlier_->take(wanted) : nullptr;
+    if (start == nullptr && small) start = idle_first_slab.exchange(nullptr);
     if (start == nullptr) start = mmap(nullptr, wanted, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) {
       if (usual <= std::max(bytes, huge_page)) throw OutOfMemory(shortage_of(static_cast<double>(bytes)));

@@ -145,7 +145,7 @@ TEST(Input, ReadsAFileThatReportsNoSize) {
 TEST(Input, ReadsOtherFilesAsBytes) {
   EXPECT_THAT(loaded<char>("AC\n", 1, "a.txt"), ElementsAre('A', 'C', '\n'));
   EXPECT_THAT(loaded<char>("", 1, "a.txt"), ElementsAre());
-  EXPECT_THAT([] { loaded<double>("1,2\n", 1, "a.csv"); }, fails_with<RunError>("not a .npy file"));
+  EXPECT_THAT([] { loaded<double>("1,2\n", 1, "a.dat"); }, fails_with<RunError>("not a .npy file"));
 }
 
 TEST(Input, RefusesEveryTruncation) {
