@@ -50,8 +50,25 @@ TEST_F(Irregular, AGatherFromEverywhereFallsBackToItsRange) {
   folder.write("mix.cnc", R"(param N; [int u : t, i]; env -> [u : 0, 0..<N]; env <- [end @ u : 4, 0..<N];
 (mix : t, i) where 1 <= t <= 4, 0 <= i < N <- [old @ u : t-1, 0..<N] -> [u : t, i] { u = old((i * i * 31 + t) % N) + t; })");
   output_of({"run", "mix.cnc", "N=3000017", "--in", "u=random", "--out", "end=alone.npy"});
-  output_of({"run", "mix.cnc", "N=3000017", "--in", "u=random", "--out", "end=spread.npy", "--ranks", "2", "--tile", "1500009"});
+  output_of({"run", "mix.cnc", "N=3000017", "--in", "u=random", "--out", "end=spread.npy", "--ranks", "2", "--tile",
+             "1500009"});
   EXPECT_TRUE(driver::read_file("spread.npy") == driver::read_file("alone.npy"));
+}
+
+TEST_F(Irregular, ARankLoadsOnlyThePagesOfAnInputThatItTouches) {
+  folder.write("make.cnc",
+               "[long x : i]; env <- [x : 0..<8000000]; (s : i) where 0 <= i < 8000000 -> [x : i] { x = 3 * i; }");
+  output_of({"run", "make.cnc", "--out", "x=x.npy"});
+  folder.write("peek.cnc", R"(param N; cpp {
+#include <sys/resource.h>
+}
+[long x : i]; [long seen : r]; env -> [x : 0..<N]; env <- [seen : 0..1];
+(peek : r) where 0 <= r <= 1 <- [x : 0..<N] -> [seen : r] {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  seen = usage.ru_maxrss * 1024 < 8 * N ? x(r * (N - 1)) : -1;
+})");
+  EXPECT_THAT(output_of({"run", "peek.cnc", "--in", "x=x.npy", "--ranks", "2"}), HasSubstr("[0, 23999997]"));
 }
 
 TEST_F(Irregular, ARankThatFailsEndsThoseThatWaitForItsValues) {

@@ -234,7 +234,7 @@ TEST(RealNvcc, CompilesTheKernelsOfEveryExample) {
   }
   for (const std::filesystem::path& path : graphs) {
     const driver::BuildRequest request{{path, {}}};
-    const driver::CheckedGraph checked(request.source);
+    driver::CheckedGraph checked(request.source);
     passes::DeviceGraph device = passes::tile_for_device(checked.model(), *passes::schedule(checked.model()));
     EXPECT_NE(driver::Nvcc(request).image(checked, device), "");
     for (const passes::DeviceKernel& kernel : device.kernels)

@@ -82,7 +82,8 @@ template <Index Rows, class T>
   alignas(vector_bytes) std::array<std::array<T, block_columns<T>>, Rows> block;
 #pragma GCC unroll 8
   for (Index r = 0; r < Rows; ++r) {
-    for_each_column<T>([&](Index c, Index) __attribute__((always_inline)) { block[r][c] = copied(values[r * stride + c]); });
+    for_each_column<T>([&](Index c, Index)
+                           __attribute__((always_inline)) { block[r][c] = copied(values[r * stride + c]); });
   }
   for (Index wave = waves.first, slot = 0; wave <= waves.last; ++wave, slot += block_columns<T>) {
 #pragma GCC unroll 8
@@ -96,7 +97,8 @@ template <Index Rows, class T>
   }
 #pragma GCC unroll 8
   for (Index r = 0; r < Rows; ++r) {
-    for_each_column<T>([&](Index c, Index) __attribute__((always_inline)) { values[r * stride + c] = copied(block[r][c]); });
+    for_each_column<T>([&](Index c, Index)
+                           __attribute__((always_inline)) { values[r * stride + c] = copied(block[r][c]); });
   }
 }
 

@@ -73,7 +73,7 @@ class ProgramRun {
       const ResultFiles trial(saved_outputs(), report_paths(options_), world_);
     }
     together(world_, [&] {
-      allocate(signature_.inputs, &GraphRun::needed, inputs_);
+      allocate_inputs();
       load();
     });
     const Statistics statistics = execute();
@@ -157,18 +157,35 @@ class ProgramRun {
     }
   }
 
-  void allocate(const std::vector<Signature::Array>& declared, std::vector<ElementRun> (GraphRun::*part_of)(int) const,
-                std::vector<HostArray>& arrays) {
-    for (const Signature::Array& array : declared) {
-      const auto index = static_cast<int>(arrays.size());
-      allocated_bytes_ +=
-          arrays.emplace_back(type_of(array), shape(array, sizes_), (*run_.*part_of)(index)).part_bytes();
+  HostArray allocated(const Signature::Array& array, std::vector<ElementRun> part) {
+    HostArray made(type_of(array), shape(array, sizes_), std::move(part));
+    allocated_bytes_ += made.part_bytes();
+    return made;
+  }
+
+  // One of several ranks that may read all of an input, as through a view, often touches only a part.
+  void allocate_inputs() {
+    for (int input = 0; input < std::ssize(signature_.inputs); ++input) {
+      const Signature::Array& array = signature_.inputs[input];
+      std::vector<ElementRun> part = run_->needed(input);
+      const bool whole = part.size() == 1 && part[0].count == element_count(shape(array, sizes_));
+      std::optional<HostArray> mapped =
+          ranks_ > 1 && whole && files_[input] ? files_[input]->mapped(type_of(array)) : std::nullopt;
+      is_mapped_.push_back(mapped.has_value());
+      inputs_.push_back(mapped ? std::move(*mapped) : allocated(array, std::move(part)));
     }
+    check_fits(static_cast<double>(allocated_bytes_));
+  }
+
+  void allocate_outputs() {
+    for (int output = 0; output < std::ssize(signature_.outputs); ++output)
+      outputs_.push_back(allocated(signature_.outputs[output], run_->stored(output)));
     check_fits(static_cast<double>(allocated_bytes_));
   }
 
   void load() {
     for_each_input([&](int input, const InputSource& source) {
+      if (is_mapped_[input]) return;
       if (files_[input]) {
         files_[input]->load(inputs_[input]);
       } else {
@@ -191,7 +208,7 @@ class ProgramRun {
       control.progress = [&](double done) { line.update(done); };
     sizes_ = run_->settle(arguments, control);
     together(world_, [&] {
-      allocate(signature_.outputs, &GraphRun::stored, outputs_);
+      allocate_outputs();
       for (const HostArray& output : outputs_) output.touch();
     });
     std::ranges::transform(outputs_, outputs.begin(), &HostArray::data);
@@ -234,6 +251,7 @@ class ProgramRun {
   std::vector<std::unique_ptr<InputFile>> files_;  // Null for random inputs.
   std::vector<Index> sizes_;
   std::vector<HostArray> inputs_;
+  std::vector<bool> is_mapped_;  // For each input.
   std::vector<HostArray> outputs_;
   std::size_t allocated_bytes_ = 0;
   std::unique_ptr<GraphRun> run_;

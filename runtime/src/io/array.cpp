@@ -12,6 +12,12 @@ HostArray::HostArray(ElementType type, std::vector<Index> shape, std::vector<Ele
       part_(std::move(part)),
       mapping_(element_count(shape_) * type_.size, pages()) {}
 
+HostArray::HostArray(ElementType type, std::vector<Index> shape, const File& file, std::size_t offset)
+    : type_(type),
+      shape_(std::move(shape)),
+      part_{{0, element_count(shape_)}},
+      mapping_(file, offset, element_count(shape_) * type_.size) {}
+
 std::vector<ByteRange> HostArray::pages() const {
   std::vector<ByteRange> ranges;
   for (const auto [first, count] : paged_part()) ranges.push_back({first * type_.size, (first + count) * type_.size});

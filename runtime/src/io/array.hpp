@@ -17,6 +17,9 @@ class HostArray {
   // `part` is sorted and disjoint. Every element starts as zero bytes.
   HostArray(ElementType type, std::vector<Index> shape, std::vector<ElementRun> part);
 
+  // All of it, where it lies. It must only be read.
+  HostArray(ElementType type, std::vector<Index> shape, const File& file, std::size_t offset);
+
   [[nodiscard]] ElementType type() const { return type_; }
   [[nodiscard]] const std::vector<Index>& shape() const { return shape_; }
   [[nodiscard]] const std::vector<ElementRun>& part() const { return part_; }

@@ -84,6 +84,17 @@ ArrayLayout InputFile::open(const ArrayPath& path, ElementType wanted, std::size
       path.file));
 }
 
+std::optional<HostArray> InputFile::mapped(ElementType wanted) const {
+  constexpr std::size_t least_bytes = std::size_t{4} << 20;
+  constexpr std::size_t alignment = 64;
+  const ArrayLayout& source = conversion_.source();
+  if (set_ || !conversion_.is_plain_copy() || (source.fortran_order && shape().size() > 1) ||
+      source.data_offset % alignment != 0 || element_count(shape()) * wanted.size < least_bytes) {
+    return std::nullopt;
+  }
+  return HostArray(wanted, shape(), file_.value(), source.data_offset);
+}
+
 void InputFile::load(const HostArray& array) const {
   if (set_) {
     set_->load(conversion_, array);

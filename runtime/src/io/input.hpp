@@ -24,6 +24,9 @@ class InputFile {
   // The array has this file's shape and the wanted type. Throws RunError at a value that does not convert.
   void load(const HostArray& array) const;
 
+  // The array where it lies in the file, if it is large and needs no conversion.
+  [[nodiscard]] std::optional<HostArray> mapped(ElementType wanted) const;
+
  private:
   ArrayLayout open(const ArrayPath& path, ElementType wanted, std::size_t axes, bool lone_rank);
   void load_rows(const HostArray& array) const;

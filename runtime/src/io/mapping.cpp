@@ -10,6 +10,7 @@
 #include <limits>
 #include <mutex>
 #include <numeric>
+#include <system_error>
 
 #include "model/errors.hpp"
 #include "model/resources.hpp"
@@ -78,6 +79,14 @@ Mapping::Mapping(std::size_t bytes, const std::vector<ByteRange>& used) {
     const std::size_t end = rounded_down(range.end, huge_page_bytes);
     if (begin < end) madvise(data_ + begin, end - begin, MADV_HUGEPAGE);
   }
+}
+
+Mapping::Mapping(const File& file, std::size_t offset, std::size_t bytes) {
+  void* const start = mmap(nullptr, offset + bytes, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  if (start == MAP_FAILED)
+    throw RunError(fmt::format("cannot map '{}': {}", file.label(), std::generic_category().message(errno)));
+  pieces_.emplace_back(start, Unmap{offset + bytes});
+  data_ = static_cast<std::byte*>(start) + offset;
 }
 
 void Mapping::Unmap::operator()(void* start) const { munmap(start, length); }

@@ -1,9 +1,11 @@
-// Zeroed address space of which only some pages will be used.
+// Address space, of zeros or of a file, of which only some pages will be used.
 #pragma once
 
 #include <cstddef>
 #include <memory>
 #include <vector>
+
+#include "io/file.hpp"
 
 namespace cnc {
 
@@ -24,6 +26,9 @@ class Mapping {
  public:
   // Only the pages `used` may be touched. Throws RunError if there is no room.
   Mapping(std::size_t bytes, const std::vector<ByteRange>& used);
+
+  // The bytes of a file from `offset` on, each page of which is read when it is first touched. Throws RunError.
+  Mapping(const File& file, std::size_t offset, std::size_t bytes);
 
   [[nodiscard]] std::byte* data() const { return data_; }
 
