@@ -8,11 +8,9 @@ namespace cncc::passes {
 namespace {
 
 bool is_recurrence(const Stage& stage) {
-  return std::ranges::none_of(stage.axes,
-                              [](const cnc::AxisPlan& axis) {
-                                return axis.kind == cnc::AxisPlan::Kind::tiled && !axis.carries && !axis.narrow;
-                              }) &&
-         std::ranges::count(stage.axes, cnc::AxisPlan::Kind::sequential, &cnc::AxisPlan::kind) == 0;
+  return std::ranges::none_of(stage.axes, [](const cnc::AxisPlan& axis) {
+    return axis.kind == cnc::AxisPlan::Kind::tiled && !axis.carries && !axis.narrow;
+  });
 }
 
 // The dimension of a wide view's only range, unless that is the last.
@@ -57,7 +55,8 @@ Schedule with_transposes(const poly::Model& model, Schedule schedule) {
     for (int read = 0; read < std::ssize(step.reads); ++read) {
       const ir::Reference& reference = step.reads[read].choices.front().reference;
       const std::optional<int> column = column_of(model, step, reference);
-      if (column && can_copy(model, reference.item))
+      const auto writes_it = [&](const ir::Write& write) { return write.reference.item == reference.item; };
+      if (column && std::ranges::any_of(step.writes, writes_it) && can_copy(model, reference.item))
         transpose_of(schedule.flow, reference.item, *column).readers.emplace_back(number, read);
     }
   }

@@ -37,7 +37,7 @@ TEST_F(Irregular, RanksSendAtMostTwiceTheHaloThatIsRead) {
       output_of(all);
     };
     with({"--out", "u=alone.npy"});
-    with({"--out", "u=spread.npy", "--ranks", "4", "--place", "block"});
+    with({"--out", "u=spread.npy", "--ranks", "4"});
     EXPECT_EQ(driver::read_file("spread.npy"), driver::read_file("alone.npy"));
     const double halo = 10 * 6 * reach;
     EXPECT_THAT(total("values_sent"), testing::AllOf(testing::Ge(halo), testing::Le(2 * halo)));

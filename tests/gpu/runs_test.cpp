@@ -235,7 +235,8 @@ TEST(RealNvcc, CompilesTheKernelsOfEveryExample) {
   for (const std::filesystem::path& path : graphs) {
     const driver::BuildRequest request{{path, {}}};
     driver::CheckedGraph checked(request.source);
-    passes::DeviceGraph device = passes::tile_for_device(checked.model(), *passes::schedule(checked.model()));
+    const poly::Model& model = checked.lowered().model();
+    passes::DeviceGraph device = passes::tile_for_device(model, *passes::schedule(model));
     EXPECT_NE(driver::Nvcc(request).image(checked, device), "");
     for (const passes::DeviceKernel& kernel : device.kernels)
       EXPECT_THAT(kernel.obstacle, testing::Not(HasSubstr("nvcc"))) << path;

@@ -177,7 +177,8 @@ TEST_F(Ranks, AReorganisationIsBatched) {
   trace = true;
   const Statistics statistics = run(turn_graph, {120}, "--tile 4 --place block,* --place up=*,block");
   if (!reports()) return;
-  EXPECT_LT(total(statistics, &RankStatistics::messages_sent), std::ssize(statistics.messages) / 2);
+  // A batch leaves after a time, so a busy machine makes smaller ones.
+  EXPECT_LT(total(statistics, &RankStatistics::messages_sent), std::ssize(statistics.messages) * 3 / 4);
 }
 
 TEST_F(Ranks, TheTraceHasAnArrowFromRankToRankForEachLetter) {

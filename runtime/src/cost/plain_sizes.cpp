@@ -175,6 +175,15 @@ TileSizes free_sizes(const Plan& plan, const StageSpace& stage, const Machine& m
   return {cutter.sizes(), "the most that one call of its loops covers"};
 }
 
+TileSizes even_sizes(const StageSpace& stage, const Machine& machine) {
+  constexpr Index tiles_per_thread = 2;
+  std::vector<Index> sizes;
+  for (int axis = stage.sequential; axis < stage.sequential + stage.tiled; ++axis)
+    sizes.push_back(extent(stage.bounds, axis));
+  sizes.front() = ceil_div(sizes.front(), tiles_per_thread * machine.threads * machine.ranks);
+  return {sizes, "even parts, so that a gather finds most of its cells on its own rank"};
+}
+
 }  // namespace
 
 std::vector<int> cutting_order(const Plan& plan, const StageSpace& stage) {
@@ -216,6 +225,9 @@ FixedSizes plain_tile_sizes(const Problem& problem, const Tuning& tuning, const 
       fixed[index] = summing_sizes(problem.plan, stage);
     } else if (in_phases) {
       fixed[index] = free_sizes(problem.plan, stage, machine);
+    } else if (machine.ranks > 1 && gathers_nearby(problem, index) && !stage.plan->axes[stage.sequential].carries &&
+               !stage.plan->axes[stage.sequential].narrow) {
+      fixed[index] = even_sizes(stage, machine);
     }
   }
   return fixed;

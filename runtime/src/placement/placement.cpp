@@ -113,6 +113,7 @@ class GridSearch {
   [[nodiscard]] std::vector<Distribution> distributions(int axis, int parts) const {
     if (!request_.axes.empty()) return {request_.axes[axis]};
     if (request_.one_word) return {*request_.one_word};
+    if (gathers_nearby(model_.graph().problem(), stage_)) return {{Kind::block}};
     // Long runs send less than `cyclic`, and follow work that moves along the axis better than `block`.
     double line = 0;
     for (const StageSurvey::Sample& sample : survey_.samples)

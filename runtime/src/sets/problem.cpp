@@ -225,6 +225,18 @@ Problem::Problem(Plan plan_to_keep, std::vector<Index> sizes_to_keep, std::span<
   throw RunError("these sizes are too large: index arithmetic would overflow, since an index may pass 2^56");
 }
 
+bool gathers_nearby(const Problem& problem, int stage) {
+  const auto length = [&](int index) {
+    const StageSpace& space = problem.stages[index];
+    return space.pieces.empty() || space.tiled == 0 ? 0 : extent(space.bounds, space.sequential);
+  };
+  return std::ranges::any_of(problem.channels, [&](const Channel& channel) {
+    const ChannelPlan& ends = *channel.plan;
+    return channel.on_demand && (ends.from_stage == stage || ends.to_stage == stage) && length(stage) > 0 &&
+           length(ends.from_stage) == length(ends.to_stage);
+  });
+}
+
 Hull written_cells(std::span<const Relation> relations, const Box& box) {
   return touched_cells(relations, box, &Ends::writer);
 }

@@ -75,6 +75,10 @@ struct Problem {
   std::vector<std::vector<Relation>> output_cells;
 };
 
+// Whether the stage makes or gathers values on demand, and a stage at the other end has as long an outermost axis. A
+// step then most likely reads what lies near its own place, so both should give each rank the same part.
+bool gathers_nearby(const Problem& problem, int stage);
+
 // The cells of the relations that the points of `box` may write, or read.
 Hull written_cells(std::span<const Relation> relations, const Box& box);
 Hull read_cells(std::span<const Relation> relations, const Box& box);

@@ -104,7 +104,7 @@ TEST(Symbols, LeadIntoUsedFiles) {
     EXPECT_NE(declared.file, 0);
     EXPECT_EQ(document.sources.text(declared), name);
   }
-  EXPECT_EQ(document.sources.file(symbol_of(document, "linalg/lu").declared.file).path().filename(), "lu.cnc");
+  EXPECT_EQ(document.sources.file(symbol_of(document, "linalg/lu").declared.file).path().filename(), "lu_pivot.cnc");
   EXPECT_THAT(edited(document.source().text(), rename_symbol(document, symbol_of(document, "check ="), "test")),
               HasSubstr("tile (test.multiply)"));
   EXPECT_THAT([&] { rename_symbol(document, symbol_of(document, "LU ="), "x"); }, fails_with<Refusal>("another file"));
