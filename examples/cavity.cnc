@@ -2,7 +2,7 @@
 // Each time step has a pressure solve that stops by itself. `deviation` is the largest difference from the centre-line
 // velocities for Re = 100 in Tables I and II of Ghia, Ghia and Shin, J. Comput. Phys. 48 (1982), 387-411.
 //
-//   cncc run examples/cavity.cnc --out speed=speed.npy
+//   cncc run examples/cavity.cnc
 param N = 48, T = 1000000;
 param double Re = 100, tolerance = 1e-3;  // Steady means that no velocity changes faster than this.
 require N >= 4, N % 2 == 0;

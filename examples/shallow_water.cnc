@@ -1,7 +1,7 @@
 // A column of water collapses in a square basin with hard walls. Rusanov's scheme takes the longest step that the
 // fastest wave allows, so no one knows beforehand how many steps reach the final time.
 //
-//   cncc run examples/shallow_water.cnc --out depth=depth.npy
+//   cncc run examples/shallow_water.cnc
 param N = 300, T = 1000000000;
 param double until = 0.25, cfl = 0.45, g = 9.81;  // The basin is one metre wide.
 require N >= 1;

@@ -42,7 +42,7 @@ ir::Key bounds_of(const isl::basic_set& piece, int dimension) {
     return {last.value()};
   }
   for (const AffineRow& row : line.inequalities) add(row, 1);
-  return {first.value(), last.value()};
+  return {first.value(), last};
 }
 
 class Segmenter {

@@ -43,7 +43,7 @@ class Steadiness {
   [[nodiscard]] bool mentions_size(const ir::Code& code, int scope) const;
 
   // Why the step is not steady, in its C++ and its reads or in one of its writes.
-  [[nodiscard]] std::optional<Unsteadiness> fault_before_writes(int step) const;
+  [[nodiscard]] std::optional<Unsteadiness> fault_before_writes(int number) const;
   [[nodiscard]] std::optional<Unsteadiness> fault_of_write(int step, int write) const;
 
   // The instances that some greater T does not have.
