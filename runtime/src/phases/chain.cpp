@@ -9,7 +9,7 @@ constexpr std::size_t most_links = 512;
 constexpr double points_per_call = 8192;
 constexpr Index shortest_cut_row = 512;
 constexpr double enough_reuse =
-    6;  // Beyond so many uses of each byte fetched, a larger and slower cache gains nothing.
+    30;  // Beyond so many uses of each byte fetched, a larger and slower cache gains nothing.
 constexpr Index most_bands_per_worker = 4;
 
 double bytes_per_lead_cell(const BufferTraits& buffer) {
