@@ -30,7 +30,9 @@ struct Ranges {
 
   [[nodiscard]] std::string bounds_type() const {
     constexpr std::array names{"AnyEnds", "NaturalEnds", "SteadyEnds"};
-    return extents.empty() ? names.at(static_cast<int>(ends)) : fmt::format("Extents<{}>", fmt::join(extents, ", "));
+    // A body mostly loops over a view of several ranges, and GCC drops its tests there only if they are plain.
+    const loops::Ends known = ends == loops::Ends::steady && ranged.size() > 1 ? loops::Ends::any : ends;
+    return extents.empty() ? names.at(static_cast<int>(known)) : fmt::format("Extents<{}>", fmt::join(extents, ", "));
   }
 
   // Row-major.

@@ -67,7 +67,8 @@ class Cells {
 
   template <int... D>
   Cells(const Buffer& buffer, std::integer_sequence<int, D...> dimensions)
-      : data_(reinterpret_cast<T*>(buffer.data) - along(dimensions, buffer.box.lo[D]...)),
+      : data_(reinterpret_cast<T*>(buffer.data) -
+              (buffer.data == nullptr ? 0 : along(dimensions, buffer.box.lo[D]...))),
         lo_{buffer.box.lo[D]...},
         hi_{buffer.box.hi[D]...},
         stride_{buffer.stride[D]...},

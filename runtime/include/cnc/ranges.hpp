@@ -39,7 +39,7 @@ struct Extents {
   }
 };
 
-// Ranges that no tag variable changes.
+// A range that no tag variable changes.
 struct SteadyEnds {
   template <std::size_t Position>
   [[gnu::always_inline]] static bool holds(Span span, Index index) {
