@@ -6,6 +6,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr double usual_task_seconds = 40e-6;
+constexpr double longest_lone_sample = 20e-6;
 constexpr double seconds_per_copied_cell = 2e-9;
 constexpr double noticeable_seconds = 0.05;
 constexpr Index most_tasks_per_worker = 32;
@@ -32,6 +33,8 @@ Index LonePhases::wanted_tasks(const Phase& phase, const Pace& pace) const {
   // Ctrl-C is noticed between tasks, so even a lone thread cuts a phase that may be long.
   const bool may_delay_interrupt = runner_.is_interruptible() && (!pace.known() || seconds > noticeable_seconds);
   if ((crew_.size() == 1 && !may_delay_interrupt) || (pace.known() && seconds < least_shared_seconds)) return 1;
+  // Sharing a short phase makes it look longer than it is, and so worth sharing again.
+  if (pace.wants_sample() && pace.sampled() && seconds < longest_lone_sample) return 1;
   // Each worker would clear a copy of the range, and one would add them up.
   const StageTraits& stage = runner_.traits(phase.stage);
   if (!stage.rounds && pace.known() && seconds < stage.scattered_cells * seconds_per_copied_cell) return 1;

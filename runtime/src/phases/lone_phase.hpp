@@ -11,6 +11,7 @@ class Pace {
   explicit Pace(bool light) : samples_(light ? enough_samples : 0) {}
 
   [[nodiscard]] bool known() const { return samples_ >= enough_samples; }
+  [[nodiscard]] bool sampled() const { return samples_ > 0; }
   [[nodiscard]] bool heavy() const { return known() && per_point_ > heavy_point; }
   [[nodiscard]] double seconds(double points) const { return per_point_ * points; }
 
