@@ -10,21 +10,7 @@ param double buried = 2, shot_offset = 0, shot_gap = 20, receiver_offset = 0;
 require SHOT < WIDTH;
 
 cpp {
-inline double ricker_wavelet(double cycles) {
-  const double square = M_PI * M_PI * (cycles - 1) * (cycles - 1);
-  return (1 - 2 * square) * std::exp(-square);
-}
-
-// Calls visit(z, x, weight) for the points of the grid around a place, with the weights of bilinear interpolation.
-void for_each_corner(double z, double x, const auto& visit) {
-  const double top = std::floor(z), left = std::floor(x);
-  for (const double row : {top, top + 1}) {
-    for (const double column : {left, left + 1}) {
-      const double weight = (1 - std::abs(z - row)) * (1 - std::abs(x - column));
-      if (weight > 0) visit(row, column, weight);
-    }
-  }
-}
+#include "survey.hpp"
 }
 
 [float speed : z, x];
@@ -37,15 +23,11 @@ void for_each_corner(double z, double x, const auto& visit) {
 env -> [speed : 0..<DEPTH, 0..<WIDTH];
 env <- [snapshot @ p : T/2, 0..<DEPTH, 0..<WIDTH] else 0, [traces @ heard : 1..T, 0..<WIDTH];
 
-// The surface reflects. A sponge along the sides and the bottom stands for ground without end.
 (prepare : z, x) where 0 <= z < DEPTH, 0 <= x < WIDTH
   <- [speed : z, x] -> [stiffness : z, x], [damping : z, x]
   {
-    const double courant = speed * interval / spacing;
-    if (!(courant * courant <= 0.5)) throw std::domain_error("the interval is too long for this speed");
-    stiffness = courant * courant;
-    const double into_sponge = std::max(0.0, 1 - std::min({x, WIDTH - 1 - x, DEPTH - 1 - z}) / 40.0);
-    damping = 1 - 0.15 * into_sponge * into_sponge;
+    stiffness = stiffness_of(speed * interval / spacing);
+    damping = damping_at(std::min({x, WIDTH - 1 - x, DEPTH - 1 - z}));
   }
 
 // The range only bounds the points that a shot may touch. It costs those that it does touch.

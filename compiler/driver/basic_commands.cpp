@@ -59,6 +59,7 @@ int run_graph(const cnc::CommandLine& line) {
   if (ranks > 1 && errors_go_to_terminal()) arguments.emplace_back("--progress");
   Words command = launch_command(build_tiled(request), ranks);
   append(command, arguments);
+  if (ranks > 1 && line.has("--checkpoint")) return run_saving_ranks(command);
   if (ranks > 1) return run_program(command, Capture::nothing).status;
   replace_process(command, line.has("--help") ? "cncc run " + line.operands[0] : command[0]);
 }
@@ -106,6 +107,7 @@ Command build_command() {
 
 Command run_command() {
   std::vector<cnc::Option> options = with_run_options({ranks_option});
+  options.insert(options.end(), cnc::long_run_options.begin(), cnc::long_run_options.end());
   options.push_back(dump_option);
   return {"run",
           "FILE [NAME=VALUE]... [options]",

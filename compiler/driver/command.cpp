@@ -59,7 +59,8 @@ Words program_arguments(const cnc::CommandLine& line) {
   Words words;
   for (const auto& [name, value] : line.options) {
     // One word each, so that mpirun takes no value for an option of its own.
-    if (std::ranges::count(cnc::run_options, name, &cnc::Option::name) > 0) {
+    if (std::ranges::count(cnc::run_options, name, &cnc::Option::name) > 0 ||
+        std::ranges::count(cnc::long_run_options, name, &cnc::Option::name) > 0) {
       words.push_back(value.empty() ? name : name + "=" + value);
     }
   }

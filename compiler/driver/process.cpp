@@ -27,13 +27,14 @@ std::atomic<int> received_signal = 0;
 // While it lives, a signal that would end this process ends the child instead.
 class SignalRelay {
  public:
-  SignalRelay() {
+  explicit SignalRelay(bool child_saves) {
     struct sigaction action{};
-    action.sa_sigaction = relay;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     for (std::size_t i = 0; i < signals.size(); ++i) {
       sigaction(signals[i], nullptr, &previous_[i]);
-      if (previous_[i].sa_handler != SIG_IGN) sigaction(signals[i], &action, nullptr);
+      const bool is_for_users = signals[i] == SIGUSR1 || signals[i] == SIGUSR2;
+      action.sa_sigaction = child_saves && (is_for_users || signals[i] == SIGTERM) ? ask_to_save : relay;
+      if (previous_[i].sa_handler != SIG_IGN && (child_saves || !is_for_users)) sigaction(signals[i], &action, nullptr);
     }
   }
 
@@ -53,7 +54,11 @@ class SignalRelay {
     if (child < 0 || (child > 0 && origin->si_code != SI_KERNEL)) kill(child, signal);
   }
 
-  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+  static void ask_to_save(int signal, siginfo_t* /*origin*/, void* /*context*/) {
+    if (const pid_t group = running_child; group < 0) kill(-group, signal == SIGTERM ? SIGUSR2 : signal);
+  }
+
+  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2};
   std::array<struct sigaction, signals.size()> previous_{};
 };
 
@@ -90,7 +95,7 @@ std::vector<char*> argument_pointers(const Words& command) {
   throw cnc::RunError(fmt::format("cannot start '{}': {}", program, std::strerror(cause)));
 }
 
-ProcessResult run_child(const Words& command, Capture capture, bool in_own_group) {
+ProcessResult run_child(const Words& command, Capture capture, bool in_own_group, bool saves = false) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   const std::unique_ptr<posix_spawnattr_t, int (*)(posix_spawnattr_t*)> destroy_attributes(&attributes,
@@ -109,7 +114,7 @@ ProcessResult run_child(const Words& command, Capture capture, bool in_own_group
   std::fflush(stdout);
   int status = 0;
   {
-    const SignalRelay relay;
+    const SignalRelay relay(saves);
     pid_t child = 0;
     const int cause =
         posix_spawnp(&child, command[0].c_str(), &actions, &attributes, argument_pointers(command).data(), environ);
@@ -127,6 +132,12 @@ ProcessResult run_child(const Words& command, Capture capture, bool in_own_group
 ProcessResult run_process(const Words& command, Capture capture) { return run_child(command, capture, false); }
 
 ProcessResult run_compiler(const Words& command) { return run_child(command, Capture::output_and_errors, true); }
+
+// In a group of its own it hears only of the signals that are passed on, and must not read from the terminal.
+int run_saving_ranks(Words command) {
+  command.insert(command.begin() + 1, {"--stdin", "none"});
+  return run_child(command, Capture::nothing, /*in_own_group=*/true, /*saves=*/true).status;
+}
 
 void replace_process(const Words& command, const std::string& shown_name) {
   Words shown = command;

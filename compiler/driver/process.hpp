@@ -31,6 +31,10 @@ ProcessResult run_process(const Words& command, Capture capture = Capture::nothi
 // The same for a compiler, with all its messages captured. A signal also ends the programs that it has started.
 ProcessResult run_compiler(const Words& command);
 
+// The same for mpirun, with ranks that save checkpoints. mpirun kills them a second after a SIGTERM, so it gets SIGUSR2
+// instead, which it passes on as it does SIGUSR1. Returns the exit status.
+int run_saving_ranks(Words command);
+
 // Becomes the command, which sees `shown_name` as its own name.
 [[noreturn]] void replace_process(const Words& command, const std::string& shown_name);
 

@@ -5,7 +5,8 @@ namespace {
 
 cnc::Signature::Array array_signature(const ir::Graph& graph, const ir::Array& array) {
   const ir::Item& item = graph.items[array.reference.item];
-  cnc::Signature::Array result{array.name, array.reference.item, item.name, item.type.text, {}};
+  cnc::Signature::Array result{array.name, array.reference.item, item.name,    item.type.text,
+                               {},         array.spacings,       array.appends};
   for (const ir::Key& key : array.reference.keys) result.keys.push_back({key.first, key.last});
   return result;
 }
@@ -15,6 +16,7 @@ cnc::Signature::Array array_signature(const ir::Graph& graph, const ir::Array& a
 cnc::Signature signature_of(const ir::Graph& graph) {
   cnc::Signature signature;
   signature.name = graph.name;
+  signature.fingerprint = graph.fingerprint;
   for (const ir::Size& size : graph.sizes) {
     if (size.is_derived) {
       signature.derived_sizes.push_back(size.name);

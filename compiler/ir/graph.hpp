@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/expression.hpp"
+#include "model/signature.hpp"
 #include "model/tuning.hpp"
 #include "support/source_range.hpp"
 
@@ -164,6 +165,8 @@ struct Array {
   Reference reference;
   std::optional<Value> fallback;  // Outputs only; in scope 0.
   Expr among = Expr::always();    // Over the item's indices. The array's other elements are never touched.
+  std::vector<cnc::Signature::Spacing> spacings;
+  bool appends = false;  // See poly/segments.hpp.
 };
 
 struct Requirement {
@@ -262,6 +265,7 @@ struct Graph {
   std::vector<PortFit> port_fits;
   std::optional<Stop> stop;
   std::vector<Nested> nested;
+  std::string fingerprint;  // Of the top file only.
 };
 
 }  // namespace cncc::ir

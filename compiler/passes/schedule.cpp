@@ -356,6 +356,8 @@ class Scheduler {
     for (std::size_t axis = 0; axis < stage.axes.size(); ++axis) {
       stage.axes[axis].name = axis_name(group.statements[dominant], group.statements[dominant].axes[axis]);
       stage.axes[axis].narrow = is_narrow(points, static_cast<int>(axis));
+      for (const Statement& each : stage.statements)
+        stage.axes[axis].forms.emplace_back(flow_.actions[each.action].name, axis_name(each, each.axes[axis]));
     }
     directives_.apply(stage);
     stages_.push_back(std::move(stage));

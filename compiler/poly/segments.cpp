@@ -50,6 +50,7 @@ class Segmenter {
   explicit Segmenter(const Model& model)
       : isl_(model.context().ctx()),
         roles_(stop_roles(model)),
+        steadiness_(model),
         whole_(model.graph()),
         stop_(whole_.stop.value()),
         size_(ir::size(stop_.size)),
@@ -124,8 +125,51 @@ class Segmenter {
     }
   }
 
+  // The cells that the output lacked at the T of the segment before, if it appends.
+  [[nodiscard]] std::optional<Expr> new_rows(const Model& model, const ir::Array& output) const {
+    const std::vector<ir::Key>& keys = output.reference.keys;
+    const auto rows = std::ranges::find_if(keys, [](const ir::Key& key) { return key.last.has_value(); });
+    const auto moves = [&](const ir::Key& key) {
+      return ir::mentions(key.first, size_) || (&key != &*rows && ir::mentions(key.last.value_or(key.first), size_));
+    };
+    if (rows == keys.end() || std::ranges::any_of(keys, moves)) return std::nullopt;
+    const Expr last = rows->last.value_or(rows->first);
+    if (!ir::mentions(last, size_) || (output.fallback && steadiness_.mentions_size(output.fallback->code, 0)))
+      return std::nullopt;
+
+    ir::Array before = output;
+    before.reference = ir::substitute(output.reference, ir::replacing_size(stop_.size, reached_));
+    before.among = ir::negation(is(begin_, 0));
+    const isl::set old = model.cells(before);
+    if (!old.is_subset(model.cells(output)) || may_change(model, output.reference.item, old)) return std::nullopt;
+    const Expr old_last = ir::substitute(last, ir::replacing_size(stop_.size, reached_));
+    return ir::any(
+        {is(begin_, 0), ir::negation(ir::less_equal(ir::variable(static_cast<int>(rows - keys.begin())), old_last))});
+  }
+
+  // Whether a step may write one of these cells after the segment before, or writes the item only once T is known.
+  [[nodiscard]] bool may_change(const Model& model, int item, const isl::set& cells) const {
+    for (int number = 0; number < std::ssize(whole_.steps); ++number) {
+      const ir::Step& step = whole_.steps[number];
+      for (std::size_t write = 0; write < step.writes.size(); ++write) {
+        if (step.writes[write].reference.item != item) continue;
+        const isl::set later = model.condition(is_new(number), static_cast<int>(step.variables.size()));
+        if (roles_.steps[number] != Role::lasting || !later.apply(model.step(number).writes[write]).is_disjoint(cells))
+          return true;
+      }
+    }
+    return false;
+  }
+
   void add_state() {
     const Model model(isl_, whole_);
+    each_within_budget(isl_, step_budget, "output", whole_.outputs, range_of_array, [&](const ir::Array& output) {
+      const std::optional<Expr> rows = new_rows(model, output);
+      if (!rows) return;
+      ir::Array& appending = segment_.outputs[&output - whole_.outputs.data()];
+      appending.among = *rows;
+      appending.appends = true;
+    });
     std::vector<isl::set> made;
     std::vector<isl::set> needed;
     for (const ir::Item& item : whole_.items) made.push_back(isl::set::empty(model.space(item.dimensions)));
@@ -140,8 +184,10 @@ class Segmenter {
         lasts[item] = true;
       }
     }
-    for (const ir::Array& output : whole_.outputs)
+    for (int index = 0; index < stop_.own_outputs; ++index) {
+      const ir::Array& output = (segment_.outputs[index].appends ? segment_ : whole_).outputs[index];
       needed[output.reference.item] = needed[output.reference.item].unite(model.cells(output));
+    }
     // After the first segment, what is left of an input is state like any other value of its item.
     for (int input = 0; input < stop_.own_inputs; ++input) {
       const int item = whole_.inputs[input].reference.item;
@@ -217,6 +263,7 @@ class Segmenter {
 
   isl::ctx isl_;
   StopRoles roles_;
+  Steadiness steadiness_;
   ir::Graph whole_;  // With the two new sizes, which nothing in it uses.
   ir::Stop stop_;
   Expr size_;

@@ -7,6 +7,8 @@
 // The values that one segment makes and a later one may read are its *state*. They leave as further outputs, and come
 // back as further inputs of the same shapes. For `u[t] = f(u[t-1])`, the state is the slice u[T].
 //
+// An output that only gains rows as T grows, such as a movie, *appends*: every segment gives the rows that are new.
+//
 //   sizes:    the graph's, begin, final
 //   inputs:   the graph's, the state
 //   outputs:  the graph's, the verdicts, the state

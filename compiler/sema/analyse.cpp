@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <system_error>
 
+#include "model/checksum.hpp"
 #include "sema/inline.hpp"
 #include "sema/warnings.hpp"
 #include "support/limits.hpp"
@@ -28,6 +29,16 @@ std::optional<int> load_source(const fs::path& path, std::optional<SourceRange> 
   }
 }
 
+// Checkpoints hold it, so it must stay the same from release to release.
+std::string fingerprint(const Sources& sources, std::vector<std::string> definitions) {
+  std::string text;
+  for (const SourceFile& file : sources.files()) text += file.text();
+  std::ranges::sort(definitions);
+  for (const std::string& definition : definitions) text += definition + ';';
+  std::erase_if(text, [](char each) { return each == ' ' || each == '\t' || each == '\n'; });
+  return cnc::checksum_text(cnc::checksum(0, std::as_bytes(std::span(text))));
+}
+
 class Analysis {
  public:
   Analysis(const std::vector<fs::path>& search_paths, Sources& sources, Diagnostics& diagnostics)
@@ -37,7 +48,9 @@ class Analysis {
     const int earlier_errors = diagnostics_.error_count();
     const syntax::File parsed = syntax::parse(sources_, file, diagnostics_);
     const std::optional<Settings> settings = settings_of(definitions, parsed, diagnostics_);
-    return settings ? graph_of(file, parsed, *settings, earlier_errors) : std::nullopt;
+    std::optional<ir::Graph> graph = settings ? graph_of(file, parsed, *settings, earlier_errors) : std::nullopt;
+    if (graph) graph->fingerprint = fingerprint(sources_, definitions);
+    return graph;
   }
 
  private:

@@ -20,6 +20,7 @@ ir::Array through_hidden_item(Unit& unit, const ir::Array& array, const std::vec
   ir::Reference all{static_cast<int>(graph.items.size()), {}, item.range};
   ir::Reference dense = all;
   ir::Reference spread = array.reference;
+  std::vector<cnc::Signature::Spacing> spacings;
   for (std::size_t index = 0; index < strides.size(); ++index) {
     ir::Key& key = spread.keys[index];
     if (!key.last) continue;
@@ -31,12 +32,13 @@ ir::Array through_hidden_item(Unit& unit, const ir::Array& array, const std::vec
         ir::all({step.domain, ir::less_equal(ir::Expr::constant(0), position), ir::less_equal(taken, *key.last)});
     all.keys.push_back({ir::Expr::constant(0), ir::floor_div(ir::subtract(*key.last, key.first), strides[index])});
     dense.keys.push_back({position});
+    spacings.push_back({key.first, strides[index]});
     key = {taken};
   }
   graph.items.push_back(item);
   graph.steps.push_back(
       copy_step(unit, step, is_input ? dense : spread, is_input ? spread : dense, array.fallback, graph.scopes[0]));
-  return {array.name, all};
+  return {.name = array.name, .reference = all, .spacings = spacings};
 }
 
 }  // namespace

@@ -30,10 +30,6 @@ std::vector<Index> capped_sizes(const Signature& signature, const std::vector<Ca
     }
     return true;
   };
-  const auto is_allowed = [&] {
-    return std::ranges::all_of(signature.requirements,
-                               [&](const auto& each) { return evaluate(each.condition, sizes) != 0; });
-  };
   const Index given = limit;
   if (fits(given)) return sizes;
   Index low = -1;
@@ -41,7 +37,7 @@ std::vector<Index> capped_sizes(const Signature& signature, const std::vector<Ca
     const Index middle = low + (high - low) / 2;
     (fits(middle) ? low : high) = middle;
   }
-  for (limit = low; limit >= 0 && !is_allowed();) --limit;
+  for (limit = low; limit >= 0 && !meets_requirements(signature, sizes);) --limit;
   if (limit < 0) limit = given;  // The caller then hears which array is wrong.
   return sizes;
 }

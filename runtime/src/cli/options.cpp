@@ -17,6 +17,7 @@ constexpr Index largest_volume = Index{1} << 62;
 
 std::vector<Option> program_options() {
   std::vector<Option> options(run_options.begin(), run_options.end());
+  options.insert(options.end(), long_run_options.begin(), long_run_options.end());
   options.push_back({"--explain", "", "Describe the stages, tiles and placement, and do not run"});
   options.push_back({"--json", "", "Explain as JSON"});
   options.push_back({"--dot", "", "Print the tile graph for Graphviz, and do not run"});
@@ -44,9 +45,9 @@ std::pair<std::string, std::string> name_and_value(const std::string& text) {
   return {text.substr(0, equals), text.substr(equals + 1)};
 }
 
-template <class Integer>
-std::optional<Integer> whole_number(std::string_view text) {
-  Integer value = 0;
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  Number value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
@@ -87,7 +88,7 @@ void read_parameters(const CommandLine& line, const Signature& signature, RunOpt
       options.values[position - options.sizes.size()] = value;
       continue;
     }
-    options.sizes[position] = whole_number<Index>(value);
+    options.sizes[position] = number_in<Index>(value);
     if (options.sizes[position].value_or(-1) < 0) {
       throw UsageError(fmt::format("the size {} must be a whole number from 0 to 2^63 - 1, not '{}'", name, value));
     }
@@ -114,7 +115,7 @@ InputSource input_source(const std::string& text, std::size_t position) {
   constexpr std::string_view seeded = "random:";
   if (text == "random") return {"", position};
   if (!text.starts_with(seeded)) return {text};
-  const auto seed = whole_number<std::uint64_t>(std::string_view(text).substr(seeded.size()));
+  const auto seed = number_in<std::uint64_t>(std::string_view(text).substr(seeded.size()));
   if (!seed) throw UsageError(fmt::format("--in needs a whole number as the seed in '{}'", text));
   return {"", *seed};
 }
@@ -184,6 +185,25 @@ Tuning read_tuning(const CommandLine& line) {
   return tuning;
 }
 
+void read_long_run(const CommandLine& line, const Signature& signature, RunOptions& options) {
+  for (const std::string& word : line.all("--watch")) {
+    const std::size_t colon = word.find(':');
+    const std::string name = word.substr(0, colon);
+    options.watches.push_back({static_cast<int>(position_of(name, names_of(signature.outputs), "output")),
+                               colon == std::string::npos
+                                   ? 1
+                                   : parse_positive("--watch NAME:EVERY", word.substr(colon + 1), largest_volume)});
+  }
+  options.checkpoint_folder = line.last("--checkpoint");
+  if (const auto text = line.last("--checkpoint-every")) {
+    if (!options.checkpoint_folder) throw UsageError("--checkpoint-every needs a folder: add --checkpoint DIR");
+    options.checkpoint_seconds = number_in<double>(*text).value_or(-1);
+    if (!(options.checkpoint_seconds >= 0))
+      throw UsageError(fmt::format("--checkpoint-every needs a number of seconds, not '{}'", *text));
+  }
+  if (const auto text = line.last("--memory")) options.memory = parse_bytes("--memory", *text);
+}
+
 std::string arrays_help(std::string_view heading, const std::vector<Signature::Array>& arrays,
                         const Signature& signature) {
   std::vector<std::pair<std::string, std::string>> rows;
@@ -239,6 +259,7 @@ RunOptions parse_run_options(std::span<const std::string> words, const Signature
   options.stats_path = line.last("--stats");
   options.trace_path = line.last("--trace");
   options.progress = line.has("--progress");
+  read_long_run(line, signature, options);
   return options;
 }
 

@@ -25,6 +25,11 @@ struct OutputSink {
   std::string path;
 };
 
+struct WatchRequest {
+  int output = 0;
+  Index every = 1;
+};
+
 // Each list is in the signature's order.
 struct RunOptions {
   enum class Action { run, help, explain, explain_as_json, draw };
@@ -38,6 +43,10 @@ struct RunOptions {
   std::optional<std::string> stats_path;
   std::optional<std::string> trace_path;
   bool progress = false;
+  std::vector<WatchRequest> watches;
+  std::optional<std::string> checkpoint_folder;
+  double checkpoint_seconds = 600;
+  std::optional<double> memory;
   std::optional<int> explained_ranks;
   gpu::Settings device;
 };

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 namespace cnc {
 
-ProgressLine::~ProgressLine() {
-  if (shown_) std::fputs("\r\033[K", stderr);
+void ProgressLine::clear() {
+  if (std::exchange(shown_, false)) std::fputs("\r\033[K", stderr);
 }
 
 void ProgressLine::update(double done) {

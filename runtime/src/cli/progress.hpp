@@ -9,11 +9,14 @@ namespace cnc {
 class ProgressLine {
  public:
   explicit ProgressLine(std::string name) : name_(std::move(name)) {}
-  ~ProgressLine();
+  ~ProgressLine() { clear(); }
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
 
   void update(double done);
+
+  // Makes room for other text, until the next update.
+  void clear();
 
  private:
   using Clock = std::chrono::steady_clock;

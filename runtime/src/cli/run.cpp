@@ -5,16 +5,15 @@
 
 #include <algorithm>
 
+#include "cli/checkpointer.hpp"
 #include "cli/core_share.hpp"
 #include "cli/overwrites.hpp"
 #include "cli/parameter_values.hpp"
 #include "cli/progress.hpp"
-#include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
+#include "cli/watch.hpp"
 #include "gpu/offload.hpp"
 #include "io/input.hpp"
-#include "io/output.hpp"
-#include "io/result_files.hpp"
 #include "model/errors.hpp"
 #include "runs/graph_run.hpp"
 
@@ -66,32 +65,28 @@ class ProgramRun {
       refuse_overwrites(options_, signature_);
       read_values();
       find_sizes(/*derives=*/true);
-      plan();
     });
-    // Trying the paths now spares a long run that could not be saved. No file exists during it, so none can be left.
-    {
-      const ResultFiles trial(saved_outputs(), report_paths(options_), world_);
-    }
+    if (options_.checkpoint_folder)
+      checkpointer_.emplace(program_, signature_, options_, sizes_, values_.pointers(), world_);
+    Results results(program_, signature_, options_, sizes_, checkpointer_ ? &checkpointer_->folder() : nullptr, world_);
+    together(world_, [&] { plan(results); });
+    results.prepare();
     together(world_, [&] {
       allocate_inputs();
       load();
     });
-    const Statistics statistics = execute();
-    for (const std::string& warning : statistics.warnings) {
-      if (rank_ == 0) fmt::print(stderr, "{}: warning: {}\n", signature_.name, warning);
-    }
-    save(statistics);
-
-    std::string text;
-    for (std::size_t i = 0; i < outputs_.size(); ++i) {
-      if (options_.outputs[i].kind == OutputSink::Kind::print)
-        text += printed_array(signature_.outputs[i].name, outputs_[i], world_);
-    }
-    return text;
+    const Statistics statistics = execute(results);
+    if (checkpointer_) Checkpointer::ignore_signals();
+    for (const std::string& warning : statistics.warnings) warn(warning);
+    return results.finish(outputs_, statistics);
   }
 
  private:
   [[nodiscard]] ElementType type_of(const Signature::Array& array) const { return program_.item_types[array.item]; }
+
+  void warn(const std::string& text) const {
+    if (rank_ == 0) fmt::print(stderr, "{}: warning: {}\n", signature_.name, text);
+  }
 
   template <class Work>
   void for_each_input(Work work) const {
@@ -136,25 +131,30 @@ class ProgramRun {
     }
   }
 
-  // Before a `stop` has chosen its size, nothing is known of the outputs.
-  void check_shapes_fit(bool with_outputs) const {
+  // The outputs that `leaves_memory` marks are left out.
+  void check_shapes_fit(const std::vector<bool>& leaves_memory) const {
     double bytes = 0;
-    for (const auto* arrays : {&signature_.inputs, &signature_.outputs}) {
-      if (arrays == &signature_.outputs && !with_outputs) continue;
-      for (const Signature::Array& array : *arrays) {
-        bytes += static_cast<double>(element_count(shape(array, sizes_))) * static_cast<double>(type_of(array).size);
-      }
-    }
+    for (const Signature::Array& input : signature_.inputs) bytes += bytes_of(input, sizes_, program_.item_types);
+    // Before a `stop` has chosen its size, nothing is known of the outputs.
+    for (std::size_t output = 0; output < leaves_memory.size() && !signature_.stop; ++output)
+      bytes += leaves_memory[output] ? 0 : bytes_of(signature_.outputs[output], sizes_, program_.item_types);
     check_fits(bytes / ranks_);
   }
 
-  void plan() {
+  void plan(const Results& results) {
+    Wishes wishes{.must_pause = checkpointer_.has_value(), .leaves_memory = results.taken(), .memory = options_.memory};
+    if (checkpointer_ || !options_.watches.empty()) wishes.longest_piece = options_.checkpoint_seconds;
+    if (tuning_.jitter) wishes.test_rounds = 1 + *tuning_.jitter % 4;
+    if (checkpointer_) wishes.resumed = checkpointer_->resumed();
     try {
-      check_shapes_fit(/*with_outputs=*/!signature_.stop);
-      run_ = std::make_unique<GraphRun>(program_, signature_, sizes_, tuning_, world_, offload_.get());
+      check_shapes_fit(wishes.leaves_memory);
+      run_ = std::make_unique<GraphRun>(program_, signature_, sizes_, tuning_, world_, offload_.get(), wishes);
+      if (run_->pieces() == nullptr) check_shapes_fit(std::vector<bool>(signature_.outputs.size()));
     } catch (const std::overflow_error& error) {
       throw RunError(fmt::format("the sizes {} are too large: {}", sizes_text(signature_, sizes_), error.what()));
     }
+    if (!options_.watches.empty() && run_->obstacle())
+      warn("--watch can print only when the run has ended: " + *run_->obstacle());
   }
 
   HostArray allocated(const Signature::Array& array, std::vector<ElementRun> part) {
@@ -195,7 +195,31 @@ class ProgramRun {
     files_.clear();
   }
 
-  Statistics execute() {
+  void show(int output, const HostArray& array, const std::vector<ElementRun>& runs, std::span<const Index> sizes,
+            ProgressLine& line) {
+    for (Watch& watch : watches_) {
+      const std::string text = watch.output() == output ? watch.lines(array, runs, sizes, world_) : "";
+      if (text.empty()) continue;
+      line.clear();
+      std::fputs(text.c_str(), stderr);
+    }
+  }
+
+  void run_pieces(PiecewiseRun& pieces, const Arguments& arguments, const RunControl& control, Results& results,
+                  ProgressLine& line) {
+    if (checkpointer_) checkpointer_->begin(inputs_, pieces.kept());
+    while (pieces.advance(arguments, control)) {
+      for (int output = 0; output < std::ssize(signature_.outputs); ++output) {
+        const std::optional<HostArray>& cells = pieces.made(output);
+        if (!cells) continue;
+        show(output, *cells, cells->part(), pieces.sizes(), line);
+        if (!results.take(output, *cells)) pieces.collect(output);
+      }
+      if (checkpointer_) checkpointer_->save_if_due(pieces, results);
+    }
+  }
+
+  Statistics execute(Results& results) {
     std::vector<const void*> inputs(inputs_.size());
     std::vector<void*> outputs(signature_.outputs.size());
     std::ranges::transform(inputs_, inputs.begin(), &HostArray::data);
@@ -206,36 +230,21 @@ class ProgramRun {
     control.trace = options_.trace_path.has_value();
     if (rank_ == 0 && (options_.progress || isatty(STDERR_FILENO) == 1))
       control.progress = [&](double done) { line.update(done); };
+    for (const WatchRequest request : options_.watches) watches_.emplace_back(signature_, request);
+    PiecewiseRun* const pieces = run_->pieces();
+    if (pieces != nullptr) run_pieces(*pieces, arguments, control, results, line);
     sizes_ = run_->settle(arguments, control);
     together(world_, [&] {
       allocate_outputs();
       for (const HostArray& output : outputs_) output.touch();
     });
     std::ranges::transform(outputs_, outputs.begin(), &HostArray::data);
-    return run_->finish(arguments, control);
-  }
-
-  // In the order in which `save` writes them.
-  [[nodiscard]] std::vector<SavedOutput> saved_outputs() const {
-    std::vector<SavedOutput> saved;
-    for (std::size_t i = 0; i < options_.outputs.size(); ++i) {
-      const Signature::Array& array = signature_.outputs[i];
-      if (options_.outputs[i].kind == OutputSink::Kind::file)
-        saved.push_back({options_.outputs[i].path, {array.name, type_of(array), shape(array, sizes_)}});
+    Statistics statistics = run_->finish(arguments, control);
+    for (int output = 0; output < std::ssize(outputs_) && !watches_.empty(); ++output) {
+      const HostArray& array = outputs_[output];
+      show(output, array, pieces != nullptr ? pieces->stored_last(output) : array.part(), sizes_, line);
     }
-    return saved;
-  }
-
-  void save(const Statistics& statistics) const {
-    ResultFiles files(saved_outputs(), report_paths(options_), world_);
-    together(world_, [&] {
-      std::size_t next = 0;
-      for (std::size_t i = 0; i < outputs_.size(); ++i) {
-        if (options_.outputs[i].kind == OutputSink::Kind::file) files.write(next++, outputs_[i]);
-      }
-      if (rank_ == 0) write_reports(statistics, options_, files.staged(), 0);
-    });
-    files.commit();
+    return statistics;
   }
 
   const Program& program_;
@@ -254,6 +263,8 @@ class ProgramRun {
   std::vector<bool> is_mapped_;  // For each input.
   std::vector<HostArray> outputs_;
   std::size_t allocated_bytes_ = 0;
+  std::optional<Checkpointer> checkpointer_;
+  std::vector<Watch> watches_;
   std::unique_ptr<GraphRun> run_;
 };
 

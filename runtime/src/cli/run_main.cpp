@@ -4,11 +4,13 @@
 #include <cstdio>
 #include <optional>
 
+#include "cli/checkpointer.hpp"
 #include "cli/crash_report.hpp"
 #include "cli/early_exit.hpp"
 #include "cli/run.hpp"
 #include "cnc/gpu_program.hpp"
 #include "io/file.hpp"
+#include "model/command_line.hpp"
 #include "model/errors.hpp"
 #include "mpi/launcher.hpp"
 
@@ -48,6 +50,9 @@ int run_main(const Program& program, const gpu::Code* gpu, int argc, char** argv
     if (speaks && (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0))
       fail_on_file("write", "standard output");
     return 0;
+  } catch (const Paused& paused) {
+    if (speaks) fmt::print(stderr, "{}: {}\n", signature.name, paused.what());
+    return paused_status;
   } catch (const UsageError& error) {
     return fail(error, 2);
   } catch (const RunError& error) {

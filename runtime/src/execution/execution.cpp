@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cost/plain_sizes.hpp"
+#include "cuts/window_plan.hpp"
 #include "dataflow/engine.hpp"
 #include "dataflow/offload.hpp"
 #include "execution/parsed.hpp"
@@ -15,6 +16,7 @@
 #include "mpi/check.hpp"
 #include "mpi/measure.hpp"
 #include "phases/executor.hpp"
+#include "placement/prediction.hpp"
 #include "tiling/sum_order.hpp"
 
 namespace cnc {
@@ -37,7 +39,13 @@ Machine machine_of(const Tuning& tuning, int ranks) {
 }
 
 FixedSizes fixed_sizes(const PlanChoice& choice, const Tuning& tuning, const Machine& machine, Offload* offload) {
-  FixedSizes fixed = offload == nullptr ? FixedSizes{} : offload->choose(*choice.problem, machine.ranks);
+  FixedSizes fixed;
+  for (const auto& [stage, sizes] : tuning.kept_tiles) {
+    if (stage >= std::ssize(choice.problem->stages) || std::ssize(sizes) != choice.problem->stages[stage].tiled)
+      throw RunError("the tiles of the checkpoint do not fit this program");
+    fixed[stage] = {sizes, "kept by the checkpoint"};
+  }
+  if (offload != nullptr) fixed.merge(offload->choose(*choice.problem, machine.ranks));
   if (choice.problem->plan.plain) fixed.merge(plain_tile_sizes(*choice.problem, tuning, machine, choice.in_phases));
   return fixed;
 }
@@ -70,20 +78,22 @@ Machine agreed_machine(const Tuning& tuning, const Communicator* world) {
 }
 
 struct Execution::State {
-  State(const Program& code, const std::vector<Index>& sizes, const Tuning& tuning, int own_rank, int ranks,
-        Offload* device)
+  // `fix` gives the tile sizes that are not to be chosen.
+  State(const Program& code, std::shared_ptr<const Signature> names, PlanChoice chosen, const Tuning& options,
+        const Machine& hardware, int own_rank, Offload* device, const std::function<FixedSizes(const PlanChoice&)>& fix)
       : program(code),
-        signature(parsed_signature(code.signature)),
-        machine(machine_of(tuning, ranks)),
+        signature(std::move(names)),
+        tuning(options),
+        machine(hardware),
         offload(device),
-        choice(choose_plan(code, signature, sizes, tuning, machine, offload != nullptr)),
+        choice(std::move(chosen)),
         problem(*choice.problem),
-        layout(problem, tuning, machine, ranks, fixed_sizes(choice, tuning, machine, offload)),
-        arrays(signature, layout.graph(), own_rank, ranks),
+        layout(problem, tuning, machine, machine.ranks, fix(choice)),
+        arrays(*signature, layout.graph(), own_rank, machine.ranks),
         rank(own_rank),
         settings{.threads = threads_of(tuning),
                  .soft_limit = tuning.soft_limit,
-                 .expected_steps = layout.steps() / ranks,
+                 .expected_steps = layout.steps() / machine.ranks,
                  .courier = courier_settings(layout, tuning)},
         phase_settings{settings.threads, settings.expected_steps, {}, tuning.jitter} {
     if (choice.in_phases) shapes.emplace(problem, arrays);
@@ -91,10 +101,11 @@ struct Execution::State {
       phase_settings.given_sizes.push_back(tuning.volume || has_given_sizes(stage, tuning));
   }
 
-  [[nodiscard]] Explained explained() const { return {layout, signature, choice.reason, shapes ? &*shapes : nullptr}; }
+  [[nodiscard]] Explained explained() const { return {layout, *signature, choice.reason, shapes ? &*shapes : nullptr}; }
 
   const Program& program;
-  const Signature& signature;
+  std::shared_ptr<const Signature> signature;
+  Tuning tuning;
   Machine machine;
   Offload* offload;
   PlanChoice choice;
@@ -108,10 +119,43 @@ struct Execution::State {
 };
 
 Execution::Execution(const Program& program, const std::vector<Index>& sizes, const Tuning& tuning, int rank, int ranks,
-                     Offload* offload)
-    : state_(std::make_unique<State>(program, sizes, tuning, rank, ranks, offload)) {}
+                     Offload* offload) {
+  // A parsed signature lasts as long as the process.
+  const std::shared_ptr<const Signature> signature(std::shared_ptr<void>(), &parsed_signature(program.signature));
+  const Machine machine = machine_of(tuning, ranks);
+  state_ = std::make_unique<State>(
+      program, signature, choose_plan(program, *signature, sizes, tuning, machine, offload != nullptr), tuning, machine,
+      rank, offload, [&](const PlanChoice& choice) { return fixed_sizes(choice, tuning, machine, offload); });
+}
+
+Execution::Execution(const Execution& whole, WindowPlan window, bool in_phases) {
+  const State& all = *whole.state_;
+  const auto fix = [&](const PlanChoice& choice) {
+    FixedSizes fixed;
+    for (const auto& [stage, sizes] : whole.telling_tiles()) fixed[stage] = {sizes};
+    if (choice.in_phases && !all.choice.in_phases)
+      fixed.merge(plain_tile_sizes(all.problem, all.tuning, all.machine, /*in_phases=*/true));
+    for (int stage = 0; stage < std::ssize(all.problem.stages); ++stage) fixed.emplace(stage, all.layout.sizes(stage));
+    return fixed;
+  };
+  PlanChoice choice{
+      std::make_unique<Problem>(std::move(window.plan), all.problem.sizes, all.program.item_types, &all.problem),
+      all.choice.stages, in_phases && window.suits_phases, all.choice.reason};
+  state_ = std::make_unique<State>(all.program, std::make_shared<Signature>(std::move(window.signature)),
+                                   std::move(choice), all.tuning, all.machine, all.rank, all.offload, fix);
+}
 
 Execution::~Execution() = default;
+
+const Signature& Execution::signature() const { return *state_->signature; }
+
+const TileGraph& Execution::graph() const { return state_->layout.graph(); }
+
+bool Execution::in_phases() const { return state_->choice.in_phases; }
+
+std::vector<StridedBox> Execution::needed_indices(int input) const { return state_->arrays.needed_indices(input); }
+
+std::vector<StridedBox> Execution::stored_indices(int output) const { return state_->arrays.stored_indices(output); }
 
 std::vector<ElementRun> Execution::needed(int input) const { return state_->arrays.needed(input); }
 
@@ -142,16 +186,39 @@ Statistics Execution::run(const Arguments& arguments, const Communicator* world,
   return statistics;
 }
 
+std::vector<bool> Execution::rounding_items() const {
+  std::vector<bool> rounding;
+  for (const ItemPlan& item : state_->problem.plan.items)
+    rounding.push_back(loses_bits(item, state_->program.item_types));
+  return rounding;
+}
+
+std::map<int, std::vector<Index>> Execution::telling_tiles() const {
+  const std::vector<bool> rounding = rounding_items();
+  std::map<int, std::vector<Index>> tiles;
+  for (int stage = 0; stage < std::ssize(state_->problem.stages); ++stage) {
+    const StagePlan& plan = state_->problem.plan.stages[stage];
+    if (!plan.coarse.steps.empty() || writes_any(plan, rounding)) tiles[stage] = state_->layout.sizes(stage).sizes;
+  }
+  return tiles;
+}
+
+double Execution::array_bytes() const {
+  return (state_->shapes ? *state_->shapes : ArrayShapes(state_->problem, state_->arrays)).allocated_bytes();
+}
+
+double Execution::predicted_bytes() const {
+  const std::optional<double> in_phases = bytes_in_phases(state_->explained());
+  return in_phases ? *in_phases : Prediction(state_->layout).run.live_bytes;
+}
+
 Execution::SumOrders Execution::sum_orders() const {
   const Plan& plan = state_->problem.plan;
-  const auto loses_bits = [&](const BufferPlan& buffer) {
-    const ElementKind kind = state_->program.item_types[plan.items[buffer.item].type].kind;
-    return rounds(plan, buffer) && kind != ElementKind::signed_integer && kind != ElementKind::unsigned_integer;
-  };
+  const std::vector<bool> rounding = rounding_items();
   SumOrders orders;
   for (int index = 0; index < std::ssize(plan.stages); ++index) {
     const StageSpace& stage = state_->problem.stages[index];
-    if (stage.pieces.empty() || std::ranges::none_of(stage.plan->buffers, loses_bits)) continue;
+    if (stage.pieces.empty() || !writes_any(*stage.plan, rounding)) continue;
     std::vector<Index>& order = orders[stage.plan->steps];
     order.push_back(plan.plain ? 1 : 0);
     std::ranges::copy(state_->layout.graph().tiling(index).sizes(), std::back_inserter(order));

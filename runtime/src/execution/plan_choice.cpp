@@ -8,6 +8,7 @@
 #include "model/resources.hpp"
 #include "phases/array_shapes.hpp"
 #include "phases/stage_traits.hpp"
+#include "tiling/sum_order.hpp"
 
 namespace cnc {
 namespace {
@@ -69,6 +70,20 @@ bool stays_in_cache(const Problem& tiled, const Machine& machine) {
   return true;
 }
 
+// Whether a loop adds to the same cells of a sum that rounds in both halves of its rounds.
+bool sums_over_rounds(const Problem& plain, std::span<const ElementType> types) {
+  for (const StageSpace& stage : plain.stages) {
+    if (stage.sequential == 0 || extent(stage.bounds, 0) == 1) continue;
+    for (const BufferSpace& buffer : stage.buffers) {
+      if (!loses_bits(plain.plan.items[buffer.plan->item], types)) continue;
+      const Hull early = written_cells(buffer.writes, slab(stage.bounds, 0, 0, 2));
+      const Hull late = written_cells(buffer.writes, slab(stage.bounds, 0, 1, 2));
+      if (early.any && late.any && overlap(early.box, late.box)) return true;
+    }
+  }
+  return false;
+}
+
 bool shapes_tiles(const Tuning& tuning) { return tuning.volume || !tuning.tiles.empty() || tuning.align_tiles; }
 
 struct Verdict {
@@ -111,8 +126,10 @@ PlanChoice choose_plan(const Program& program, const Signature& signature, const
     choice.reason = "the options shape its tiles";
   } else if (both) {
     std::unique_ptr<Problem> plain = problem_of(program.second_plan, program, sizes, tuning);
-    const Verdict verdict = can_run_in_phases(*plain) ? compare(*choice.problem, *plain, {*plain, signature}, machine)
-                                                      : Verdict{false, "a tile combines sums that others share"};
+    Verdict verdict = can_run_in_phases(*plain) ? compare(*choice.problem, *plain, {*plain, signature}, machine)
+                                                : Verdict{false, "a tile combines sums that others share"};
+    if (!verdict.plain && sums_over_rounds(*plain, program.item_types))
+      verdict = {true, "it adds up a sum round by round, so that the run can pause"};
     choice.reason = verdict.reason;
     if (verdict.plain) take_second(std::move(plain));
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "explain/explain.hpp"
+#include "model/quantities.hpp"
 #include "placement/prediction.hpp"
 
 namespace cnc {
@@ -16,31 +17,12 @@ std::string listed(const Phrases& phrases, std::string_view separator = ", ") {
   return text;
 }
 
-// To two digits, without an exponent.
-std::string rounded(double number) {
-  const int decimals = number > 0 ? 1 - static_cast<int>(std::floor(std::log10(number))) : 0;
-  return fmt::format("{:.12g}", std::round(number * std::pow(10.0, decimals)) / std::pow(10.0, decimals));
-}
-
 std::string count_of(double count, std::string_view noun) {
   if (count < 1.5) return fmt::format("1 {}", noun);
   for (const auto& [unit, word] : {std::pair{1e12, "trillion"}, {1e9, "billion"}, {1e6, "million"}}) {
     if (count >= 0.995 * unit) return fmt::format("{} {} {}s", rounded(count / unit), word, noun);
   }
   return fmt::format("{} {}s", rounded(std::round(count)), noun);
-}
-
-std::string exactly(Index count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string byte_count(double bytes) {
-  if (bytes < 1024) return exactly(std::llround(bytes), "byte");
-  for (const char* unit : {"KiB", "MiB", "GiB"}) {
-    bytes /= 1024;
-    if (bytes < 1024) return fmt::format("{} {}", rounded(bytes), unit);
-  }
-  return rounded(bytes / 1024) + " TiB";
 }
 
 std::string duration_text(double seconds) {

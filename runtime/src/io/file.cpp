@@ -115,6 +115,11 @@ void File::copy_to(const File& destination) const {
   }
 }
 
+void File::sync() const {
+  // Not every file system can do it for a folder.
+  if (fsync(descriptor_) != 0 && errno != EINVAL) fail_on_file("write", label_);
+}
+
 void File::close() {
   if (::close(std::exchange(descriptor_, -1)) != 0) fail_on_file("write", label_);
 }

@@ -43,6 +43,9 @@ class File {
 
   void copy_to(const File& destination) const;  // From and to their current positions.
 
+  // Returns once what was written would outlast a loss of power.
+  void sync() const;
+
   // Some file systems report a failed write only here.
   void close();
 

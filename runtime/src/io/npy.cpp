@@ -240,12 +240,13 @@ ArrayLayout parse_numpy_type(std::string_view text) {
   }
 }
 
-std::string npy_header(ElementType type, std::span<const Index> shape) {
+std::string npy_header(ElementType type, std::span<const Index> shape, std::size_t length) {
   constexpr std::size_t prefix_size = npy_magic.size() + 4;
   constexpr std::size_t alignment = 64;
   const char order = type.size == 1 || type.kind == ElementKind::record ? '|' : native_order;
   std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': {}, }}", order,
                                  static_cast<char>(type.kind), type.size, shape_text(shape));
+  if (prefix_size + text.size() + 1 < length) text.resize(length - prefix_size - 1, ' ');
   text.append(alignment - 1 - (prefix_size + text.size()) % alignment, ' ').push_back('\n');
   const std::string version_and_length{1, 0, static_cast<char>(text.size() & 0xff),
                                        static_cast<char>(text.size() >> 8)};

@@ -30,8 +30,8 @@ ArrayLayout read_npy_header(const File& file);
 // Throws RunError.
 ArrayLayout parse_numpy_type(std::string_view text);
 
-// All that precedes the data of a row-major array in this machine's byte order.
-std::string npy_header(ElementType type, std::span<const Index> shape);
+// All that precedes the data of a row-major array in this machine's byte order, padded to at least `length`.
+std::string npy_header(ElementType type, std::span<const Index> shape, std::size_t length = 0);
 
 // A shape as NumPy prints it: `()`, `(5,)`, `(5, 7)`.
 std::string shape_text(std::span<const Index> shape);

@@ -86,18 +86,22 @@ class ArrayPrinter {
   std::size_t next_ = 0;
 };
 
+auto writing(bool is_sole_writer) { return is_sole_writer ? &File::write_at : &File::write_locked_at; }
+
 }  // namespace
 
-void write_npy_part(const HostArray& array, const File& file, bool with_header) {
-  const std::string header = npy_header(array.type(), array.shape());
+void write_npy_part(const HostArray& array, const File& file, bool with_header, std::size_t header_bytes) {
+  const std::string header = npy_header(array.type(), array.shape(), header_bytes);
   Index held = 0;
   for (const ElementRun run : array.part()) held += run.count;
   const bool is_sole_writer = with_header && held == element_count(array.shape());
-  const auto write = is_sole_writer ? &File::write_at : &File::write_locked_at;
+  if (with_header) (file.*writing(is_sole_writer))(0, std::as_bytes(std::span(header)));
+  write_part(array, file, header.size(), is_sole_writer);
+}
 
-  if (with_header) (file.*write)(0, std::as_bytes(std::span(header)));
+void write_part(const HostArray& array, const File& file, std::size_t header_bytes, bool is_sole_writer) {
   for (const ElementRun run : array.part())
-    (file.*write)(header.size() + run.first * array.type().size, array.bytes(run));
+    (file.*writing(is_sole_writer))(header_bytes + run.first * array.type().size, array.bytes(run));
 }
 
 std::string printed_array(const std::string& name, const HostArray& array, const Communicator* world) {

@@ -72,12 +72,12 @@ std::vector<std::string> ResultFiles::arrange(const std::vector<SavedOutput>& ou
         throw UsageError(fmt::format("two results would be written to '{}'", output.path));
     }
     const std::size_t index = destination - destinations_.begin();
-    places_.push_back({index, destination->arrays.size(), reports_ + index});
+    places_.push_back({index, destination->arrays.size(), reports_ + index, output.streamed_header});
     destination->arrays.push_back({path.set, output.array.type, output.array.shape});
   }
   for (Place& place : places_) {
     const ArrayPath& path = destinations_[place.destination].path;
-    if (world_ == nullptr || path.format == ArrayFormat::plain) continue;
+    if ((world_ == nullptr && place.header_bytes == 0) || path.format == ArrayFormat::plain) continue;
     place.staged = paths.size();
     paths.push_back(path.file);
     ++scratch_files_;
@@ -110,11 +110,23 @@ void ResultFiles::write(std::size_t output, const HostArray& array) {
   const Place& place = places_[output];
   Destination& destination = destinations_[place.destination];
   destination.arrays[place.array].shape = array.shape();
-  if (world_ == nullptr && destination.path.format != ArrayFormat::plain) {
+  if (place.staged == reports_ + place.destination && destination.path.format != ArrayFormat::plain) {
     destination.arrays[place.array].data = array.data();
   } else {
-    write_npy_part(array, staged_[place.staged], world_ == nullptr || world_->rank() == 0);
+    write_npy_part(array, staged_[place.staged], world_ == nullptr || world_->rank() == 0, place.header_bytes);
   }
+}
+
+void ResultFiles::adopt(std::size_t output, const std::vector<Index>& shape, const std::string& path) {
+  const Place& place = places_[output];
+  destinations_[place.destination].arrays[place.array].shape = shape;
+  const std::string& temporary = staged_.temporary(place.staged);
+  // A second name takes no room, but needs the same file system.
+  std::error_code error;
+  std::filesystem::remove(temporary, error);
+  std::filesystem::create_hard_link(path, temporary, error);
+  if (error && !std::filesystem::copy_file(path, temporary, error))
+    throw RunError(fmt::format("cannot write '{}': {}", staged_[place.staged].label(), error.message()));
 }
 
 void ResultFiles::pack() {
@@ -124,7 +136,8 @@ void ResultFiles::pack() {
     // Opening the file anew makes NFS show what the other ranks wrote.
     const File parts(staged_.temporary(place.staged), O_RDONLY, staged_[place.staged].label());
     NamedArray& array = destinations_[place.destination].arrays[place.array];
-    array.data = mappings.emplace_back(mapped_file(parts)).get() + npy_header(array.type, array.shape).size();
+    array.data = mappings.emplace_back(mapped_file(parts)).get() +
+                 npy_header(array.type, array.shape, place.header_bytes).size();
   }
   std::size_t staged = reports_;
   for (const auto& [path, arrays] : destinations_) {

@@ -11,8 +11,9 @@
 namespace cnc {
 
 struct SavedOutput {
-  std::string path;  // As after `--out NAME=`.
-  NamedArray array;  // With the output's name, and no data.
+  std::string path;                 // As after `--out NAME=`.
+  NamedArray array;                 // With the output's name, and no data.
+  std::size_t streamed_header = 0;  // If not 0, cells may be written early, after a header of this length.
 };
 
 // Each rank writes its part of a .npy file in place. Rank 0 writes the other formats: from memory if it is alone, and
@@ -30,6 +31,12 @@ class ResultFiles {
   // Takes this rank's part of an output. The array must live until `commit`.
   void write(std::size_t output, const HostArray& array);
 
+  // The .npy file of an output that is written early. `write` completes it.
+  [[nodiscard]] const File& stream(std::size_t output) const { return staged_[places_[output].staged]; }
+
+  // On rank 0, in place of `write`: takes a complete .npy file, which stays as it is.
+  void adopt(std::size_t output, const std::vector<Index>& shape, const std::string& path);
+
   // Collective.
   void commit();
 
@@ -43,6 +50,7 @@ class ResultFiles {
     std::size_t destination = 0;
     std::size_t array = 0;
     std::size_t staged = 0;  // The file that takes the ranks' parts.
+    std::size_t header_bytes = 0;
   };
 
   std::vector<std::string> arrange(const std::vector<SavedOutput>& outputs, std::vector<std::string> paths);

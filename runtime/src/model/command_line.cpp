@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include "model/errors.hpp"
 
@@ -91,6 +92,20 @@ Index parse_positive(std::string_view option, std::string_view text, Index most)
     throw UsageError(fmt::format("{} needs a whole number from 1 to {}, not '{}'", option, most, text));
   }
   return value;
+}
+
+double parse_bytes(std::string_view option, const std::string& text) {
+  double count = 0;
+  const char* const end = text.data() + text.size();
+  const std::string_view unit(std::from_chars(text.data(), end, count, std::chars_format::fixed).ptr, end);
+  double scale = unit.empty() || unit == "B" ? 1 : 0;
+  int power = 0;
+  for (const std::string prefix : {"K", "M", "G", "T"}) {
+    power += 10;
+    if (unit == prefix || unit == prefix + "B" || unit == prefix + "iB") scale = std::ldexp(1, power);
+  }
+  if (std::isfinite(count * scale) && count * scale >= 1) return std::floor(count * scale);
+  throw UsageError(fmt::format("{} takes bytes, or a size such as 512M or 1.5G, not '{}'", option, text));
 }
 
 std::string columns(const std::vector<std::pair<std::string, std::string>>& rows) {

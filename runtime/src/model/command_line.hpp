@@ -41,6 +41,17 @@ inline constexpr auto run_options = std::to_array<Option>({
     {"--progress", "", "Show progress even when standard error is not a terminal"},
 });
 
+// What a built program and `cncc run` take besides.
+inline constexpr auto long_run_options = std::to_array<Option>({
+    {"--watch", "NAME[:EVERY]", "Print an output's cells as they are made, if EVERY divides their first index"},
+    {"--checkpoint", "DIR", "Save the run here now and then, and on SIGTERM or SIGUSR1; go on from what is there"},
+    {"--checkpoint-every", "SECONDS", "The time between checkpoints (default: 600)"},
+    {"--memory", "SIZE", "The most memory for a rank, such as 2G; a history that does not fit is computed again"},
+});
+
+// The exit status of a run that has saved a checkpoint and left. It is EX_TEMPFAIL: try again later.
+inline constexpr int paused_status = 75;
+
 struct CommandLine {
   struct Given {
     std::string name;
@@ -61,6 +72,9 @@ CommandLine parse_command_line(std::span<const std::string> words, std::span<con
 
 // Throws a UsageError that names the option unless `text` is a whole number in 1..most.
 Index parse_positive(std::string_view option, std::string_view text, Index most);
+
+// The same for a number of bytes, which may have a unit such as M or GiB.
+double parse_bytes(std::string_view option, const std::string& text);
 
 // Two aligned columns, for help.
 std::string columns(const std::vector<std::pair<std::string, std::string>>& rows);

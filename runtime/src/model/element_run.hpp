@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "cnc/types.hpp"
 
 namespace cnc {
@@ -8,6 +10,11 @@ namespace cnc {
 struct ElementRun {
   Index first = 0;
   Index count = 0;
+
+  bool operator==(const ElementRun&) const = default;
 };
+
+// Sorts the runs, and joins those that meet.
+void merge_runs(std::vector<ElementRun>& runs);
 
 }  // namespace cnc

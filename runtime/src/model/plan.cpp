@@ -9,7 +9,7 @@ namespace cnc {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Polytope, variables, equalities, inequalities)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ItemPlan, name, type, dimensions, indices, reducer, order_matters, array, moduli,
                                    pins, unit_dimension)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AxisPlan, name, kind, carries, reversed, narrow)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AxisPlan, name, kind, carries, reversed, narrow, forms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Reach, axis, least, most)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(BufferPlan, item, writes, reads, aligned, planes, halo, drift, shift,
                                                 unit_dimension, unit_stride, overwrites, overwrite_shift, slice, reach,

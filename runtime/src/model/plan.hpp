@@ -46,9 +46,10 @@ struct AxisPlan {
 
   std::string name;  // Over the variables of the stage's first step.
   Kind kind = Kind::tiled;
-  bool carries = false;   // Tiles may wait for each other along it.
-  bool reversed = false;  // It is -1 - e for the e of a `tile` line.
-  bool narrow = false;    // It has only a few values, whatever the sizes.
+  bool carries = false;                                    // Tiles may wait for each other along it.
+  bool reversed = false;                                   // It is -1 - e for the e of a `tile` line.
+  bool narrow = false;                                     // It has only a few values, whatever the sizes.
+  std::vector<std::pair<std::string, std::string>> forms;  // Each step, and the axis over that step's own variables.
 };
 
 // A cell's coordinate, less the point's on `axis`, lies in least..most. An axis of -1 says that no axis bounds it.

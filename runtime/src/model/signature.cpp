@@ -107,7 +107,9 @@ void from_json(const nlohmann::json& json, Signature::Key& key) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature::Requirement, condition, text)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature::Array, name, item, item_name, type, keys)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature::Spacing, first, stride)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Signature::Array, name, item, item_name, type, keys, spacings,
+                                                in_pieces)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature::Stop, size, condition, runs_ahead)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, name, sizes, values, requirements, inputs, outputs)
 
@@ -115,6 +117,7 @@ std::string to_json_text(const Signature& signature) {
   nlohmann::json json = signature;
   if (!signature.derived_sizes.empty()) json["derived_sizes"] = signature.derived_sizes;
   put_optional(json, "stop", signature.stop);
+  json["fingerprint"] = signature.fingerprint;
   // The name comes from a file's, which need not be UTF-8.
   return json.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
@@ -122,9 +125,20 @@ std::string to_json_text(const Signature& signature) {
 Signature parse_signature(std::string_view json_text) {
   const nlohmann::json json = nlohmann::json::parse(json_text);
   auto signature = json.get<Signature>();
+  signature.fingerprint = json.value("fingerprint", "");
   signature.derived_sizes = json.value("derived_sizes", std::vector<std::string>{});
   signature.stop = get_optional<Signature::Stop>(json, "stop");
   return signature;
+}
+
+bool meets_requirements(const Signature& signature, std::span<const Index> sizes) {
+  return std::ranges::all_of(signature.requirements, [&](const Signature::Requirement& requirement) {
+    return evaluate(requirement.condition, sizes) != 0;
+  });
+}
+
+double bytes_of(const Signature::Array& array, std::span<const Index> sizes, std::span<const ElementType> item_types) {
+  return static_cast<double>(element_count(shape(array, sizes))) * static_cast<double>(item_types[array.item].size);
 }
 
 std::vector<Expr> extents(const Signature::Array& array) {

@@ -35,6 +35,12 @@ struct Signature {
     std::optional<Expr> last;
   };
 
+  // Position p of an axis has the index first + p * stride in the item that the author named.
+  struct Spacing {
+    Expr first;
+    Index stride = 1;
+  };
+
   // Each ranged key is one axis.
   struct Array {
     std::string name;
@@ -42,6 +48,8 @@ struct Signature {
     std::string item_name;
     std::string type;
     std::vector<Key> keys;
+    std::vector<Spacing> spacings;  // For each axis of an array with `by`, whose keys are those of a hidden item.
+    bool in_pieces = false;         // Each piece of a run gives only those of its cells that are new.
   };
 
   struct Stop {
@@ -58,6 +66,7 @@ struct Signature {
   std::vector<Array> outputs;
   std::vector<std::string> derived_sizes;  // Those that the program computes. Their numbers follow the others'.
   std::optional<Stop> stop;
+  std::string fingerprint;  // Of the source.
 
   [[nodiscard]] const std::string& size_name(std::size_t size) const {
     return size < sizes.size() ? sizes[size].name : derived_sizes[size - sizes.size()];
@@ -67,12 +76,17 @@ struct Signature {
 std::string to_json_text(const Signature& signature);
 Signature parse_signature(std::string_view json_text);
 
+bool meets_requirements(const Signature& signature, std::span<const Index> sizes);
+
 // The length of each axis. Where one is negative, the axis is empty.
 std::vector<Expr> extents(const Signature::Array& array);
 
 // Both throw std::overflow_error where 64 bits do not suffice.
 std::vector<Index> shape(const Signature::Array& array, std::span<const Index> sizes);
 Index element_count(std::span<const Index> shape);
+
+// The bytes of the whole array.
+double bytes_of(const Signature::Array& array, std::span<const Index> sizes, std::span<const ElementType> item_types);
 
 // An extent as the graph's author would write it, with like terms collected: `2*N + 1`.
 std::string describe(const Expr& extent, const Signature& signature);

@@ -1,6 +1,7 @@
 // The run options that change how a graph runs, and never what it computes.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,7 +39,8 @@ struct Tuning {
   std::optional<PlanKind> plan;
   std::optional<Index> volume;
   std::vector<TileChoice> tiles;
-  bool align_tiles = false;  // As in a stage with a `tile` line.
+  bool align_tiles = false;                      // As in a stage with a `tile` line.
+  std::map<int, std::vector<Index>> kept_tiles;  // For some stages of `plan`: the sizes that a checkpoint keeps.
   std::vector<int> grid;
   std::vector<PlaceChoice> places;
   Index soft_limit = Index{256} << 20;  // Live bytes above which a rank puts off new work.

@@ -152,6 +152,9 @@ void ArrayShapes::borrow_input(ArrayShape& array, const ArrayLayouts& callers) c
     return;
   }
   const int input = static_cast<int>(std::ranges::find(plan.inputs, item, &ArrayPlan::item) - plan.inputs.begin());
+  for (int dimension = 0; dimension < plan.items[item].dimensions; ++dimension) {
+    if (plan.items[item].moduli[dimension] > 0 && callers.input(input).stride()[dimension] != 0) return;
+  }
   if (has_unit_stride(plan.items[item], callers.input(input), problem_.item_bounds[item].box)) array.input = input;
 }
 

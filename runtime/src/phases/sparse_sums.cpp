@@ -58,7 +58,8 @@ std::optional<SparseSums::Sum> SparseSums::sum_combined_by(int stage) const {
   const std::vector<int>& kept = shapes_.kept(partial);
   if (!shapes_.is_folded(shapes_.of(partial)) || kept.empty() || kept != shapes_.kept(total) ||
       shapes_.of(total).items.size() > 1 || std::ranges::count(plan.inputs, partial, &ArrayPlan::item) > 0 ||
-      !follows_points(*sum.partials, kept) || !follows_points(*sum.totals, kept)) {
+      std::ranges::count(plan.inputs, total, &ArrayPlan::item) > 0 || !follows_points(*sum.partials, kept) ||
+      !follows_points(*sum.totals, kept)) {
     return std::nullopt;
   }
   for (const StagePlan& other : plan.stages) {

@@ -4,13 +4,21 @@
 
 #include <algorithm>
 
+#include "runs/stopping_run.hpp"
+#include "runs/windowed_run.hpp"
+
 namespace cnc {
 
 GraphRun::GraphRun(const Program& program, const Signature& signature, const std::vector<Index>& sizes,
-                   const Tuning& tuning, const Communicator* world, Offload* offload)
+                   const Tuning& tuning, const Communicator* world, Offload* offload, const Wishes& wishes)
     : signature_(signature), sizes_(sizes) {
   if (signature.stop) {
-    stopping_ = std::make_unique<StoppingRun>(program, signature, sizes, tuning, world);
+    pieces_ = std::make_unique<StoppingRun>(program, signature, sizes, tuning, world, wishes);
+  } else if (WindowedRun::may_be_needed(program, signature, sizes, wishes)) {
+    auto windows = std::make_unique<WindowedRun>(program, signature, sizes, tuning, world, offload, wishes);
+    obstacle_ = windows->obstacle();
+    single_ = windows->take_whole_if_enough();
+    if (!single_) pieces_ = std::move(windows);
   } else {
     single_ = std::make_unique<SingleRun>(program, signature, sizes, tuning, world, offload);
   }
@@ -22,19 +30,21 @@ std::vector<ElementRun> GraphRun::needed(int input) const {
 
 const std::vector<Index>& GraphRun::settle(const Arguments& arguments, const RunControl& control) {
   if (single_) return sizes_;
-  stopping_->search(arguments, control);
-  return sizes_ = stopping_->sizes();
+  while (pieces_->advance(arguments, control)) {
+    for (int output = 0; output < std::ssize(signature_.outputs); ++output) pieces_->collect(output);
+  }
+  return sizes_ = pieces_->sizes();
 }
 
 std::vector<ElementRun> GraphRun::stored(int output) const {
-  return single_ ? single_->stored(output) : stopping_->stored(output);
+  return single_ ? single_->stored(output) : pieces_->stored(output);
 }
 
 Statistics GraphRun::finish(const Arguments& arguments, const RunControl& control) {
-  auto [statistics, unstopped] = single_ ? single_->run(arguments, control) : stopping_->finish(arguments, control);
+  auto [statistics, unstopped] = single_ ? single_->run(arguments, control) : pieces_->finish(arguments, control);
   for (std::size_t size = 0; size < sizes_.size(); ++size)
     statistics.sizes.emplace_back(signature_.size_name(size), sizes_[size]);
-  statistics.stopped = stopping_ && stopping_->stopped();
+  statistics.stopped = pieces_ && pieces_->stopped();
   if (unstopped > 0) {
     statistics.warnings.push_back(fmt::format("{} of a used graph reached the limit before the `stop` test held",
                                               unstopped == 1 ? "1 run" : fmt::format("{} runs", unstopped)));
@@ -54,7 +64,7 @@ std::unique_ptr<Execution> typical_execution(const Program& program, const Signa
                                              Offload* offload) {
   if (!signature.stop) return std::make_unique<Execution>(program, sizes, tuning, 0, ranks, offload);
   constexpr Index typical_rounds = 100;
-  StopPace pace(*signature.stop, sizes);
+  StopPace pace(signature, sizes);
   const std::vector<Index> segment = segment_sizes(
       sizes, signature.stop->size, 0, pace.first_test(typical_rounds).value_or(pace.limit()), /*is_final=*/true);
   const Execution trial(*program.segment, segment, tuning, 0, ranks);

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "runs/stopping_run.hpp"
+#include "runs/piecewise_run.hpp"
 
 namespace cnc {
 
@@ -12,15 +12,21 @@ class GraphRun {
  public:
   // Does not communicate, and throws as Execution does. The signature is the program's, and must outlive this.
   GraphRun(const Program& program, const Signature& signature, const std::vector<Index>& sizes, const Tuning& tuning,
-           const Communicator* world, Offload* offload = nullptr);
+           const Communicator* world, Offload* offload = nullptr, const Wishes& wishes = {});
 
   // A run without a `stop` can run again, and on another communicator in which this rank has the same place.
   void move_to(const Communicator* world) { single_->move_to(world); }
 
+  // Null if it runs in one piece. A caller may take it through its pieces, before `settle` does.
+  [[nodiscard]] PiecewiseRun* pieces() const { return pieces_.get(); }
+
+  // Why it runs in one piece although the wishes ask for more, if that is so.
+  [[nodiscard]] const std::optional<std::string>& obstacle() const { return obstacle_; }
+
   // The parts of an input that this rank reads.
   [[nodiscard]] std::vector<ElementRun> needed(int input) const;
 
-  // Collective. Runs as far as is needed to know the sizes, and returns those. It takes only values and inputs.
+  // Collective. Runs all pieces but the last, and returns the final sizes. It takes only values and inputs.
   const std::vector<Index>& settle(const Arguments& arguments, const RunControl& control);
 
   // After that: the parts of an output that this rank stores, and the rest of the run, which is collective.
@@ -34,7 +40,8 @@ class GraphRun {
   const Signature& signature_;
   std::vector<Index> sizes_;
   std::unique_ptr<SingleRun> single_;  // One of these two is set.
-  std::unique_ptr<StoppingRun> stopping_;
+  std::unique_ptr<PiecewiseRun> pieces_;
+  std::optional<std::string> obstacle_;
   Index unstopped_ = 0;
 };
 

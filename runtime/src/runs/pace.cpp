@@ -5,8 +5,13 @@
 
 namespace cnc {
 
-StopPace::StopPace(Signature::Stop stop, std::vector<Index> sizes)
-    : stop_(std::move(stop)), sizes_(std::move(sizes)), limit_(sizes_[stop_.size]) {}
+StopPace::StopPace(const Signature& signature, std::vector<Index> sizes)
+    : signature_(signature), stop_(signature.stop.value()), sizes_(std::move(sizes)), limit_(sizes_[stop_.size]) {}
+
+bool StopPace::is_allowed(Index value) {
+  sizes_[stop_.size] = value;
+  return meets_requirements(signature_, sizes_);
+}
 
 bool StopPace::is_tested(Index value) {
   sizes_[stop_.size] = value;
@@ -20,12 +25,18 @@ std::optional<Index> StopPace::first_test(Index begin) {
   return std::nullopt;
 }
 
-Index StopPace::last_test(Index begin, Index first) {
+std::optional<Index> StopPace::segment_end(Index begin, std::optional<Index> first, Index reach) {
   if (!stop_.runs_ahead) return first;
-  Index last = begin + std::min(rounds_ - 1, limit_ - begin);
-  if (failure_ >= first) last = std::min(last, first + (failure_ - first) / 2);
-  while (last > first && !is_tested(last)) --last;
-  return std::max(last, first);
+  if (reach < first.value_or(limit_)) {
+    Index last = reach;
+    while (last < first.value_or(limit_) && !is_allowed(last)) ++last;
+    return last < limit_ ? last : first;
+  }
+  if (!first) return std::nullopt;
+  Index last = std::min(reach, begin + std::min(rounds_ - 1, limit_ - begin));
+  if (failure_ >= *first) last = std::min(last, *first + (failure_ - *first) / 2);
+  while (last > *first && !is_tested(last)) --last;
+  return std::max(last, *first);
 }
 
 Index StopPace::rounds_after(Index rounds, double seconds, double fixed_seconds, double total_seconds) {

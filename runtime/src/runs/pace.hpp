@@ -15,18 +15,21 @@ namespace cnc {
 
 class StopPace {
  public:
-  StopPace(Signature::Stop stop, std::vector<Index> sizes);
+  // The signature has a `stop`, and must outlive this.
+  StopPace(const Signature& signature, std::vector<Index> sizes);
 
   [[nodiscard]] Index limit() const { return limit_; }
 
   // The least value from `begin` to the limit at which the size is tested.
   [[nodiscard]] std::optional<Index> first_test(Index begin);
 
-  // The test at which to end a segment that holds `first`, and starts at `begin`.
-  [[nodiscard]] Index last_test(Index begin, Index first);
+  // Where to end a segment that starts at `begin`, given its first test. To stay within `reach` it may end between two
+  // tests. Nothing if all that is left belongs in the final segment.
+  [[nodiscard]] std::optional<Index> segment_end(Index begin, std::optional<Index> first, Index reach);
 
   // The number of rounds for the next segment, from the times of the last one and of all so far.
   static Index rounds_after(Index rounds, double seconds, double fixed_seconds, double total_seconds);
+  [[nodiscard]] Index rounds() const { return rounds_; }
   void set_rounds(Index rounds) { rounds_ = rounds; }
 
   // A step failed in a segment that ended here. The next ones close in on it, since a test before it may hold.
@@ -34,7 +37,9 @@ class StopPace {
 
  private:
   bool is_tested(Index value);
+  bool is_allowed(Index value);
 
+  const Signature& signature_;
   Signature::Stop stop_;
   std::vector<Index> sizes_;
   Index limit_;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "cuts/window_plan.hpp"
 #include "model/errors.hpp"
 #include "mpi/check.hpp"
 #include "mpi/communicator.hpp"
@@ -44,6 +45,14 @@ SingleRun::SingleRun(const Program& program, const Signature& signature, std::ve
     throw UsageError("this program is untiled: it runs on one rank");
   }
 }
+
+SingleRun::SingleRun(const SingleRun& whole, WindowPlan window, bool in_phases)
+    : program_(whole.program_),
+      signature_(whole.signature_),
+      sizes_(whole.sizes_),
+      tuning_(whole.tuning_),
+      world_(whole.world_),
+      execution_(std::in_place, whole.execution(), std::move(window), in_phases) {}
 
 std::vector<ElementRun> SingleRun::needed(int input) const {
   return execution_ ? execution_->needed(input) : all_elements(signature_.inputs[input], sizes_);

@@ -20,6 +20,10 @@ class SingleRun {
   SingleRun(const Program& program, const Signature& signature, std::vector<Index> sizes, const Tuning& tuning,
             const Communicator* world, Offload* offload = nullptr);
 
+  SingleRun(const SingleRun& whole, WindowPlan window, bool in_phases);
+
+  [[nodiscard]] const Signature& signature() const { return execution_ ? execution_->signature() : signature_; }
+  [[nodiscard]] const Execution& execution() const { return execution_.value(); }  // Of a tiled program.
   [[nodiscard]] const std::vector<Index>& sizes() const { return sizes_; }
   [[nodiscard]] std::vector<ElementRun> needed(int input) const;
   [[nodiscard]] std::vector<ElementRun> stored(int output) const;

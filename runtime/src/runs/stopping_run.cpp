@@ -1,5 +1,7 @@
 #include "runs/stopping_run.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -11,22 +13,6 @@ namespace cnc {
 namespace {
 
 constexpr Index never = std::numeric_limits<Index>::max();
-constexpr double state_bytes_per_second = 3e9;  // A segment copies its state in, and out again.
-constexpr double seconds_to_start = 5e-5;
-
-void add_rank(const RankStatistics& part, RankStatistics& total) {
-  for (const auto count : {&RankStatistics::steps, &RankStatistics::super_steps, &RankStatistics::coarse_steps,
-                           &RankStatistics::messages_sent, &RankStatistics::values_sent}) {
-    total.*count += part.*count;
-  }
-  total.peak_bytes = std::max(total.peak_bytes, part.peak_bytes);
-}
-
-Index bytes_of(const std::vector<HostArray>& arrays) {
-  std::size_t bytes = 0;
-  for (const HostArray& array : arrays) bytes += array.part_bytes();
-  return static_cast<Index>(bytes);
-}
 
 }  // namespace
 
@@ -44,18 +30,30 @@ Tuning segment_tuning(const Program& segment, Tuning tuning, const Execution::Su
 }
 
 StoppingRun::StoppingRun(const Program& program, const Signature& signature, std::vector<Index> sizes, Tuning tuning,
-                         const Communicator* world)
-    : code_(*program.segment),
-      callers_(signature),
+                         const Communicator* world, const Wishes& wishes)
+    : PiecewiseRun(program, signature, std::move(sizes), world, wishes, signature.outputs.size() + 1),
+      code_(*program.segment),
       signature_(parsed_signature(code_.signature)),
       size_(signature.stop.value().size),
-      sizes_(std::move(sizes)),
       tuning_(std::move(tuning)),
-      world_(world),
-      pace_(signature.stop.value(), sizes_) {}
+      pace_(signature, sizes_) {
+  if (wishes.memory) throw UsageError("--memory does not apply to a graph with a `stop`");
+  if (wishes.resumed == nullptr) return;
+  const Bookmark::Segments& done = wishes.resumed->segments.value();
+  if (wishes.resumed->keeps_tiles) tuning_ = resumed_tuning(*wishes.resumed, tuning_);
+  begin_ = done.next;
+  held_ = done.held;
+  pace_.set_rounds(done.rounds);
+  sum_orders_ = done.sum_orders;
+  sums_vary_ = done.sums_vary;
+}
 
-double StoppingRun::now() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+Bookmark StoppingRun::bookmark() const {
+  return {.next_round = fmt::format("{} = {}", callers_.size_name(size_), begin_),
+          .segments = Bookmark::Segments{begin_, held_, pace_.rounds(), sum_orders_, sums_vary_},
+          .unstopped = total_.unstopped,
+          .tuning = tuning_,
+          .keeps_tiles = !sum_orders_.empty()};
 }
 
 std::unique_ptr<SingleRun> StoppingRun::prepare(Index begin, Index end, bool is_final) {
@@ -78,42 +76,6 @@ void StoppingRun::note_sum_orders(const SingleRun& segment) {
     sums_vary_ = sum_orders_.emplace(stage, order).first->second != order || sums_vary_;
 }
 
-StoppingRun::Result StoppingRun::run_segment(SingleRun& segment, const Arguments& arguments,
-                                             const RunControl& control) {
-  const bool is_final = &segment == last_.get();
-  const std::size_t own_inputs = callers_.inputs.size();
-  std::vector<const void*> inputs(arguments.inputs, arguments.inputs + own_inputs);
-  std::vector<void*> outputs(signature_.outputs.size());
-  std::vector<HostArray> arrivals;
-  Result result;
-  together(world_, [&] {
-    for (std::size_t kept = 1; kept < state_.size(); ++kept) {
-      const HostArray& array = state_[kept];
-      if (world_ != nullptr)
-        arrivals.emplace_back(array.type(), array.shape(), segment.needed(static_cast<int>(inputs.size())));
-      inputs.push_back((world_ == nullptr ? array : arrivals.back()).data());
-    }
-    for (std::size_t output = callers_.outputs.size(); output < outputs.size() && !is_final; ++output) {
-      const Signature::Array& array = signature_.outputs[output];
-      result.arrays.push_back(spare_.take(code_.item_types[array.item], shape(array, segment.sizes()),
-                                          segment.stored(static_cast<int>(output))));
-      outputs[output] = result.arrays.back().data();
-    }
-  });
-  spare_.replace({});
-  for (std::size_t array = 0; array < arrivals.size(); ++array) pass_on(state_[array + 1], arrivals[array], *world_);
-  inputs.resize(signature_.inputs.size());
-  if (is_final) std::copy_n(arguments.outputs, callers_.outputs.size(), outputs.begin());
-
-  const SpareSlabs::Offer offer(slabs_);
-  RunControl quiet = control;
-  quiet.progress = nullptr;  // The share of a segment says nothing about the run.
-  result.outcome = segment.run({nullptr, arguments.values, inputs.data(), outputs.data()}, quiet);
-  std::vector<RankStatistics>& ranks = result.outcome.statistics.ranks;
-  if (ranks.size() == 1) ranks[0].peak_bytes += bytes_of(state_) + bytes_of(result.arrays);
-  return result;
-}
-
 std::optional<Index> StoppingRun::first_true(const SingleRun& segment, const HostArray& verdicts) const {
   const Index first_value = evaluate(signature_.outputs[callers_.outputs.size()].keys[0].first, segment.sizes());
   Index found = never;
@@ -126,67 +88,66 @@ std::optional<Index> StoppingRun::first_true(const SingleRun& segment, const Hos
   return found == never ? std::nullopt : std::optional(found);
 }
 
-void StoppingRun::count(Outcome outcome, double started) {
-  Statistics& part = outcome.statistics;
-  Statistics& total = total_.statistics;
-  total_.unstopped += outcome.unstopped;
-  total.ranks.resize(part.ranks.size());
-  Index steps = 0;
-  for (std::size_t rank = 0; rank < part.ranks.size(); ++rank) {
-    add_rank(part.ranks[rank], total.ranks[rank]);
-    steps += part.ranks[rank].steps;
-  }
-  if (steps > most_steps_) total.stages = std::move(part.stages);
-  most_steps_ = std::max(most_steps_, steps);
-  for (TraceEvent& event : part.trace) {
-    event.start += started;
-    event.end += started;
-    total.trace.push_back(std::move(event));
-  }
-  std::ranges::move(part.messages, std::back_inserter(total.messages));
-}
-
 // Where the bits of a test depend on its segment, the clock must not choose the segments.
-void StoppingRun::pace_after(Index rounds, double started, double prepared, const Result& result) {
-  Index next = begin_ + rounds;
-  if (!sums_vary_ && code_.run_untiled == nullptr) {
-    const auto bytes = static_cast<double>(bytes_of(result.arrays));
-    next = StopPace::rounds_after(rounds, now() - started,
-                                  prepared - started + seconds_to_start + bytes / state_bytes_per_second, now());
-  }
-  if (world_ != nullptr) check_mpi(MPI_Bcast(&next, 1, MPI_INT64_T, 0, world_->handle()));
-  pace_.set_rounds(next);
+void StoppingRun::pace_after(Index rounds, const Piece& piece) {
+  const bool by_clock = !sums_vary_ && code_.run_untiled == nullptr;
+  pace_.set_rounds(agreed(by_clock ? StopPace::rounds_after(rounds, now() - piece.started, piece.fixed_seconds, now())
+                                   : begin_ + rounds));
+  time_rounds(rounds, piece);
 }
 
-void StoppingRun::search(const Arguments& arguments, const RunControl& control) {
-  start_ = std::chrono::steady_clock::now();
-  std::optional<Index> end;
-  for (std::optional<Index> first = pace_.first_test(0); first && !end;
-       first = end ? first : pace_.first_test(begin_)) {
-    const Index last = pace_.last_test(begin_, *first);
+double StoppingRun::early_bytes(Index value) const {
+  std::vector<Index> sizes = sizes_;
+  sizes[size_] = value;
+  double bytes = 0;
+  for (int output = 0; output < std::ssize(callers_.outputs); ++output)
+    bytes += gives_early(output) ? bytes_of(callers_.outputs[output], sizes, code_.item_types) : 0;
+  return bytes;
+}
+
+Index StoppingRun::reach() const {
+  const Index most = std::min(sums_vary_ ? unbounded : timely_rounds() - 1, pace_.limit() - begin_);
+  const double allowed = early_bytes(begin_) + most_given_bytes();
+  Index beyond = 0;
+  while (beyond < most && early_bytes(begin_ + std::min(most, 2 * beyond + 1)) <= allowed)
+    beyond = std::min(most, 2 * beyond + 1);
+  return begin_ + beyond;
+}
+
+bool StoppingRun::run_segment(const Arguments& arguments, const RunControl& control) {
+  while (!held_ && begin_ <= pace_.limit()) {
+    const std::optional<Index> first = pace_.first_test(begin_);
+    const std::optional<Index> last = pace_.segment_end(begin_, first, reach());
+    if (!last) break;
     const double started = now();
-    const std::unique_ptr<SingleRun> segment = prepare(begin_, last, /*is_final=*/false);
-    const double prepared = now();
-    Result result;
+    const std::unique_ptr<SingleRun> segment = prepare(begin_, *last, /*is_final=*/false);
+    Piece piece;
     try {
-      result = run_segment(*segment, arguments, control);
+      piece = run_piece(*segment, arguments, control, started);
     } catch (const RunError&) {
-      if (last == *first) throw;
-      pace_.fail_at(last);
+      if (*last <= first.value_or(*last)) throw;
+      pace_.fail_at(*last);
       continue;
     }
-    end = first_true(*segment, result.arrays[0]);
-    if (end && *end < last) break;  // It ran ahead, so all that it made is dropped.
+    held_ = first_true(*segment, piece.arrays.back().value());
+    if (held_ && *held_ < *last) break;  // It ran ahead, so all that it made is dropped.
     note_sum_orders(*segment);
-    pace_after(last + 1 - begin_, started, prepared, result);
-    count(std::move(result.outcome), prepared);
-    spare_.replace(std::exchange(state_, std::move(result.arrays)));
-    begin_ = last + 1;
+    pace_after(*last + 1 - begin_, piece);
+    accept(std::move(piece), {});
+    sizes_[size_] = *last;
+    begin_ = *last + 1;
     if (control.progress) control.progress(static_cast<double>(begin_) / (static_cast<double>(pace_.limit()) + 2));
+    return true;
   }
-  spare_.replace({});
-  stopped_ = end.has_value();
-  prepare_last(end.value_or(pace_.limit()));
+  return false;
+}
+
+bool StoppingRun::advance(const Arguments& arguments, const RunControl& control) {
+  if (last_) return false;
+  const Working working(*this);
+  if (run_segment(arguments, control)) return true;
+  prepare_last(held_.value_or(pace_.limit()));
+  return false;
 }
 
 void StoppingRun::prepare_last(Index end) {
@@ -199,16 +160,7 @@ void StoppingRun::prepare_last(Index end) {
   std::unique_ptr<SingleRun> whole = prepare(0, end, /*is_final=*/true);
   if (has_state && !sums_vary_ && whole->sum_orders() == sum_orders_) return;
   last_ = std::move(whole);
-  state_.clear();
-  total_ = {};
-  most_steps_ = -1;
-}
-
-Outcome StoppingRun::finish(const Arguments& arguments, const RunControl& control) {
-  const double started = now();
-  count(run_segment(*last_, arguments, control).outcome, started);
-  for (RankStatistics& rank : total_.statistics.ranks) rank.seconds = now();
-  return std::move(total_);
+  begin_again();
 }
 
 }  // namespace cnc

@@ -2,68 +2,45 @@
 // compiler/poly/segments.hpp describes the program of a segment.
 #pragma once
 
-#include <chrono>
-#include <memory>
-
-#include "runs/kept_arrays.hpp"
 #include "runs/pace.hpp"
-#include "runs/single_run.hpp"
-#include "storage/spare_slabs.hpp"
+#include "runs/piecewise_run.hpp"
 
 namespace cnc {
 
-class StoppingRun {
+class StoppingRun final : public PiecewiseRun {
  public:
   // `sizes` has the limit. The signature is the caller's, and must outlive this.
   StoppingRun(const Program& program, const Signature& signature, std::vector<Index> sizes, Tuning tuning,
-              const Communicator* world);
+              const Communicator* world, const Wishes& wishes);
 
-  // Collective. Finds the size at which the run ends. Every rank needs the whole of each input.
-  void search(const Arguments& arguments, const RunControl& control);
-
-  // These come after `search`.
-  [[nodiscard]] const std::vector<Index>& sizes() const { return sizes_; }
-  [[nodiscard]] bool stopped() const { return stopped_; }
-  [[nodiscard]] std::vector<ElementRun> stored(int output) const { return last_->stored(output); }
-  Outcome finish(const Arguments& arguments, const RunControl& control);
+  bool advance(const Arguments& arguments, const RunControl& control) override;
+  [[nodiscard]] bool gives_early(int output) const override { return signature_.outputs[output].in_pieces; }
+  [[nodiscard]] Bookmark bookmark() const override;
+  [[nodiscard]] bool stopped() const override { return held_.has_value(); }
 
  private:
-  struct Result {
-    Outcome outcome;
-    std::vector<HostArray> arrays;  // The verdicts, and then the state.
-  };
-
-  // Collective, as are the next four.
+  // Collective, as are the next four. Returns whether a segment was kept.
+  bool run_segment(const Arguments& arguments, const RunControl& control);
   std::unique_ptr<SingleRun> prepare(Index begin, Index end, bool is_final);
-  Result run_segment(SingleRun& segment, const Arguments& arguments, const RunControl& control);
   [[nodiscard]] std::optional<Index> first_true(const SingleRun& segment, const HostArray& verdicts) const;
   void prepare_last(Index end);
-  void pace_after(Index rounds, double started, double prepared, const Result& result);
+  void pace_after(Index rounds, const Piece& piece);
 
+  // The furthest that the next segment should go.
+  [[nodiscard]] Index reach() const;
+  [[nodiscard]] double early_bytes(Index value) const;
   void note_sum_orders(const SingleRun& segment);
-  void count(Outcome outcome, double started);
-  [[nodiscard]] double now() const;
 
-  const Program& code_;  // Of a segment.
-  const Signature& callers_;
+  const Program& code_;         // Of a segment.
   const Signature& signature_;  // Of a segment.
   int size_;
-  std::vector<Index> sizes_;
   Tuning tuning_;
-  const Communicator* world_;
   StopPace pace_;
-  std::chrono::steady_clock::time_point start_;
 
-  Index begin_ = 0;               // The first value of the size that no kept segment has reached.
-  std::vector<HostArray> state_;  // The arrays of the last kept segment.
-  SpareArrays spare_;
-  SpareSlabs slabs_;
+  Index begin_ = 0;  // The first value of the size that no kept segment has reached.
+  std::optional<Index> held_;
   Execution::SumOrders sum_orders_;
   bool sums_vary_ = false;  // Segments group a sum's terms differently, so their bits are not those of one whole run.
-  Outcome total_;
-  Index most_steps_ = -1;  // Of one segment.
-  bool stopped_ = false;
-  std::unique_ptr<SingleRun> last_;
 };
 
 // The sizes of a segment's program.

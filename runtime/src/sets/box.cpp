@@ -6,7 +6,7 @@ namespace {
 constexpr std::size_t most_compared = 48;  // Comparing more boxes in pairs would cost more than their hull.
 
 // Appends what is left of `box` outside `hole`.
-void subtract(Box box, const Box& hole, std::vector<Box>& rest) {
+void add_outside(Box box, const Box& hole, std::vector<Box>& rest) {
   if (Box common = box; !intersect(common, hole)) {
     rest.push_back(box);
     return;
@@ -24,6 +24,21 @@ void subtract(Box box, const Box& hole, std::vector<Box>& rest) {
 }
 
 }  // namespace
+
+void subtract(std::vector<Box>& boxes, const Box& hole) {
+  std::vector<Box> rest;
+  for (const Box& box : boxes) add_outside(box, hole, rest);
+  boxes = std::move(rest);
+}
+
+bool adjoin(const Box& a, const Box& b) {
+  int differing = 0;
+  for (int axis = 0; axis < a.rank; ++axis) {
+    if (a.lo[axis] > b.hi[axis] + 1 || b.lo[axis] > a.hi[axis] + 1) return false;
+    differing += a.lo[axis] != b.lo[axis] || a.hi[axis] != b.hi[axis] ? 1 : 0;
+  }
+  return differing <= 1;
+}
 
 void merge_requests(std::vector<Box>& boxes) {
   if (boxes.size() <= 1) return;
@@ -51,11 +66,7 @@ void make_disjoint(std::vector<Box>& boxes) {
   std::vector<Box> disjoint;
   for (std::size_t index = 0; index < boxes.size(); ++index) {
     std::vector<Box> parts{boxes[index]};
-    for (std::size_t earlier = 0; earlier < index; ++earlier) {
-      std::vector<Box> rest;
-      for (const Box& part : parts) subtract(part, boxes[earlier], rest);
-      parts = std::move(rest);
-    }
+    for (std::size_t earlier = 0; earlier < index; ++earlier) subtract(parts, boxes[earlier]);
     disjoint.insert(disjoint.end(), parts.begin(), parts.end());
   }
   boxes = std::move(disjoint);

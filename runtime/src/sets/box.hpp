@@ -102,6 +102,12 @@ inline bool advance(Point& point, const Box& box) {
   return false;
 }
 
+// Leaves what lies outside the hole.
+void subtract(std::vector<Box>& boxes, const Box& hole);
+
+// Whether the two boxes together are a box.
+bool adjoin(const Box& a, const Box& b);
+
 // Replaces boxes by few that cover them, each of the old ones lying within one of the new.
 void merge_requests(std::vector<Box>& boxes);
 

@@ -86,6 +86,7 @@ StageSpace stage_space(const StagePlan& plan, const Problem& problem) {
     stage.pieces.clear();
     stage.bounds = uniform_box(rank, 0, 0);
   }
+  stage.uncut = stage.bounds;
   stage.coarse = coarse_space(plan.coarse, rank, problem);
   for (const BufferPlan& planned : plan.buffers) {
     BufferSpace& buffer = stage.buffers.emplace_back(BufferSpace{.plan = &planned,
@@ -162,6 +163,25 @@ std::vector<Hull> bound_items(const Problem& problem) {
   return bounds;
 }
 
+// A window may read a rim far from the values that it has.
+void reach_rims(const Problem& whole, Problem& window) {
+  for (const StageSpace& stage : window.stages) {
+    for (const BufferSpace& buffer : stage.buffers) {
+      const int item = buffer.plan->item;
+      const Hull& values = whole.item_bounds[item];
+      if (!values.any || std::ranges::count(window.plan.rims, item, &RimPlan::item) == 0) continue;
+      for (const Relation& read : buffer.reads) {
+        Box nearest = read.bounds().cells;
+        for (int axis = 0; axis < nearest.rank; ++axis) {
+          for (Index* end : {&nearest.lo[axis], &nearest.hi[axis]})
+            *end = std::clamp(*end, values.box.lo[axis], values.box.hi[axis]);
+        }
+        window.item_bounds[item].add(nearest);
+      }
+    }
+  }
+}
+
 // A rim leaves some dimensions free, such as time. In those it needs only the item's own range.
 std::vector<Relation> rim_pieces(const RimPlan& rim, const Hull& item, std::span<const Index> sizes) {
   std::vector<Relation> pieces;
@@ -202,10 +222,14 @@ bool StageSpace::clip(Box& box) const {
   return hull.any;
 }
 
-Problem::Problem(Plan plan_to_keep, std::vector<Index> sizes_to_keep, std::span<const ElementType> item_types) try
+Problem::Problem(Plan plan_to_keep, std::vector<Index> sizes_to_keep, std::span<const ElementType> item_types,
+                 const Problem* whole) try
     : plan(std::move(plan_to_keep)), sizes(std::move(sizes_to_keep)) {
   for (const ItemPlan& item : plan.items) element_sizes.push_back(item_types[item.type].size);
   for (const StagePlan& stage : plan.stages) stages.push_back(stage_space(stage, *this));
+  for (std::size_t stage = 0; whole != nullptr && stage < stages.size(); ++stage) {
+    if (!stages[stage].pieces.empty()) stages[stage].uncut = whole->stages[stage].bounds;
+  }
   for (const ChannelPlan& channel : plan.channels) add_channel(channel, *this);
   for (const StageSpace& stage : stages) choose_whole_channels(stage, *this);
   add_array_uses(plan.inputs, Role::read, *this);
@@ -218,6 +242,7 @@ Problem::Problem(Plan plan_to_keep, std::vector<Index> sizes_to_keep, std::span<
   }
   if (!plan.plain) return;
   item_bounds = bound_items(*this);
+  if (whole != nullptr) reach_rims(*whole, *this);
   for (const RimPlan& rim : plan.rims) rim_cells.push_back(rim_pieces(rim, item_bounds[rim.item], sizes));
   for (const ArrayPlan& output : plan.outputs)
     output_cells.push_back(relations_of(output.cells, plan.items[output.item].dimensions, sizes));

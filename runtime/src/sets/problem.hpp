@@ -37,6 +37,7 @@ struct StageSpace {
   int tiled = 0;
   std::vector<Relation> pieces;  // None if it has no points.
   Box bounds;
+  Box uncut;  // The bounds in the whole run, where this is only a window of it. Tiles lie as they do there.
   std::vector<BufferSpace> buffers;
   std::vector<int> incoming;  // Channels.
   std::vector<int> outgoing;
@@ -56,8 +57,8 @@ struct Channel {
 };
 
 struct Problem {
-  // Throws RunError if index arithmetic would overflow.
-  Problem(Plan plan, std::vector<Index> sizes, std::span<const ElementType> item_types);
+  // Throws RunError if index arithmetic would overflow. With `whole`, the plan is that of a window of its run.
+  Problem(Plan plan, std::vector<Index> sizes, std::span<const ElementType> item_types, const Problem* whole = nullptr);
   Problem(const Problem&) = delete;
   Problem& operator=(const Problem&) = delete;
 

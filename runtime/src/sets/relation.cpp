@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "model/errors.hpp"
+#include "sets/existentials.hpp"
 #include "sets/scan.hpp"
 
 namespace cnc {
@@ -36,6 +37,14 @@ Index constant_part(const AffineRow& row, std::span<const Index> sizes) {
   for (std::size_t size = 0; size < sizes.size(); ++size)
     sum = combine(1, sum, factors[size], {.constant = sizes[size]});
   return sum.constant;
+}
+
+void bound_variable(Polytope& polytope, int variable, Interval interval, std::size_t sizes) {
+  for (const auto& [sign, limit] : {std::pair<Index, Index>{1, interval.lo}, {-1, interval.hi}}) {
+    AffineRow& row = polytope.inequalities.emplace_back(polytope.variables + sizes + 1);
+    row[variable] = sign;
+    row.back() = -sign * limit;
+  }
 }
 
 Relation::Relation(std::initializer_list<Part> parts, const Ends& bounds, std::span<const Index> sizes)
@@ -132,6 +141,32 @@ bool Relation::narrow(Box& cells) const {
   const Interval* next = intervals.data();
   store_box(next, cells);
   return true;
+}
+
+std::optional<Relation> Relation::within(const Ends& ends) const {
+  Intervals intervals;
+  if (!load(ends.cells, ends.writer, ends.reader, intervals)) return std::nullopt;
+  Relation part = *this;
+  part.initial_.assign(intervals.begin(), intervals.begin() + variables_);
+  store_boxes(intervals, part.bounds_.cells, part.bounds_.writer, part.bounds_.reader);
+  return part;
+}
+
+Polytope Relation::cell_polytope(std::size_t sizes) const {
+  Intervals intervals;
+  std::ranges::copy(initial_, intervals.begin());
+  std::vector<Constraint> constraints = constraints_;
+  eliminate_existentials(constraints, intervals, bounds_.cells.rank);
+  Polytope polytope{.variables = has_existentials(constraints, bounds_.cells.rank) ? variables_ : bounds_.cells.rank};
+  for (const Constraint& constraint : constraints) {
+    AffineRow& row = (constraint.equality ? polytope.equalities : polytope.inequalities)
+                         .emplace_back(polytope.variables + sizes + 1);
+    for (const auto [variable, factor] : constraint.terms) row[variable] = factor;
+    row.back() = constraint.constant;
+  }
+  for (int variable = 0; variable < polytope.variables; ++variable)
+    bound_variable(polytope, variable, intervals[variable], sizes);
+  return polytope;
 }
 
 void Relation::scan(const Box& cells, const Box& writer, const Box& reader, const BoxVisitor& visit) const {

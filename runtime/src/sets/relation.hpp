@@ -1,6 +1,7 @@
 // A convex set of cells, each with the point that writes it, the point that reads it, both or neither.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,12 @@ class Relation {
   bool narrow(Box& cells, Box& writer, Box& reader) const;
   bool narrow(Box& cells) const;
 
+  // The triples within the boxes. Nothing only if there are none.
+  [[nodiscard]] std::optional<Relation> within(const Ends& ends) const;
+
+  // Its cells, for a plan with so many sizes. All other variables are existential.
+  [[nodiscard]] Polytope cell_polytope(std::size_t sizes) const;
+
   // Visits disjoint boxes that hold exactly the cells that have a triple within the boxes.
   void scan_strided(const Box& cells, const Box& writer, const Box& reader, const StridedVisitor& visit) const;
   void scan_strided(const Box& cells, const StridedVisitor& visit) const {
@@ -71,6 +78,9 @@ class Relation {
 
 // The pieces of a region that are not empty at these sizes.
 std::vector<Relation> relations_of(const Region& region, int rank, std::span<const Index> sizes);
+
+// Adds the inequalities that keep one variable within the interval.
+void bound_variable(Polytope& polytope, int variable, Interval interval, std::size_t sizes);
 
 // The value of an affine form's sizes and constant. Throws std::overflow_error.
 Index constant_part(const AffineRow& row, std::span<const Index> sizes);

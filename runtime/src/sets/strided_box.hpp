@@ -12,6 +12,7 @@ struct StridedBox {
   Box box;
   Point step;
 
+  StridedBox() = default;
   explicit StridedBox(const Box& dense) : box(dense), step{} { step.fill(1); }
 
   [[nodiscard]] Index count(int axis) const {
@@ -50,6 +51,23 @@ inline bool intersect(StridedBox& cells, const Box& other) {
     if (first > limit) return false;
     cells.set_axis(axis, first, limit, step);
   }
+  return true;
+}
+
+// Makes `cells` the union of the two, if that is plainly one strided box.
+inline bool join(StridedBox& cells, const StridedBox& other) {
+  Box own = cells.packed();
+  Box beside = other.packed();
+  for (int axis = 0; axis < own.rank; ++axis) {
+    const Index distance = other.box.lo[axis] - cells.box.lo[axis];
+    if (other.step[axis] != cells.step[axis] || distance % cells.step[axis] != 0) return false;
+    beside.lo[axis] = own.lo[axis] + distance / cells.step[axis];
+    beside.hi[axis] = beside.lo[axis] + other.count(axis) - 1;
+  }
+  if (!adjoin(own, beside) && !contains(own, beside) && !contains(beside, own)) return false;
+  Hull both{cells.box, true};
+  both.add(other.box);
+  cells.box = both.box;
   return true;
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "model/errors.hpp"
+#include "sets/item_indices.hpp"
 #include "storage/cell_runs.hpp"
 
 namespace cnc {
@@ -15,16 +16,6 @@ namespace {
 Index wrapping_sum(Index sum, Index a, Index b) {
   return static_cast<Index>(static_cast<std::uint64_t>(sum) +
                             static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
-}
-
-// Whether the two boxes together are a box.
-bool adjoin(const Box& a, const Box& b) {
-  int differing = 0;
-  for (int axis = 0; axis < a.rank; ++axis) {
-    if (a.lo[axis] > b.hi[axis] + 1 || b.lo[axis] > a.hi[axis] + 1) return false;
-    differing += a.lo[axis] != b.lo[axis] || a.hi[axis] != b.hi[axis] ? 1 : 0;
-  }
-  return differing <= 1;
 }
 
 // Collects boxes in any order, with overlaps, in memory that follows their union. Those of a row of tiles join before
@@ -67,17 +58,8 @@ class RunSet {
   }
 
   void merge() {
-    std::ranges::sort(runs_, {}, &ElementRun::first);
-    merged_ = 0;
-    for (const ElementRun run : runs_) {
-      ElementRun* last = merged_ > 0 ? &runs_[merged_ - 1] : nullptr;
-      if (last != nullptr && run.first <= last->first + last->count) {
-        last->count = std::max(last->count, run.first + run.count - last->first);
-      } else {
-        runs_[merged_++] = run;
-      }
-    }
-    runs_.resize(merged_);
+    merge_runs(runs_);
+    merged_ = runs_.size();
   }
 
   const CellLayout& layout_;
@@ -86,6 +68,18 @@ class RunSet {
   std::vector<ElementRun> runs_;
   std::size_t merged_ = 0;
 };
+
+// Tiles come in order, so the boxes that one completes are among the last few.
+void add_joined(StridedBox cells, std::vector<StridedBox>& boxes) {
+  constexpr std::ptrdiff_t most_compared = 16;
+  while (true) {
+    const auto recent = boxes.end() - std::min(most_compared, std::ssize(boxes));
+    const auto found = std::find_if(recent, boxes.end(), [&](const StridedBox& other) { return join(cells, other); });
+    if (found == boxes.end()) break;
+    boxes.erase(found);
+  }
+  boxes.push_back(cells);
+}
 
 std::vector<ElementRun> whole(const CellLayout& layout) {
   return layout.elements() > 0 ? std::vector{ElementRun{0, layout.elements()}} : std::vector<ElementRun>{};
@@ -197,39 +191,76 @@ void Arrays::scan_fill(std::size_t fill, const StridedVisitor& visit) const {
   for (const Relation& piece : pieces) piece.scan_strided(share, visit);
 }
 
-std::vector<ElementRun> Arrays::needed(int input) const {
-  if (ranks_ == 1) return whole(this->input(input));
-  RunSet runs(this->input(input));
-  const auto add = [&](const StridedBox& cells) { runs.add(cells); };
+void Arrays::scan_needed(int input, const StridedVisitor& visit, const std::function<void()>& end_tile) const {
+  if (ranks_ == 1) {
+    for (const Relation& piece : problem_.input_cells[input]) piece.scan_strided(piece.bounds().cells, visit);
+    return;
+  }
   std::set<std::pair<Point, Point>> seen;
   for_each_use(input, &BufferSpace::inputs, [&](const Tile& tile, std::span<const ArrayUse* const> uses) {
     for (const ArrayUse* use : uses) {
       const Hull cells = read_cells(use->relations, tile.box);
       if (!cells.any || !seen.emplace(cells.box.lo, cells.box.hi).second) continue;
-      for (const Relation& piece : problem_.input_cells[input]) piece.scan_strided(cells.box, add);
+      for (const Relation& piece : problem_.input_cells[input]) piece.scan_strided(cells.box, visit);
     }
-    runs.end_group();
+    end_tile();
   });
   for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {
-    if (problem_.plan.fills[fill].input == input) scan_fill(fill, add);
+    if (problem_.plan.fills[fill].input == input) scan_fill(fill, visit);
   }
+}
+
+void Arrays::scan_stored(int output, const StridedVisitor& visit, const std::function<void()>& end_tile) const {
+  const auto scan = [&](const ArrayUse& use, const Box& points) {
+    for (const Relation& relation : use.relations) relation.scan_strided(relation.bounds().cells, points, {}, visit);
+  };
+  if (ranks_ > 1) {
+    for_each_use(output, &BufferSpace::outputs, [&](const Tile& tile, std::span<const ArrayUse* const> uses) {
+      for (const ArrayUse* use : uses) scan(*use, tile.box);
+      end_tile();
+    });
+  }
+  for (const StageSpace& stage : problem_.stages) {
+    for (const BufferSpace& buffer : stage.buffers) {
+      const auto use = std::ranges::find(buffer.outputs, output, &ArrayUse::array);
+      if (ranks_ == 1 && use != buffer.outputs.end()) scan(*use, stage.bounds);
+    }
+  }
+  for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {
+    if (problem_.plan.fills[fill].output == output) scan_fill(fill, visit);
+  }
+}
+
+std::vector<ElementRun> Arrays::needed(int input) const {
+  if (ranks_ == 1) return whole(this->input(input));
+  RunSet runs(this->input(input));
+  scan_needed(input, [&](const StridedBox& cells) { runs.add(cells); }, [&] { runs.end_group(); });
   return runs.finish();
 }
 
 std::vector<ElementRun> Arrays::stored(int output) const {
-  if (ranks_ == 1) return whole(this->output(output));
+  if (ranks_ == 1 && !signature_.outputs[output].in_pieces) return whole(this->output(output));
   RunSet runs(this->output(output));
-  const auto add = [&](const StridedBox& cells) { runs.add(cells); };
-  for_each_use(output, &BufferSpace::outputs, [&](const Tile& tile, std::span<const ArrayUse* const> uses) {
-    for (const ArrayUse* use : uses) {
-      for (const Relation& relation : use->relations) relation.scan_strided(relation.bounds().cells, tile.box, {}, add);
-    }
-    runs.end_group();
-  });
-  for (std::size_t fill = 0; fill < problem_.plan.fills.size(); ++fill) {
-    if (problem_.plan.fills[fill].output == output) scan_fill(fill, add);
-  }
+  scan_stored(output, [&](const StridedBox& cells) { runs.add(cells); }, [&] { runs.end_group(); });
   return runs.finish();
+}
+
+std::vector<StridedBox> Arrays::needed_indices(int input) const {
+  const ItemPlan& item = problem_.plan.items[problem_.plan.inputs[input].item];
+  std::vector<StridedBox> boxes;
+  scan_needed(
+      input,
+      [&](const StridedBox& cells) { add_joined(StridedBox(index_hull(item, problem_.sizes, cells.box)), boxes); },
+      [] {});
+  return boxes;
+}
+
+std::vector<StridedBox> Arrays::stored_indices(int output) const {
+  const ItemPlan& item = problem_.plan.items[problem_.plan.outputs[output].item];
+  std::vector<StridedBox> boxes;
+  const auto add = [&](const StridedBox& indices) { add_joined(indices, boxes); };
+  scan_stored(output, [&](const StridedBox& cells) { for_each_index_box(item, problem_.sizes, cells, add); }, [] {});
+  return boxes;
 }
 
 void Arrays::fill(const Program& program, const Arguments& arguments) const {

@@ -52,6 +52,7 @@ class Arrays : public ArrayLayouts {
  public:
   Arrays(const Signature& signature, const TileGraph& graph, int rank, int ranks)
       : ArrayLayouts(signature, graph.problem()),
+        signature_(signature),
         graph_(graph),
         problem_(graph.problem()),
         rank_(rank),
@@ -60,16 +61,23 @@ class Arrays : public ArrayLayouts {
   [[nodiscard]] std::vector<ElementRun> needed(int input) const;
   [[nodiscard]] std::vector<ElementRun> stored(int output) const;
 
+  // The same over the item's own indices, in boxes that may overlap. Those of an input may hold more than is needed.
+  [[nodiscard]] std::vector<StridedBox> needed_indices(int input) const;
+  [[nodiscard]] std::vector<StridedBox> stored_indices(int output) const;
+
   // Stores this rank's share of the output cells that no tile stores.
   void fill(const Program& program, const Arguments& arguments) const;
 
  private:
+  void scan_needed(int input, const StridedVisitor& visit, const std::function<void()>& end_tile) const;
+  void scan_stored(int output, const StridedVisitor& visit, const std::function<void()>& end_tile) const;
   void scan_fill(std::size_t fill, const StridedVisitor& visit) const;
 
   // Calls `visit` with each of this rank's tiles that may touch the array, and the ways in which its buffers do.
   void for_each_use(int array, std::vector<ArrayUse> BufferSpace::* uses,
                     const std::function<void(const Tile&, std::span<const ArrayUse* const>)>& visit) const;
 
+  const Signature& signature_;
   const TileGraph& graph_;
   const Problem& problem_;
   int rank_;

@@ -18,6 +18,13 @@ inline std::byte* address(const View& view, const Point& cell, std::size_t eleme
   return view.data + offset * static_cast<Index>(element_size);
 }
 
+inline View row_major_view(std::byte* data, const Box& box) {
+  View view{data, box, {}};
+  Index cells = 1;
+  for (int axis = box.rank - 1; axis >= 0; cells *= extent(box, axis--)) view.stride[axis] = cells;
+  return view;
+}
+
 inline View part_of(const View& view, const Box& box, std::size_t element_size) {
   return {address(view, box.lo, element_size), box, view.stride};
 }
@@ -39,6 +46,22 @@ void copy_row(std::byte* into, Index into_stride, const std::byte* from, Index f
 
 void copy_cells(const View& into, const View& from, const Box& box, std::size_t element_size);
 void copy_cells(const View& into, const View& from, const StridedBox& cells, std::size_t element_size);
+
+// These move cells to and from a message or a file, where they lie next to each other in row-major order.
+inline std::size_t packed_bytes(const StridedBox& cells, std::size_t element_size) {
+  return static_cast<std::size_t>(volume(cells.packed())) * element_size;
+}
+
+inline void pack_cells(std::byte* into, const View& from, const StridedBox& cells, std::size_t element_size) {
+  copy_cells(row_major_view(into, cells.packed()), packed_view(from, cells, element_size), cells.packed(),
+             element_size);
+}
+
+inline void unpack_cells(const View& into, std::byte* from, const StridedBox& cells, std::size_t element_size) {
+  copy_cells(packed_view(into, cells, element_size), row_major_view(from, cells.packed()), cells.packed(),
+             element_size);
+}
+
 void combine_cells(const View& into, const View& from, const Box& box, std::size_t element_size,
                    const Reducer& reducer);
 void combine_cells(const View& into, const View& from, const StridedBox& cells, std::size_t element_size,

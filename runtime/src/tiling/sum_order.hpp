@@ -20,6 +20,12 @@ AxisSet reduced_axes(const StageSpace& stage, const BufferPlan& buffer);
 bool rounds(const Plan& plan, const BufferPlan& buffer);
 bool has_rounding_sums(const Plan& plan, const StagePlan& stage);
 
+// Whether the item holds such partial values, and they are not integers, which add up alike in any order.
+bool loses_bits(const ItemPlan& item, std::span<const ElementType> types);
+
+// `items` has a flag for each of the plan's.
+bool writes_any(const StagePlan& stage, const std::vector<bool>& items);
+
 struct SumPlace {
   Index tree = 0;  // The trees of one phase share no cells.
   Index leaf = 0;

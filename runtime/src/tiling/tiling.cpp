@@ -11,9 +11,10 @@ Tiling::Tiling(const StageSpace& space, const std::vector<Index>& sizes) : space
   for (int axis = 0; axis < indices_.rank; ++axis) {
     size_[axis] = axis < space.sequential ? 1 : std::min(sizes[axis - space.sequential], 2 * largest_coordinate);
     // Only a `tile` or `place` line fixes where tiles begin.
-    origin_[axis] = space.plan->directed || axis < space.sequential ? 0 : space.bounds.lo[axis];
+    origin_[axis] = space.plan->directed || axis < space.sequential ? 0 : space.uncut.lo[axis];
   }
   indices_ = indices_of(space.bounds);
+  uncut_indices_ = indices_of(space.uncut);
 
   Index count = 1;
   for (int axis = indices_.rank - 1; axis >= 0; --axis) {

@@ -21,6 +21,7 @@ class Tiling {
 
   // A tile's index has one entry for each sequential or tiled axis.
   [[nodiscard]] const Box& indices() const { return indices_; }
+  [[nodiscard]] const Box& uncut_indices() const { return uncut_indices_; }
   [[nodiscard]] Box indices_of(const Box& points) const;
   [[nodiscard]] Box points_of(const Box& indices) const;
   [[nodiscard]] Box points_of(const Point& index) const { return points_of(Box{indices_.rank, index, index}); }
@@ -49,6 +50,7 @@ class Tiling {
   Point size_{};
   Point origin_{};
   Box indices_;
+  Box uncut_indices_;
   Point stride_{};
   Point urgency_stride_{};
   Shares shares_;

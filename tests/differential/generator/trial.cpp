@@ -66,32 +66,57 @@ class Trial {
 
   std::optional<Fault> run(const Setting& setting) {
     const Expectation expected = expectation(random_, setting.sizes);
-    const Words given = arguments(setting);
-    Words command = driver::launch_command(file("program"), setting.ranks);
-    append(command, given);
-    command.push_back("--stats=" + file("stats"));
+    Words given = arguments(setting);
+    Words files{"--stats=" + file("stats")};
     for (std::size_t i = 0; i < graph_.inputs.size(); ++i) {
       const std::string& name = graph_.inputs[i].name;
       driver::write_file(file(name + ".npy"), npy_file(expected.inputs[i]));
-      command.push_back(fmt::format("--in={}={}.npy", name, file(name)));
+      files.push_back(fmt::format("--in={}={}.npy", name, file(name)));
     }
     for (const ir::Array& output : graph_.outputs) {
-      command.push_back(fmt::format("--out={}={}.npy", output.name, file(output.name)));
+      fs::remove(file(output.name + ".npy"));
+      files.push_back(fmt::format("--out={}={}.npy", output.name, file(output.name)));
     }
-    if (const std::string failure = failure_of(command); !failure.empty()) {
-      return Fault{Fault::Kind::run, setting, failure, given};
-    }
+    if (setting.is_watched) given.push_back(fmt::format("--watch={}:1000", graph_.outputs.at(0).name));
+    std::string failure = pause(setting, files);
+    const bool resumes = setting.pauses > 0 && fs::exists(file("saved/checkpoint.json"));
+    if (resumes) given.push_back("--checkpoint=" + file("saved"));
+    Words command = driver::launch_command(file("program"), setting.ranks);
+    append(command, given);
+    append(command, files);
+    if (failure.empty()) failure = failure_of(command);
+    if (!failure.empty()) return Fault{Fault::Kind::run, setting, failure, given};
     const auto statistics = nlohmann::json::parse(driver::read_file(file("stats")).value_or(""));
     for (const nlohmann::json& stage : statistics.at("stages")) {
       if (!setting.tile.empty() || !setting.options.empty() || setting.ranks > 1) break;
       axis_counts_[setting.is_plain && has_plain_plan_].insert(stage.at("tile").size());
     }
-    const std::string wrong = difference(expected, statistics.at("steps"));
+    const std::string wrong = difference(expected, resumes ? expected.steps : statistics.at("steps").get<ir::Index>());
     return wrong.empty() ? std::nullopt : std::optional(Fault{Fault::Kind::value, setting, wrong, given});
   }
 
  private:
   [[nodiscard]] std::string file(const std::string& name) const { return scratch_.path() / name; }
+
+  // Each run finds a signal waiting, and so leaves after its first piece. Empty if none fails.
+  [[nodiscard]] std::string pause(const Setting& setting, const Words& files) const {
+    fs::remove_all(file("saved"));
+    for (int run = 0; run < setting.pauses; ++run) {
+      const Setting other{.sizes = setting.sizes,
+                          .options = {fmt::format("--jitter={}", setting.sizes.back() + run + 1)},
+                          .is_plain = setting.is_plain == (run % 2 == 0)};
+      Words command = driver::launch_command("env", run == 0 ? setting.ranks : 1);
+      append(command, {"--block-signal=USR2", "sh", "-c", R"(kill -USR2 $$; exec "$@")", "sh", file("program")});
+      append(command, arguments(other));
+      append(command, files);
+      command.push_back("--checkpoint=" + file("saved"));
+      std::string failure = failure_of(command);
+      if (failure.starts_with(fmt::format("exit status {}", cnc::paused_status))) continue;
+      const bool cannot_pause = run == 0 && failure.find("cannot have checkpoints") != std::string::npos;
+      return cannot_pause || failure.empty() ? "" : fmt::format("in pause {}: {}", run, failure);
+    }
+    return {};
+  }
 
   [[nodiscard]] Words arguments(const Setting& setting) const {
     Words words;
@@ -157,6 +182,8 @@ std::vector<Setting> random_settings(const RandomGraph& random, std::uint64_t se
       setting.options.push_back(fmt::format("--volume={}", dice.one_of({1, 6, 40, 300})));
     }
     setting.options.push_back(fmt::format("--threads={}", dice.between(1, 3)));
+    setting.is_watched = run % 4 == 2 || (run + 1 == runs && seed % 3 == 1);
+    if (run % 4 == 1 && (run + 1 < runs || seed % 3 == 0)) setting.pauses = 1 + static_cast<int>((seed + run) % 3);
     if (run + 1 < runs || most_ranks == 1) continue;  // mpirun takes as long as all the rest.
     setting.ranks = dice.between(2, most_ranks);
     if (dice.percent(75)) {
@@ -183,6 +210,7 @@ std::string report(const RandomGraph& random, const Fault& fault) {
   Words words = fault.arguments;
   for (const ir::Array& input : random.graph.inputs) words.push_back(fmt::format("--in={}=random", input.name));
   std::string text = fmt::format("// verify: '{}' --ranks={}\n", fmt::join(words, "' '"), fault.setting.ranks);
+  if (fault.setting.pauses > 0) text += fmt::format("// after {} pauses\n", fault.setting.pauses);
   std::istringstream lines(fault.message);
   for (std::string line; std::getline(lines, line);) text += "// " + line + '\n';
   return text + source_text(random) + (random.is_used ? "/* It is used by:\n" + user_text(random) + "*/\n" : "");

@@ -14,6 +14,8 @@ struct Setting {
   driver::Words options;
   int ranks = 1;
   bool is_plain = false;  // It asks for the plain plan, if the graph has one.
+  bool is_watched = false;
+  int pauses = 0;  // So often it saves a checkpoint and leaves, under other options each time.
 };
 
 struct Fault {
