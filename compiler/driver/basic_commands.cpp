@@ -20,9 +20,11 @@ bool dumped(const cnc::CommandLine& line) {
 int check_graph(const cnc::CommandLine& line) {
   expect_one_operand(line);
   if (dumped(line)) return 0;
-  CheckedGraph checked(build_request(line).source);
+  const GraphSource source = build_request(line).source;
+  CheckedGraph checked(source);
   check_schedule(checked);
   std::fputs(checked.messages().c_str(), stderr);
+  if (line.has("--bodies")) check_bodies(checked, source);
   return 0;
 }
 
@@ -80,8 +82,11 @@ Command check_command() {
           "Prove a graph sound, for all sizes",
           "No item is written twice, every read has a producer or a fallback, and no step depends on itself.\n"
           "Prints nothing on success.",
-          {include_option, define_option, dump_option},
-          {"cncc check heat2d.cnc", "cncc check heat2d.cnc --dump-after schedule"},
+          {{"--bodies", "", "Also have the C++ compiler check the graph's own C++"},
+           include_option,
+           define_option,
+           dump_option},
+          {"cncc check heat2d.cnc", "cncc check heat2d.cnc --bodies", "cncc check heat2d.cnc --dump-after schedule"},
           check_graph};
 }
 
@@ -98,6 +103,8 @@ Command build_command() {
            define_option,
            fast_math_option,
            gpu_option,
+           trap_nan_option,
+           debug_option,
            dump_option},
           {"cncc build heat2d.cnc -o heat", "mpirun -n 4 --bind-to none ./heat N=4000 --in initial=random",
            "cncc build --shared heat2d.cnc -o libheat2d.so"},

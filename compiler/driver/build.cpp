@@ -6,6 +6,7 @@
 #include "driver/installation.hpp"
 #include "driver/terminal.hpp"
 #include "driver/toolchain.hpp"
+#include "emit/bodies_alone.hpp"
 
 namespace cncc::driver {
 namespace {
@@ -17,6 +18,8 @@ Words graph_key(const BuildRequest& request, const Generator& generator, const T
                request.source.file, absolute(request.source.file)});
   for (const fs::path& folder : request.source.include_folders) append(key, {folder, absolute(folder)});
   for (const std::string& definition : request.source.definitions) append(key, {"-D", definition});
+  if (request.source.debugging.traps_nan) key.emplace_back("--trap-nan");
+  if (request.source.debugging.for_debugger) key.emplace_back("--debug");
   return key;
 }
 
@@ -35,7 +38,7 @@ std::vector<fs::path> graph_inputs(const CheckedGraph& checked, const GraphSourc
 
 BuiltProgram build_program(const BuildRequest& request, const Generator& generator) {
   const auto started = file_clock();
-  const Toolchain toolchain(request.fast_math);
+  const Toolchain toolchain(request.fast_math, request.source.debugging.for_debugger);
   const Cache cache;
   const Words key = graph_key(request, generator, toolchain);
   const auto result = [&](const CacheEntry& entry) {
@@ -55,6 +58,12 @@ BuiltProgram build_program(const BuildRequest& request, const Generator& generat
   // A pipe gives other text each time, and looks the same.
   if (is_regular_file(request.source.file)) cache.record(key, entry, started);
   return result(entry);
+}
+
+void check_bodies(const CheckedGraph& checked, const GraphSource& source) {
+  Toolchain(/*fast_math=*/false)
+      .check({source.file, emit::bodies_alone(checked.graph()), checked.folders(), source.include_folders,
+              checked.graph().links});
 }
 
 }  // namespace cncc::driver

@@ -31,4 +31,7 @@ struct BuiltProgram {
 // Runs neither the front end nor the generator when nothing has changed. Throws GraphError and cnc::RunError.
 BuiltProgram build_program(const BuildRequest& request, const Generator& generator);
 
+// Prints the C++ compiler's errors and warnings about the graph's own code. Throws cnc::RunError if there are errors.
+void check_bodies(const CheckedGraph& checked, const GraphSource& source);
+
 }  // namespace cncc::driver

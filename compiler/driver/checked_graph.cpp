@@ -4,10 +4,19 @@
 
 #include "driver/installation.hpp"
 #include "driver/terminal.hpp"
+#include "ir/debugging.hpp"
 #include "poly/prove.hpp"
 #include "sema/analyse.hpp"
 
 namespace cncc::driver {
+namespace {
+
+const ir::Graph& marked(ir::Graph& graph, const GraphSource& source) {
+  ir::mark_for_debugging(graph, source.debugging);
+  return graph;
+}
+
+}  // namespace
 
 std::vector<fs::path> GraphSource::search_paths() const {
   std::vector<fs::path> paths = include_folders;
@@ -17,7 +26,7 @@ std::vector<fs::path> GraphSource::search_paths() const {
 
 CheckedGraph::CheckedGraph(const GraphSource& source)
     : graph_(sema::analyse(source.file, source.search_paths(), sources_, diagnostics_, source.definitions)),
-      model_(graph_ ? poly::prove(isl_.get(), *graph_, diagnostics_) : std::nullopt) {
+      model_(graph_ ? poly::prove(isl_.get(), marked(*graph_, source), diagnostics_) : std::nullopt) {
   if (!model_) throw GraphError{messages()};
 }
 

@@ -22,6 +22,7 @@ struct GraphSource {
   fs::path file;
   std::vector<fs::path> include_folders;
   std::vector<std::string> definitions;  // The NAME=VALUE of each -D.
+  ir::Debugging debugging;
 
   // Where a graph is looked for when it is not beside its user.
   [[nodiscard]] std::vector<fs::path> search_paths() const;

@@ -14,7 +14,7 @@ namespace cncc::driver {
 
 std::vector<cnc::Option> with_run_options(std::vector<cnc::Option> own) {
   own.insert(own.end(), cnc::run_options.begin(), cnc::run_options.end());
-  own.insert(own.end(), {include_option, define_option, fast_math_option, gpu_option});
+  own.insert(own.end(), {include_option, define_option, fast_math_option, gpu_option, trap_nan_option, debug_option});
   return own;
 }
 
@@ -23,6 +23,9 @@ BuildRequest build_request(const cnc::CommandLine& line) {
   BuildRequest request{{line.operands[0], {}}, line.has("--fast-math"), line.has("--gpu")};
   for (const std::string& folder : line.all("-I")) request.source.include_folders.emplace_back(folder);
   request.source.definitions = line.all("-D");
+  request.source.debugging = {.traps_nan = line.has("--trap-nan"), .for_debugger = line.has("--debug")};
+  if (request.gpu && request.source.debugging.traps_nan)
+    throw cnc::UsageError("--trap-nan checks steps only on the CPU; leave out --gpu");
 
   std::error_code reported_on_reading;
   for (const fs::path& folder : request.source.search_paths()) {

@@ -30,6 +30,10 @@ inline constexpr cnc::Option define_option{"-D", "NAME=VALUE", "Set a const or a
 inline constexpr cnc::Option fast_math_option{"--fast-math", "",
                                               "Let the C++ compiler reorder floating-point arithmetic"};
 inline constexpr cnc::Option gpu_option{"--gpu", "", "Also build for an NVIDIA GPU; needs nvcc"};
+inline constexpr cnc::Option trap_nan_option{"--trap-nan", "",
+                                             "End the run with the step where a NaN or an infinity began"};
+inline constexpr cnc::Option debug_option{"--debug", "",
+                                          "Build without optimisation, so that gdb can look into bodies"};
 inline constexpr cnc::Option ranks_option{"--ranks", "P", "The number of MPI ranks"};
 
 // `own`, then the options of a build and of a run.

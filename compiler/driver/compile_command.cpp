@@ -90,6 +90,8 @@ Command compile_command() {
            include_option,
            define_option,
            gpu_option,
+           trap_nan_option,
+           debug_option,
            dump_option},
           {"cncc compile heat2d.cnc -o generated"},
           compile_graph};

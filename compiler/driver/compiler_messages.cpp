@@ -29,7 +29,7 @@ std::string wrong_index_counts(const std::string& messages) {
   for (std::string line; std::getline(lines, line);) {
     if (line.find(": In instantiation of ") != std::string::npos) call.clear();
     if (const std::size_t end = line.find(":   required from "); end != std::string::npos && call.empty()) {
-      call = line.substr(0, end);
+      if (!is_generated_or_library(line.substr(0, end))) call = line.substr(0, end);
     }
     const bool is_wrong_count = line.find("static assertion failed: ") != std::string::npos &&
                                 line.find(" takes one index for each ") != std::string::npos;

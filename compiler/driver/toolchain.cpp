@@ -50,6 +50,20 @@ bool accepts(Words compiler, const Words& options) {
   return run_process(compiler, Capture::output_and_errors).status == 0;
 }
 
+Words search_options(const CppProgram& source, const LibraryOptions& libraries) {
+  Words search;
+  for (const fs::path& folder : source.source_folders) append(search, {"-iquote", absolute(folder)});
+  append(search, {"-I", installation::include_folder()});
+  for (const fs::path& folder : source.include_folders) append(search, {"-I", absolute(folder)});
+  append(search, libraries.compile);
+  append(search, source.options);
+  return search;
+}
+
+void print_messages(const std::string& messages) {
+  std::fputs((use_colour() ? messages : without_colour(messages)).c_str(), stderr);
+}
+
 }  // namespace
 
 LibraryOptions find_libraries(const std::vector<std::string>& links) {
@@ -81,10 +95,11 @@ std::vector<fs::path> rival_paths(const fs::path& found, const std::vector<fs::p
   return rivals;
 }
 
-Toolchain::Toolchain(bool fast_math)
+Toolchain::Toolchain(bool fast_math, bool for_debugger)
     : compiler_(split_words(environment_variable("CXX"), "CXX")), options_(installation::graph_options()) {
   if (compiler_.empty()) compiler_ = {installation::default_compiler()};
   if (fast_math) append(options_, {"-ffast-math", "-ffp-contract=fast", "-ftree-slp-vectorize"});
+  if (for_debugger) append(options_, {"-O0", "-g"});
   const Words chosen = split_words(environment_variable("CXXFLAGS"), "CXXFLAGS");
   if (std::ranges::none_of(chosen, names_processor) && std::ranges::none_of(compiler_, names_processor)) {
     options_.emplace_back("-march=native");
@@ -111,12 +126,7 @@ Words Toolchain::identity() const {
 CacheEntry Toolchain::build(const CppProgram& source, const Cache& cache) const {
   const auto started = file_clock();
   const LibraryOptions libraries = find_libraries(source.links);
-  Words search;
-  for (const fs::path& folder : source.source_folders) append(search, {"-iquote", absolute(folder)});
-  append(search, {"-I", installation::include_folder()});
-  for (const fs::path& folder : source.include_folders) append(search, {"-I", absolute(folder)});
-  append(search, libraries.compile);
-  append(search, source.options);
+  const Words search = search_options(source, libraries);
 
   Words key = identity();
   append(key, search);
@@ -140,10 +150,7 @@ CacheEntry Toolchain::build(const CppProgram& source, const Cache& cache) const 
     append(command, more);
   const ProcessResult built = run_compiler(command);
   entry.warnings = messages_for_author(built.output + built.errors);
-  if (built.status != 0 || !exists(entry.program)) {
-    std::fputs((use_colour() ? entry.warnings : without_colour(entry.warnings)).c_str(), stderr);
-    throw cnc::RunError(fmt::format("{} could not build the C++ of {}", compiler_.back(), source.name));
-  }
+  if (built.status != 0 || !exists(entry.program)) fail(source, "could not build", entry.warnings);
   folder.keep();
 
   std::vector<fs::path> searched = source.source_folders;
@@ -160,6 +167,26 @@ CacheEntry Toolchain::build(const CppProgram& source, const Cache& cache) const 
   entry.inputs.assign(inputs.begin(), inputs.end());
   cache.record(key, entry, started);
   return entry;
+}
+
+void Toolchain::check(const CppProgram& source) const {
+  const ScratchFolder folder;
+  const fs::path text = folder.path() / "generated.cpp";
+  write_file(text, source.text);
+  Words command = compiler_;
+  // A tab counts as one column, as in cncc's own messages.
+  append(command, {"-fsyntax-only", "-fdiagnostics-color=always", "-ftabstop=1", text});
+  for (const Words& more : {search_options(source, find_libraries(source.links)), warning_options, options_})
+    append(command, more);
+  const ProcessResult checked = run_compiler(command);
+  const std::string messages = messages_for_author(checked.output + checked.errors);
+  if (checked.status != 0) fail(source, "found errors in", messages);
+  print_messages(messages);
+}
+
+void Toolchain::fail(const CppProgram& source, std::string_view work, const std::string& messages) const {
+  print_messages(messages);
+  throw cnc::RunError(fmt::format("{} {} the C++ of {}", compiler_.back(), work, source.name));
 }
 
 }  // namespace cncc::driver

@@ -29,7 +29,7 @@ LibraryOptions find_libraries(const std::vector<std::string>& links);
 // The C++ compiler and its options, from CXX and CXXFLAGS. Failures are cnc::RunErrors.
 class Toolchain {
  public:
-  explicit Toolchain(bool fast_math);
+  explicit Toolchain(bool fast_math, bool for_debugger = false);
 
   // All that decides what program a text becomes, other than the files that the compiler and the linker read.
   [[nodiscard]] Words identity() const;
@@ -38,7 +38,12 @@ class Toolchain {
   // warnings, in colour, to the entry.
   [[nodiscard]] CacheEntry build(const CppProgram& source, const Cache& cache) const;
 
+  // Only looks for errors and warnings, and prints both.
+  void check(const CppProgram& source) const;
+
  private:
+  [[noreturn]] void fail(const CppProgram& source, std::string_view work, const std::string& messages) const;
+
   Words compiler_;
   Words options_;
 };

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <set>
 
+#include "emit/ahead.hpp"
 #include "emit/item_checks.hpp"
+#include "emit/nan_trap.hpp"
+#include "emit/step_bindings.hpp"
 #include "poly/model.hpp"
 #include "syntax/cpp_text.hpp"
 
@@ -36,10 +39,31 @@ std::set<std::string> visible_names(const ir::Graph& graph) {
   return names;
 }
 
+void write_warning_settings(CodeWriter& out) {
+  out.line("// Every function declares all that the user's code may name, and a fallback converts like a cast.");
+  for (const char* warning :
+       {"unused-variable", "unused-local-typedefs", "unused-parameter", "shadow", "narrowing", "missing-braces"}) {
+    out.line("#pragma GCC diagnostic ignored \"-W{}\"", warning);
+  }
+  out.line("#ifdef __clang__");
+  out.line("#pragma clang diagnostic ignored \"-Wpass-failed\"");
+  out.line("#endif");
+}
+
+// A debugger can then stop at the brace, to show the writes. It would not stop twice on a line with a statement.
+bool closes_on_own_line(const ir::Code& body) {
+  const std::size_t last = body.text.find_last_not_of(" \t");
+  return last != std::string::npos && body.text[last] == '\n';
+}
+
 class BodyWriter {
  public:
   BodyWriter(CodeWriter& out, const ir::Graph& graph, bool on_device)
-      : out_(out), graph_(graph), on_device_(on_device), print_{size_members(graph, "cnc_parameters"), {}} {}
+      : out_(out),
+        graph_(graph),
+        on_device_(on_device),
+        debugging_(on_device ? ir::Debugging{} : graph.debugging),
+        print_{size_members(graph, "cnc_parameters"), {}} {}
 
   void write_types() {
     out_.open("namespace cnc_types");
@@ -55,6 +79,7 @@ class BodyWriter {
     for (const std::string& alias : aliases_) out_.line("using cnc_types::{};", alias);
     for (int item = 0; item < std::ssize(graph_.items); ++item) {
       write_item_checks(out_, graph_.items[item], item_type(graph_, item), on_device_);
+      if (debugging_.traps_nan) write_trap_warning(out_, graph_.items[item], item_type(graph_, item));
     }
   }
 
@@ -74,6 +99,10 @@ class BodyWriter {
       out_.line("void* host;");
       values.emplace_back("arguments.host");
     }
+    if (debugging_.traps_nan) {
+      out_.line("cnc::trap::Search* cnc_search;");
+      values.emplace_back("cnc::trap::search_of(arguments.host)");
+    }
     out_.line("static cnc_Parameters of(const cnc::Arguments& arguments) {{ return {{{}}}; }}", commas(values));
     out_.close(";");
   }
@@ -90,17 +119,13 @@ class BodyWriter {
                   step.scope, *fallback);
     }
 
-    const auto type = [&](const ir::Reference& reference) { return item_type(graph_, reference.item); };
-    for (const ir::Read& read : step.reads) {
-      const ir::Reference& reference = read.choices.front().reference;
-      arguments.push_back(
-          fmt::format("const {}& {}", count_ranges(reference) > 0 ? "auto" : type(reference), read.name));
+    const std::vector<std::string> tag = arguments;
+    for (const StepBinding& binding : bindings_of(step)) arguments.push_back(parameter(graph_, binding));
+    if (debugging_.traps_nan || debugging_.for_debugger) {
+      write_wrapped_step(index, tag, arguments);
+    } else {
+      write_body(body_function(graph_, index), arguments, step.scope, step.body);
     }
-    for (const ir::Write& write : step.writes) {
-      arguments.push_back(
-          fmt::format("{}& {}", count_ranges(write.reference) > 0 ? "const auto" : type(write.reference), write.name));
-    }
-    write_body(body_function(graph_, index), arguments, step.scope, step.body);
   }
 
   void write_coarse_step(int index) {
@@ -139,6 +164,32 @@ class BodyWriter {
   }
 
  private:
+  // The body gets a function of its own, and the one that kernels call stands around it.
+  void write_wrapped_step(int index, const std::vector<std::string>& tag, const std::vector<std::string>& arguments) {
+    const ir::Step& step = graph_.steps[index];
+    const std::string body = numbered_name("body", index, step.name);
+    std::vector<std::string> taken = tag;
+    std::vector<std::string> given{"cnc_parameters"};
+    std::ranges::copy(step.variables, std::back_inserter(given));
+    for (const StepBinding& binding : bindings_of(step)) {
+      const std::string value = debugging_.traps_nan ? trapped_binding(binding.name, binding.reference) : binding.name;
+      taken.push_back(debugging_.for_debugger ? debugger_parameter(graph_, binding) : parameter(graph_, binding));
+      given.push_back(debugging_.for_debugger && count_ranges(binding.reference) > 0
+                          ? "{" + view_arguments(binding.name, value, binding.reference, print_) + "}"
+                          : value);
+    }
+    write_body(body, taken, step.scope, step.body);
+
+    const std::string call = fmt::format("{}({});", body, commas(given));
+    out_.open("[[gnu::always_inline]] inline void {}({})", body_function(graph_, index), commas(arguments));
+    if (debugging_.traps_nan) {
+      write_trapped_call(out_, graph_, index, print_, call);
+    } else {
+      out_.line("{}", call);
+    }
+    out_.close();
+  }
+
   void write_alias(const std::string& alias, ir::Code type) {
     type.text = fmt::format("using {} = {};", alias, type.text);
     type.column = 1;
@@ -154,8 +205,10 @@ class BodyWriter {
   void open_function(std::string_view result, std::string_view name, const std::vector<std::string>& arguments,
                      int scope) {
     out_.blank();
-    out_.open("{} {} {}({})", on_device_ ? "__device__ __forceinline__" : "[[gnu::always_inline]] inline", result, name,
-              commas(arguments));
+    const std::string_view qualifiers = on_device_                ? "__device__ __forceinline__"
+                                        : debugging_.for_debugger ? "[[gnu::noinline]]"
+                                                                  : "[[gnu::always_inline]] inline";
+    out_.open("{} {} {}({})", qualifiers, result, name, commas(arguments));
     for (const auto& integer : graph_.scopes[scope].integers) write_integer(integer);
     for (const auto& alias : graph_.scopes[scope].aliases) out_.line("using {} = {};", alias.name, alias.type.text);
     if (graph_.scopes[scope].sees_host) out_.line("void* const cnc_host = cnc_parameters.host;");
@@ -175,7 +228,10 @@ class BodyWriter {
     out_.open("");
     out_.user_code(body);
     out_.close();
+    if (debugging_.for_debugger && closes_on_own_line(body))
+      out_.line("#line {} {}", body.line + std::ranges::count(body.text, '\n'), string_literal(body.path));
     out_.close();
+    if (debugging_.for_debugger) out_.return_to_own_lines();
   }
 
   void write_value(const std::string& name, const std::vector<std::string>& arguments, int item, int scope,
@@ -191,6 +247,7 @@ class BodyWriter {
   CodeWriter& out_;
   const ir::Graph& graph_;
   bool on_device_;
+  ir::Debugging debugging_;
   ExprPrinter print_;
   std::vector<std::string> aliases_;
 };
@@ -231,11 +288,30 @@ int count_ranges(const ir::Reference& reference) {
       std::ranges::count_if(reference.keys, [](const ir::Key& key) { return key.last.has_value(); }));
 }
 
-void write_preamble(CodeWriter& out, const ir::Graph& graph) {
+void write_opening(CodeWriter& out, const ir::Graph& graph) {
+  out.line("// Generated by cncc from the graph {}.", string_literal(graph.name));
+  out.line("#include <cnc/kernel.hpp>");
+  for (const std::string& header : further_headers(graph)) out.line("#include <{}>", header);
+  if (graph.debugging.traps_nan) out.line("#include <cnc/nan_trap.hpp>");
+  if (graph.debugging.for_debugger) out.line("#include <cnc/debug_view.hpp>");
   for (const ir::Code& block : graph.preamble) {
     out.blank();
     out.user_code(block);
   }
+  out.blank();
+  write_warning_settings(out);
+  out.blank();
+}
+
+void write_in_namespace(CodeWriter& out, const ir::Graph& user, const std::string& name, ir::Graph nested,
+                        const std::function<void(const ir::Graph&)>& write) {
+  nested.preamble = user.preamble;
+  for (const std::string& macro : defined_macros(user)) out.line("#pragma push_macro(\"{}\")", macro);
+  out.line("namespace {} {{", name);
+  write(nested);
+  out.line("}}  // namespace {}", name);
+  for (const std::string& macro : defined_macros(user)) out.line("#pragma pop_macro(\"{}\")", macro);
+  out.blank();
 }
 
 std::vector<std::string> defined_macros(const ir::Graph& graph) {

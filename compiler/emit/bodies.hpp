@@ -8,7 +8,13 @@
 
 namespace cncc::emit {
 
-void write_preamble(CodeWriter& out, const ir::Graph& graph);
+// The start of a file: the includes, the `cpp` blocks and the settings of warnings.
+void write_opening(CodeWriter& out, const ir::Graph& graph);
+
+// Calls `write` for a nested graph, in its own namespace. The macros of the `cpp` blocks end with its bodies, and then
+// return for those of its user.
+void write_in_namespace(CodeWriter& out, const ir::Graph& user, const std::string& name, ir::Graph nested,
+                        const std::function<void(const ir::Graph&)>& write);
 
 // Those of the `cpp` blocks. They must end with the user's C++, or they would rewrite generated names.
 std::vector<std::string> defined_macros(const ir::Graph& graph);

@@ -84,8 +84,10 @@ void CodeWriter::user_code(const ir::Code& code) {
       fmt::format("{:{}}{}\n{}", "", code.column - 1, code.text, code.text.ends_with('\\') ? "\n" : "");
   text_ += text;
   lines_ += static_cast<int>(std::ranges::count(text, '\n'));
-  line("#line {} {}", lines_ + 2, string_literal(file_));
+  return_to_own_lines();
 }
+
+void CodeWriter::return_to_own_lines() { line("#line {} {}", lines_ + 2, string_literal(file_)); }
 
 void CodeWriter::long_string(std::string_view name, std::string_view text) {
   constexpr std::size_t width = 100;

@@ -37,6 +37,9 @@ class CodeWriter {
   // C++ errors in it point to the `.cnc` file.
   void user_code(const ir::Code& code);
 
+  // Ends the effect of a `#line`.
+  void return_to_own_lines();
+
   // A constant `name` with that text.
   void long_string(std::string_view name, std::string_view text);
 

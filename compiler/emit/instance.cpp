@@ -5,6 +5,7 @@
 #include "emit/ahead.hpp"
 #include "emit/bodies.hpp"
 #include "emit/borders.hpp"
+#include "emit/nan_trap.hpp"
 #include "poly/export.hpp"
 
 namespace cncc::emit {
@@ -58,8 +59,9 @@ class InstanceWriter {
 
   void write() {
     if (action_.step < 0) {
-      for (const loops::Store& store : call_.writes[0].cells[0])
-        write_store(store, loaded(call_.reads[0].cells[0], 0), fresh());
+      const std::string total = checked_total(scope_.graph, scope_.tiled.flow.items[action_.partials],
+                                              scope_.print(call_.tag), loaded(call_.reads[0].cells[0], 0));
+      for (const loops::Store& store : call_.writes[0].cells[0]) write_store(store, total, fresh());
       return;
     }
     declare_tag();

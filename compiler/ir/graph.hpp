@@ -243,6 +243,12 @@ struct Nested {
   std::shared_ptr<const Graph> graph;
 };
 
+// What the build options add to the generated code.
+struct Debugging {
+  bool traps_nan = false;
+  bool for_debugger = false;
+};
+
 struct Graph {
   std::string name;  // The file's stem.
   std::vector<Size> sizes;
@@ -262,6 +268,7 @@ struct Graph {
   std::vector<PortFit> port_fits;
   std::optional<Stop> stop;
   std::vector<Nested> nested;
+  Debugging debugging;
 };
 
 }  // namespace cncc::ir

@@ -138,7 +138,8 @@ class SeamCopier {
                   .body = item.type,
                   .scope = static_cast<int>(graph_.scopes.size()),
                   .range = item.range,
-                  .is_port = true};
+                  .is_port = true,
+                  .copies = true};
     step.body.text = "target = source;";
     while (std::ssize(step.variables) < item.dimensions)
       step.variables.push_back(fmt::format("i{}", step.variables.size()));

@@ -4,12 +4,12 @@ cmake_policy(VERSION 3.25)
 set(CNC_ARCHITECTURE native CACHE STRING "The -march that graphs are compiled for; empty for the compiler's default")
 
 # cnc_add_graph(<target> <file.cnc> [NAME <name>] [INCLUDE_DIRECTORIES <dir>...] [DEFINITIONS <NAME=VALUE>...]
-#               [FAST_MATH] [GPU])
+#               [FAST_MATH] [GPU] [TRAP_NAN] [DEBUG])
 #
 # Compiles the graph into the target, whose sources can then include "<name>.hpp". A file that is not in the current
 # source directory is looked for in the include directories and the standard library.
 function(cnc_add_graph target file)
-  cmake_parse_arguments(PARSE_ARGV 2 graph "FAST_MATH;GPU" NAME "INCLUDE_DIRECTORIES;DEFINITIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 graph "FAST_MATH;GPU;TRAP_NAN;DEBUG" NAME "INCLUDE_DIRECTORIES;DEFINITIONS")
   if(graph_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "cnc_add_graph: unexpected arguments: ${graph_UNPARSED_ARGUMENTS}")
   endif()
@@ -32,12 +32,18 @@ function(cnc_add_graph target file)
   list(TRANSFORM graph_DEFINITIONS PREPEND -D)
 
   set(compiler $<TARGET_FILE:CnC::cncc>)
-  set(gpu_option "")
+  set(build_options "")
   if(graph_GPU)
     find_package(CUDAToolkit 12.8 REQUIRED)
     list(PREPEND compiler "${CMAKE_COMMAND}" -E env "NVCC=${CUDAToolkit_NVCC_EXECUTABLE}")
-    set(gpu_option --gpu)
+    list(APPEND build_options --gpu)
     target_link_libraries(${target} PUBLIC CUDA::cudart_static)
+  endif()
+  if(graph_TRAP_NAN)
+    list(APPEND build_options --trap-nan)
+  endif()
+  if(graph_DEBUG)
+    list(APPEND build_options --debug)
   endif()
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/cnc/${target}")
@@ -45,7 +51,7 @@ function(cnc_add_graph target file)
   add_custom_command(
     OUTPUT "${output}.cpp" "${output}.hpp"
     COMMAND ${compiler} compile "${file}" -o "${folder}" --name ${graph_NAME} --depfile "${output}.d" ${include_options}
-            ${graph_DEFINITIONS} ${gpu_option}
+            ${graph_DEFINITIONS} ${build_options}
     DEPENDS CnC::cncc
     DEPFILE "${output}.d"
     COMMENT "Compiling the graph ${graph_NAME}"
@@ -65,6 +71,9 @@ function(cnc_add_graph target file)
   endif()
   if(graph_FAST_MATH)
     list(APPEND options -ffast-math -ffp-contract=fast -ftree-slp-vectorize)
+  endif()
+  if(graph_DEBUG)
+    list(APPEND options -O0 -g)
   endif()
   list(APPEND options "-iquote${beside}" ${include_options})
   set_source_files_properties("${output}.cpp" PROPERTIES COMPILE_OPTIONS "${options}" SKIP_UNITY_BUILD_INCLUSION ON)

@@ -8,6 +8,7 @@ with `// Add to NAME.cnc` is appended. An `sh` block must succeed. A `console` b
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import tempfile
 import unittest
@@ -107,6 +108,10 @@ class Followed(unittest.TestCase):
 
     def test_recipes(self) -> None:
         self.follow("docs/recipes.md", "PATH=$PWD/build/bin:$PATH")
+
+    @unittest.skipUnless(shutil.which("gdb"), "this needs gdb")
+    def test_debugging(self) -> None:
+        self.follow("docs/debugging.md", "PATH=$PWD/build/bin:$PATH")
 
     def test_walk_through(self) -> None:
         self.follow("docs/walk-through.md", "PATH=$PWD/build/bin:$PATH")

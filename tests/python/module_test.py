@@ -256,6 +256,13 @@ class Loading(Test):
         with self.assertRaisesRegex(cncc.Error, "-absent.cnc"):
             cncc.load("-absent.cnc")
 
+    def test_a_nan_can_be_trapped(self) -> None:
+        text = "param double x; [double y]; env <- [y]; (root) -> [y] { y = sqrt(x); }"
+        root = cncc.loads(text, trap_nan=True, debug=True)
+        with self.assertRaisesRegex(cncc.Error, r"\(root\) wrote y = nan\n  at graph.cnc:1"):
+            root(x=-1)
+        self.assertEqual(root(x=4)["y"], 2)
+
     def test_warnings_are_pythons(self) -> None:
         with self.assertWarnsRegex(UserWarning, "unused-item") as caught:
             graph = cncc.loads("[int x]; [int y]; env -> [x]; env <- [x];")

@@ -218,8 +218,8 @@ class Graph:
         return prepared
 
 
-def _build(source: Source, fast_math: bool, gpu: bool) -> Graph:
-    return Graph(source, source.build(["--fast-math"] * fast_math + ["--gpu"] * gpu))
+def _build(source: Source, **flags: bool) -> Graph:
+    return Graph(source, source.build(["--" + name.replace("_", "-") for name, is_set in flags.items() if is_set]))
 
 
 def load(
@@ -229,13 +229,16 @@ def load(
     define: Mapping[str, object] | None = None,
     fast_math: bool = False,
     gpu: bool = False,
+    trap_nan: bool = False,
+    debug: bool = False,
 ) -> Graph:
     """Builds the graph in a file, unless the cache has it.
 
     A file that is not there is looked for in the `include` folders and in the standard library. `define` sets the
     graph's constants and types, as in `{"Real": "float"}`.
     """
-    return _build(Source(os.fspath(path), None, _source_options(include, define)), fast_math, gpu)
+    source = Source(os.fspath(path), None, _source_options(include, define))
+    return _build(source, fast_math=fast_math, gpu=gpu, trap_nan=trap_nan, debug=debug)
 
 
 def loads(
@@ -246,11 +249,14 @@ def loads(
     define: Mapping[str, object] | None = None,
     fast_math: bool = False,
     gpu: bool = False,
+    trap_nan: bool = False,
+    debug: bool = False,
 ) -> Graph:
     """Builds the graph in a string, as `load` does that in a file. It finds other files in the current folder."""
     if Path(name).name != name:
         raise Error(f"'{name}' cannot name a graph")
-    return _build(Source(f"{name}.cnc", text, (f"-I{os.getcwd()}", *_source_options(include, define))), fast_math, gpu)
+    source = Source(f"{name}.cnc", text, (f"-I{os.getcwd()}", *_source_options(include, define)))
+    return _build(source, fast_math=fast_math, gpu=gpu, trap_nan=trap_nan, debug=debug)
 
 
 def _source_options(include: Folders, define: Mapping[str, object] | None) -> tuple[str, ...]:

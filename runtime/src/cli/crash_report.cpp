@@ -41,7 +41,7 @@ void report_crash(int signal) {
 void report_crashes(const std::string& prefix) {
   for (Crash& crash : crashes) {
     crash.message =
-        prefix + "the run stopped at " + crash.cause + "; build with CXXFLAGS='-g -O1' and a debugger shows the line\n";
+        prefix + "the run stopped at " + crash.cause + "; build with --debug and a debugger shows the line\n";
     std::signal(crash.signal, report_crash);
   }
 }

@@ -23,9 +23,11 @@ std::string shortest_text(long double value) {
 
 }  // namespace
 
-void step_failed(const char* step, std::initializer_list<Index> tag) {
-  rethrow_from(fmt::format("({}{}{})", step, tag.size() > 0 ? " : " : "", fmt::join(tag, ", ")));
+std::string instance_name(const char* step, std::span<const Index> tag) {
+  return fmt::format("({}{}{})", step, tag.empty() ? "" : " : ", fmt::join(tag, ", "));
 }
+
+void step_failed(const char* step, std::initializer_list<Index> tag) { rethrow_from(instance_name(step, tag)); }
 
 void rethrow_from(const std::string& instance) {
   try {

@@ -34,6 +34,8 @@ std::size_t typing_distance(std::string_view a, std::string_view b) {
   std::vector<std::string> names;
   for (const Option& option : known) names.emplace_back(option.name);
   const std::string name = word.substr(0, word.find('='));
+  if (name == "--trap-nan" || name == "--debug")
+    throw UsageError(fmt::format("{0} is a build option: give it to cncc build or cncc run", name));
   throw UsageError(fmt::format("unknown option '{}'{}", name, did_you_mean(name, names)));
 }
 

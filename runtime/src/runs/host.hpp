@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "model/tuning.hpp"
+#include "trap/findings.hpp"
 
 namespace cnc {
 
@@ -10,6 +11,7 @@ namespace cnc {
 struct Host {
   Tuning tuning;  // For them. Only the threads and the machine are those of the outer run.
   const std::atomic<bool>* interrupt = nullptr;
+  trap::Findings findings;  // Of this run alone. They stay empty without --trap-nan.
 
   std::atomic<Index> steps = 0;
   std::atomic<Index> super_steps = 0;

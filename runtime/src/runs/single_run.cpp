@@ -10,16 +10,17 @@
 namespace cnc {
 namespace {
 
-// Collective.
+// Collective. Throws if --trap-nan found something on any rank.
 void add_nested_work(const Host& host, const Communicator* world, Outcome& outcome) {
-  constexpr int counts = 3;
-  const std::array<Index, counts> own{host.steps, host.super_steps, host.unstopped};
+  constexpr int counts = 4;
+  const std::array<Index, counts> own{host.steps, host.super_steps, host.unstopped, host.findings.has_finding()};
   std::vector<std::array<Index, counts>> all(world == nullptr ? 1 : world->size(), own);
   if (world != nullptr)
     check_mpi(MPI_Allgather(own.data(), counts, MPI_INT64_T, all.data(), counts, MPI_INT64_T, world->handle()));
   std::vector<RankStatistics>& ranks = outcome.statistics.ranks;
   for (std::size_t rank = 0; rank < all.size(); ++rank) {
-    const auto [steps, super_steps, unstopped] = all[rank];
+    const auto [steps, super_steps, unstopped, has_finding] = all[rank];
+    if (has_finding != 0) host.findings.throw_least();
     outcome.unstopped += unstopped;
     if (rank >= ranks.size()) continue;
     ranks[rank].steps += steps;
@@ -58,12 +59,17 @@ Execution::SumOrders SingleRun::sum_orders() const {
 }
 
 Outcome SingleRun::run(Arguments arguments, const RunControl& control) {
-  Host host{{.threads = tuning_.threads, .machine = tuning_.machine}, control.interrupt};
+  Host host{{.threads = tuning_.threads, .machine = tuning_.machine}, control.interrupt, trap::Findings(world_)};
   arguments.sizes = sizes_.data();
   arguments.host = &host;
   Outcome outcome;
   if (execution_) {
-    outcome.statistics = execution_->run(arguments, world_, control);
+    try {
+      outcome.statistics = execution_->run(arguments, world_, control);
+    } catch (const RunError&) {  // All ranks fail alike.
+      host.findings.throw_least();
+      throw;
+    }
   } else {
     const auto start = std::chrono::steady_clock::now();
     together(nullptr, [&] { program_.run_untiled(arguments); });
