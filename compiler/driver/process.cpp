@@ -90,7 +90,8 @@ std::vector<char*> argument_pointers(const Words& command) {
   throw cnc::RunError(fmt::format("cannot start '{}': {}", program, std::strerror(cause)));
 }
 
-ProcessResult run_child(const Words& command, Capture capture, bool in_own_group) {
+// `attend` starts the child with the function that it is given, and returns its status from `waitpid`.
+ProcessResult run_attended(const Words& command, Capture capture, bool in_own_group, const auto& attend) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   const std::unique_ptr<posix_spawnattr_t, int (*)(posix_spawnattr_t*)> destroy_attributes(&attributes,
@@ -107,19 +108,32 @@ ProcessResult run_child(const Words& command, Capture capture, bool in_own_group
   if (capture == Capture::output_and_errors) errors.attach(actions, STDERR_FILENO);
 
   std::fflush(stdout);
-  int status = 0;
-  {
-    const SignalRelay relay;
+  const int status = attend([&] {
     pid_t child = 0;
     const int cause =
         posix_spawnp(&child, command[0].c_str(), &actions, &attributes, argument_pointers(command).data(), environ);
     if (cause != 0) fail_to_start(command[0], cause);
+    return child;
+  });
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), output.text(), errors.text()};
+}
+
+int status_of(pid_t child, const Words& command) {
+  int status = 0;
+  if (waitpid(child, &status, 0) < 0) fail_to_start(command[0], errno);
+  return status;
+}
+
+ProcessResult run_child(const Words& command, Capture capture, bool in_own_group) {
+  ProcessResult result = run_attended(command, capture, in_own_group, [&](const auto& start) {
+    const SignalRelay relay;
+    const pid_t child = start();
     running_child = in_own_group ? -child : child;
     if (received_signal != 0) kill(running_child, received_signal);
-    if (waitpid(child, &status, 0) < 0) fail_to_start(command[0], errno);
-  }
+    return status_of(child, command);
+  });
   if (const int signal = received_signal.exchange(0)) throw Interrupted{signal};
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), output.text(), errors.text()};
+  return result;
 }
 
 }  // namespace
@@ -127,6 +141,19 @@ ProcessResult run_child(const Words& command, Capture capture, bool in_own_group
 ProcessResult run_process(const Words& command, Capture capture) { return run_child(command, capture, false); }
 
 ProcessResult run_compiler(const Words& command) { return run_child(command, Capture::output_and_errors, true); }
+
+ProcessResult run_until_stopped(const Words& command, const std::stop_token& stop) {
+  return run_attended(command, Capture::output_and_errors, /*in_own_group=*/false, [&](const auto& start) {
+    const pid_t child = start();
+    {
+      // The child is collected only afterwards, so its number cannot have passed to another process.
+      const std::stop_callback end_child(stop, [child] { kill(child, SIGTERM); });
+      siginfo_t ended{};
+      waitid(P_PID, child, &ended, WEXITED | WNOWAIT);
+    }
+    return status_of(child, command);
+  });
+}
 
 void replace_process(const Words& command, const std::string& shown_name) {
   Words shown = command;

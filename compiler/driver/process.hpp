@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,9 @@ ProcessResult run_process(const Words& command, Capture capture = Capture::nothi
 
 // The same for a compiler, with all its messages captured. A signal also ends the programs that it has started.
 ProcessResult run_compiler(const Words& command);
+
+// The same for any thread: it leaves this process's signals alone, and a stop sends SIGTERM to the command.
+ProcessResult run_until_stopped(const Words& command, const std::stop_token& stop);
 
 // Becomes the command, which sees `shown_name` as its own name.
 [[noreturn]] void replace_process(const Words& command, const std::string& shown_name);

@@ -5,9 +5,11 @@
 #include <array>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "lsp/completion.hpp"
 #include "lsp/coordinates.hpp"
+#include "lsp/cpp_messages.hpp"
 #include "lsp/hover.hpp"
 #include "lsp/rename.hpp"
 #include "lsp/transport.hpp"
@@ -72,7 +74,20 @@ class OpenFile {
       : uri_(std::move(uri)),
         version_(std::move(version)),
         document_(std::move(document)),
-        proof_(document_, [this, publish](const Verdict& verdict) { publish(diagnostics(verdict)); }) {}
+        publish_(publish),
+        proof_(document_, [this](const Verdict& verdict) { publish_(diagnostics(verdict, {})); }) {}
+
+  // Once the proofs have passed, adds the C++ compiler's messages about the saved file. An edit abandons that.
+  void check_saved_bodies(const BodyChecker& check) {
+    body_check_ = {};  // An earlier check must not publish after this one.
+    body_check_ = std::jthread([this, &check](const std::stop_token& stop) {
+      const Verdict* verdict = nullptr;
+      while (verdict == nullptr && !stop.stop_requested()) verdict = proof_.wait(std::chrono::milliseconds(5));
+      if (verdict == nullptr || verdict->diagnostics.has_errors()) return;
+      const std::string printed = check(document_.source().path(), stop);
+      if (!stop.stop_requested()) publish_(diagnostics(*verdict, cpp_messages(document_.sources, printed)));
+    });
+  }
 
   [[nodiscard]] const Json& version() const { return version_; }
   [[nodiscard]] const Document& document() const { return document_; }
@@ -158,7 +173,7 @@ class OpenFile {
             {"range", range(bytes)}};
   }
 
-  [[nodiscard]] Json diagnostics(const Verdict& verdict) const {
+  [[nodiscard]] Json diagnostics(const Verdict& verdict, const std::vector<CppMessage>& from_cpp) const {
     Json all = Json::array();
     for (const Diagnostic& diagnostic : shown_diagnostics(document_, verdict.diagnostics)) {
       Json notes = Json::array();
@@ -172,19 +187,29 @@ class OpenFile {
                      {"message", diagnostic.message + (diagnostic.help.empty() ? "" : "\nhelp: " + diagnostic.help)},
                      {"relatedInformation", notes}});
     }
+    for (const CppMessage& message : from_cpp) {
+      all.push_back({{"range", range(message.range)},
+                     {"severity", message.severity == Severity::error ? 1 : 2},
+                     {"code", "c++"},
+                     {"source", "cncc"},
+                     {"message", message.text}});
+    }
     return {{"uri", uri_}, {"version", version_}, {"diagnostics", all}};
   }
 
   std::string uri_;
   Json version_;
   Document document_;
-  Proof proof_;  // Last, since its thread reads the others.
+  std::function<void(Json)> publish_;
+  Proof proof_;  // These two come last, since their threads read the others.
+  std::jthread body_check_;
 };
 
 class Server {
  public:
-  Server(std::istream& input, std::ostream& output, const std::vector<std::filesystem::path>& search_paths)
-      : transport_(input, output), search_paths_(search_paths) {}
+  Server(std::istream& input, std::ostream& output, const std::vector<std::filesystem::path>& search_paths,
+         const BodyChecker& check_bodies)
+      : transport_(input, output), search_paths_(search_paths), check_bodies_(check_bodies) {}
 
   int run() {
     while (const std::optional<std::string> text = transport_.receive()) {
@@ -272,6 +297,7 @@ class Server {
       if (!changes.empty()) open(uri, file.at("version"), changes.back().at("text"));
     } else if (method == "textDocument/didSave") {
       reopen_others(uri);
+      if (const auto saved = files_.find(uri); saved != files_.end()) saved->second.check_saved_bodies(check_bodies_);
     } else if (method == "textDocument/didClose") {
       files_.erase(uri);
       publish({{"uri", uri}, {"diagnostics", Json::array()}});
@@ -301,6 +327,7 @@ class Server {
 
   Transport transport_;
   const std::vector<std::filesystem::path>& search_paths_;
+  const BodyChecker& check_bodies_;
   std::map<std::string, OpenFile> files_;
   bool initialized_ = false;
   bool shut_down_ = false;
@@ -308,8 +335,9 @@ class Server {
 
 }  // namespace
 
-int serve(std::istream& input, std::ostream& output, const std::vector<std::filesystem::path>& search_paths) {
-  return Server(input, output, search_paths).run();
+int serve(std::istream& input, std::ostream& output, const std::vector<std::filesystem::path>& search_paths,
+          const BodyChecker& check_bodies) {
+  return Server(input, output, search_paths, check_bodies).run();
 }
 
 }  // namespace cncc::lsp

@@ -70,6 +70,15 @@ local function names_are_changed()
   expect(select(2, ask("rename", "left @", { newName = "here" })).message, "'here' already means something else here")
 end
 
+local function saving_checks_the_bodies()
+  vim.cmd([[%s/here + left/here + lost/ | write]])
+  wait_for_codes({ "c++" })
+  local fault = vim.diagnostic.get(0)[1]
+  expect(vim.fn.getline(fault.lnum + 1):sub(fault.col + 1, fault.end_col), "lost")
+  vim.cmd([[%s/here + lost/here + left/]])
+  wait_for_codes({})
+end
+
 local function saving_a_used_file_checks_its_user()
   vim.cmd("write | edit user.cnc")
   vim.fn.setline(1, { "[double x : i];", 'use r = "rod.cnc" (first = [x : 0..3], T = 1);', "env -> [x : 0..3];" })
@@ -85,6 +94,7 @@ local passed, fault = pcall(function()
   diagnostics_follow_the_typing()
   names_are_explained()
   names_are_changed()
+  saving_checks_the_bodies()
   saving_a_used_file_checks_its_user()
 end)
 vim.fn.writefile(vim.split(passed and "passed" or fault, "\n"), vim.env.RESULT)

@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <condition_variable>
+#include <future>
 #include <sstream>
 
 namespace cncc::lsp {
@@ -12,12 +14,16 @@ using testing::HasSubstr;
 
 const std::string initialize = R"({"id": 0, "method": "initialize"})";
 
+std::string framed(const std::vector<std::string>& messages) {
+  std::ostringstream text;
+  for (const std::string& message : messages) text << "Content-Length: " << message.size() << "\r\n\r\n" << message;
+  return text.str();
+}
+
 std::pair<int, std::string> served(const std::vector<std::string>& messages, const std::string& tail = "") {
-  std::stringstream input;
-  for (const std::string& message : messages) input << "Content-Length: " << message.size() << "\r\n\r\n" << message;
-  input << tail;
+  std::istringstream input(framed(messages) + tail);
   std::ostringstream output;
-  const int status = serve(input, output, {});
+  const int status = serve(input, output, {}, [](const auto&, const auto&) { return ""; });
   return {status, output.str()};
 }
 
@@ -61,6 +67,47 @@ TEST(Server, DoesNothingBeforeInitialize) {
                            R"("id":3,"jsonrpc":"2.0","result":null)", R"(-32600[^}]*},"id":4)"}) {
     EXPECT_THAT(output, testing::ContainsRegex(part));
   }
+}
+
+// Gives its second part only once `ready` is set.
+class InputInTwoParts : public std::stringbuf {
+ public:
+  InputInTwoParts(const std::string& first, std::future<void> ready, std::string second)
+      : std::stringbuf(first), ready_(std::move(ready)), second_(std::move(second)) {}
+
+ private:
+  int_type underflow() override {
+    if (gptr() == egptr() && ready_.valid()) {
+      ready_.get();
+      str(second_);
+    }
+    return std::stringbuf::underflow();
+  }
+
+  std::future<void> ready_;
+  std::string second_;
+};
+
+TEST(Server, AnswersWhileBodiesAreCheckedAndDropsTheCheckAfterAnEdit) {
+  const std::string file = R"("params": {"textDocument": {"uri": "file:///g.cnc", "version": 1, "text": "param N;"})";
+  std::promise<void> checking;
+  InputInTwoParts text(
+      framed({initialize, R"({"method": "textDocument/didOpen", )" + file + "}}",
+              R"({"method": "textDocument/didSave", )" + file + "}}"}),
+      checking.get_future(),
+      framed({R"({"id": 1, "method": "textDocument/documentSymbol", )" + file + "}}",
+              R"({"method": "textDocument/didChange", )" + file + R"(, "contentChanges": [{"text": "param M;"}]}})"}));
+  std::istream input(&text);
+  std::ostringstream output;
+  serve(input, output, {}, [&](const std::filesystem::path& path, const std::stop_token& stop) {
+    checking.set_value();
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait(lock, stop, [] { return false; });
+    return path.string() + ":1:1: error: too late";
+  });
+  EXPECT_THAT(output.str(), HasSubstr(R"("name":"N")"));
+  EXPECT_THAT(output.str(), testing::Not(HasSubstr("too late")));
 }
 
 TEST(Server, StopsWhereTheStreamDoes) {
