@@ -7,7 +7,7 @@
 
 namespace cncc::driver {
 
-// From NVCC or else PATH, with the options in NVCCFLAGS. Failures are cnc::RunErrors.
+// From NVCC or else PATH, with the options in NVCCFLAGS and the host compiler of CXX. Failures are cnc::RunErrors.
 class Nvcc {
  public:
   explicit Nvcc(const BuildRequest& request);
@@ -18,15 +18,25 @@ class Nvcc {
   // What the C++ compiler needs to find this toolkit.
   [[nodiscard]] Words host_options(const ir::Graph& graph) const;
 
-  // The kernels. A stage that nvcc refuses gets its message as an obstacle, and stays on the CPU.
+  // The kernels. A stage that nvcc refuses, or from which it would drop a call, gets an obstacle and stays on the CPU.
   [[nodiscard]] std::string image(CheckedGraph& checked, passes::DeviceGraph& device) const;
 
  private:
-  // On success, the output is the image.
-  [[nodiscard]] ProcessResult compile(CheckedGraph& checked, const passes::DeviceGraph& device) const;
+  // Gives each stage that nvcc refuses its obstacle. Returns what `options` make of the others.
+  [[nodiscard]] std::string compile_what_it_can(CheckedGraph& checked, passes::DeviceGraph& device,
+                                                const Words& options) const;
+
+  // On success, the output is the file that `options` ask for.
+  [[nodiscard]] ProcessResult compile(CheckedGraph& checked, const passes::DeviceGraph& device,
+                                      const Words& options) const;
+
+  // The option that names the host compiler, through a link in `folder`.
+  [[nodiscard]] Words host_compiler_option(const fs::path& folder) const;
 
   std::vector<fs::path> include_folders_;
+  fs::path host_compiler_;  // Empty if the user has told nvcc which to use.
   Words command_;
+  Words architectures_;
 };
 
 }  // namespace cncc::driver

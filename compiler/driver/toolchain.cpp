@@ -95,9 +95,13 @@ std::vector<fs::path> rival_paths(const fs::path& found, const std::vector<fs::p
   return rivals;
 }
 
+Words cpp_compiler() {
+  const Words chosen = split_words(environment_variable("CXX"), "CXX");
+  return chosen.empty() ? Words{installation::default_compiler()} : chosen;
+}
+
 Toolchain::Toolchain(bool fast_math, bool for_debugger)
-    : compiler_(split_words(environment_variable("CXX"), "CXX")), options_(installation::graph_options()) {
-  if (compiler_.empty()) compiler_ = {installation::default_compiler()};
+    : compiler_(cpp_compiler()), options_(installation::graph_options()) {
   if (fast_math) append(options_, {"-ffast-math", "-ffp-contract=fast", "-ftree-slp-vectorize"});
   if (for_debugger) append(options_, {"-O0", "-g"});
   const Words chosen = split_words(environment_variable("CXXFLAGS"), "CXXFLAGS");

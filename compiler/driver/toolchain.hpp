@@ -26,6 +26,9 @@ struct LibraryOptions {
 
 LibraryOptions find_libraries(const std::vector<std::string>& links);
 
+// The words of CXX, or else the compiler that built cncc.
+Words cpp_compiler();
+
 // The C++ compiler and its options, from CXX and CXXFLAGS. Failures are cnc::RunErrors.
 class Toolchain {
  public:

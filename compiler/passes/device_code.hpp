@@ -2,7 +2,7 @@
 //
 // nvcc drops host-only code from `constexpr` functions without a word: a `throw`, or a product of std::complex values.
 // So a body is accepted only if every name that it reaches is its own, is on a list, or is declared in a `cpp` block
-// and passes the same test. Whatever else is wrong with it, nvcc reports.
+// and passes the same test. Whatever else is wrong with it, nvcc reports, or driver/ptx.hpp finds in the compiled code.
 #pragma once
 
 #include <optional>

@@ -74,6 +74,15 @@ class GpuTest : public CommandTest {
     return statistics;
   }
 
+  // Builds and runs a program that includes what `cncc compile` wrote.
+  [[nodiscard]] ProcessResult run_caller(const std::string& caller) const {
+    Words options = driver::Nvcc({}).host_options({});
+    driver::append(options, driver::split_words(TEST_MPI_INCLUDES, "MPI's folders"));
+    const driver::CacheEntry built =
+        driver::Toolchain(false).build({"caller", caller, {folder.path()}, {}, {}, options}, driver::Cache());
+    return run({built.program});
+  }
+
  private:
   int seed_ = 0;
 };
@@ -95,7 +104,8 @@ class AnyDevice : public GpuTest, public testing::WithParamInterface<std::string
 class TestDevice : public AnyDevice {
  protected:
   ~TestDevice() override {
-    for (const char* name : {"TEST_DEVICE_COUNT", "TEST_DEVICE_BYTES", "TEST_DEVICE_FAIL", "TEST_DEVICE_FAIL_AFTER"})
+    for (const char* name :
+         {"TEST_DEVICE_COUNT", "TEST_DEVICE_OWN", "TEST_DEVICE_BYTES", "TEST_DEVICE_FAIL", "TEST_DEVICE_FAIL_AFTER"})
       unsetenv(name);
   }
 };
@@ -158,13 +168,44 @@ int main() {
   }
   return on_gpu == on_cpu && on_gpu != initial ? 0 : 1;
 })";
-  Words options = driver::Nvcc({}).host_options({});
-  driver::append(options, driver::split_words(TEST_MPI_INCLUDES, "MPI's folders"));
-  const driver::CacheEntry built =
-      driver::Toolchain(false).build({"caller", caller, {folder.path()}, {}, {}, options}, driver::Cache());
-  const ProcessResult ran = run({built.program});
+  const ProcessResult ran = run_caller(caller);
   ASSERT_EQ(ran.status, 0) << ran.errors;
   EXPECT_EQ(json::parse(folder.read("stats.json"))["gpu_steps"], 9 * 30 * 30);
+}
+
+// The stage keeps its waves in shared memory, and its loop would never end on a cell that was left unwritten.
+TEST_P(AnyDevice, ACallLeavesCudaAsItFoundItEvenAfterAFault) {
+  folder.write("creep.cnc", R"(param N = 700, T = 40, stray = 0;
+[int u : t, i];
+env <- [result @ u : T, 0..<N] else 0;
+(creep : t, i) where 1 <= t <= T, 0 <= i < N <- [old @ u : t-1, i-1..i+1] else 0 -> [u : t, i] {
+  for (int late = t > 1 && i > 0 && i < N - 1; late && old(i - 1) + old(i + 1) != 2 * (t - 1);) u += old(i);
+  u = old(t == 3 && i == 300 ? i + stray : i) + 1;
+})");
+  EXPECT_THAT(output_of({"explain", "--gpu", "--device=gpu", "creep.cnc"}), HasSubstr("bytes of shared memory"));
+  output_of({"compile", "--gpu", "creep.cnc", "-o", "."});
+  const ProcessResult ran = run_caller(R"(#include "creep.cpp"
+#include "creep.hpp"
+#include <cstdio>
+int main() {
+  int devices = 0, device = -1;
+  CNC_CUDA(cudaGetDeviceCount, &devices);
+  CNC_CUDA(cudaSetDevice, devices - 1);
+  std::vector<int> result(700);
+  for (const int stray : {5, 0}) {
+    try {
+      creep::run({result.data(), {700}}, {.stray = stray}, {.arguments = {"--device=gpu", "--tile=16x512"}});
+      std::printf("%d\n", result[300]);
+    } catch (const std::exception& error) {
+      std::puts(error.what());
+    }
+    CNC_CUDA(cudaGetDevice, &device);
+    if (device != devices - 1) return 1;
+  }
+})");
+  EXPECT_EQ(ran.status, 0) << ran.errors;
+  EXPECT_THAT(ran.output,
+              testing::EndsWith("(creep : 3, 300) failed: index 305 of old is outside its range 299..301\n40\n"));
 }
 
 TEST_P(AnyDevice, AnIndexOutsideItsRangeIsReportedAsOnTheCpu) {
@@ -214,6 +255,27 @@ TEST_P(TestDevice, WithoutAGpuOnlyAutoRuns) {
   expect_refusal(command("run", heat, "--device gpu"), 1, "there is no GPU: cudaGetDeviceCount failed");
 }
 
+TEST_P(TestDevice, AutoStaysOnTheCpuIfTheKernelsCannotLoad) {
+  setenv("TEST_DEVICE_BYTES", "80000000000", 1);
+  for (const std::string call : {"cudaLibraryLoadData", "cudaFuncGetAttributes"}) {
+    setenv("TEST_DEVICE_FAIL", call.c_str(), 1);
+    const std::string reason = "the GPU cannot load the kernels: " + call;
+    EXPECT_THAT(output_of(command("explain", heat, "N=16384 T=1000")), HasSubstr("stays on the CPU: " + reason));
+    EXPECT_EQ(outcome_of(heat, "").statistics["gpu_steps"], 0);
+    expect_refusal(command("run", heat, "--device gpu"), 1, reason);
+  }
+}
+
+TEST_P(TestDevice, OnlyRanksThatShareAGpuDivideItsMemory) {
+  setenv("TEST_DEVICE_BYTES", "12000", 1);
+  for (const auto& [count, own, share] : {std::tuple{"1", "0", "3000"}, {"2", "0", "4500"}, {"1", "1", "9000"}}) {
+    setenv("TEST_DEVICE_COUNT", count, 1);
+    setenv("TEST_DEVICE_OWN", own, 1);
+    EXPECT_THAT(cncc(command("run", heat, "--device gpu --tile 64 --ranks 3")).errors,
+                HasSubstr(fmt::format("and may use {};", share)));
+  }
+}
+
 TEST_P(TestDevice, AFailedCallIsReportedByName) {
   for (const auto& [call, after] : {std::pair{"cudaMalloc", "0"},
                                     {"cudaLaunchKernel", "9"},
@@ -241,6 +303,32 @@ TEST(RealNvcc, CompilesTheKernelsOfEveryExample) {
     for (const passes::DeviceKernel& kernel : device.kernels)
       EXPECT_THAT(kernel.obstacle, testing::Not(HasSubstr("nvcc"))) << path;
   }
+}
+
+using WithNvcc = CommandTest;
+
+TEST_F(WithNvcc, AStageThatWouldLoseACallStaysOnTheCpu) {
+  if (!has_nvcc()) GTEST_SKIP() << "this needs nvcc";
+  folder.write("pairs.cnc", R"(param N;
+[std::array<int, 2> p : i]; [int same : i]; [int sum : i];
+env -> [p : 0..<N]; env <- [same : 0..<N], [sum : 0..<N];
+(compare : i) where 0 <= i < N <- [p : i], [q @ p : N-1-i] -> [same : i] { same = p == q; }
+(add : i) where 0 <= i < N <- [p : i], [same : N-1-i] -> [sum : i] { sum = p[0] + std::max(p[1], same); })");
+  output_of({"compile", "--gpu", "pairs.cnc", "-o", "."});
+  EXPECT_THAT(folder.read("pairs.cpp"),
+              testing::ContainsRegex("nullptr, \"`[^`]*memcmp[^`]*` makes a call that nvcc cannot"));
+  EXPECT_THAT(folder.read("pairs.cpp"), HasSubstr("{\"cnc_stage1\""));
+}
+
+TEST_F(WithNvcc, ItsHostCompilerIsThatOfCxx) {
+  if (!has_nvcc()) GTEST_SKIP() << "this needs nvcc";
+  folder.write("noting-g++",
+               fmt::format("#!/bin/sh\n: >>\"$NOTE\"\nexec {} \"$@\"\n", fmt::join(driver::cpp_compiler(), " ")));
+  permissions(folder.path() / "noting-g++", std::filesystem::perms::owner_all);
+  const ProcessResult result = run({"env", "CXX=nice ./noting-g++ -O2", "NOTE=" + folder / "note", CNCC_PATH, "compile",
+                                    "--gpu", heat_graph, "-o", "."});
+  EXPECT_EQ(result.status, 0) << result.errors;
+  EXPECT_TRUE(folder.names().contains("note"));
 }
 
 }  // namespace

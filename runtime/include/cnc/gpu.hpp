@@ -138,7 +138,7 @@ struct Port {
   Plane<Index> stride{};
 };
 
-// A bad index of a view. It lies in the host's memory, since the kernel that reports it stops the device.
+// A bad index of a view. It lies in the host's memory, where the host can look at it between any two tiles.
 struct Fault {
   using Name = std::array<char, 128>;
 

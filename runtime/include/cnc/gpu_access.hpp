@@ -154,13 +154,23 @@ struct Instance {
   Point tag;
 };
 
-static __device__ int faults_raised = 0;
+// Each run loads the kernels anew, and so starts with 0.
+static __device__ volatile int faults_raised = 0;
 
-// The first thread to fail tells the host and stops the device. The others wait for that.
+#ifdef __CUDACC__
+// A barrier does not wait for a thread that has left. A trap, in contrast, would disable CUDA for the whole process.
+[[noreturn]] __device__ __forceinline__ void exit_thread() {
+  asm volatile("exit;" ::: "memory");
+  __builtin_unreachable();
+}
+#endif
+
+// The first thread to fail tells the host, and every one that fails ends. cnc/gpu_kernel.hpp ends those that would read
+// what they have not written.
 template <class Given>
 [[noreturn, gnu::noinline]] static __device__ void raise_fault(Instance instance, const char* range, int position,
                                                                Given given, Span span) {
-  while (atomicExch(&faults_raised, 1) != 0) __nanosleep(1000);
+  if (atomicExch(const_cast<int*>(&faults_raised), 1) != 0) exit_thread();
   const auto copy = [](const char* text, Fault::Name& name) {
     for (std::size_t at = 0; text[at] != '\0' && at + 1 < name.size(); ++at) name[at] = text[at];
   };
@@ -178,8 +188,7 @@ template <class Given>
   __threadfence_system();
   fault.raised = true;
   __threadfence_system();
-  __trap();
-  __builtin_unreachable();
+  exit_thread();
 }
 
 // As cnc::Range, for a device, on which nothing can be thrown.

@@ -17,6 +17,7 @@ namespace cnc::gpu {
 
 inline void check(cudaError_t status, const char* call) {
   if (status == cudaSuccess) return;
+  cudaGetLastError();  // Or the caller's own program would find the error there later.
   throw std::runtime_error(std::string(call) + " failed with " + cudaGetErrorName(status) + ": " +
                            cudaGetErrorString(status));
 }
@@ -31,6 +32,23 @@ class CudaDriver final : public Driver {
   }
 
   void select(int device) const override { CNC_CUDA(cudaSetDevice, device); }
+
+  [[nodiscard]] std::optional<int> selected() const override {
+    int device = 0;
+    if (cudaGetDevice(&device) == cudaSuccess) return device;
+    cudaGetLastError();
+    return std::nullopt;
+  }
+
+  void select_again(int device) const override {
+    if (selected() != device) cudaSetDevice(device);
+  }
+
+  [[nodiscard]] Uuid uuid(int device) const override {
+    cudaDeviceProp properties{};
+    CNC_CUDA(cudaGetDeviceProperties, &properties, device);
+    return std::to_array(properties.uuid.bytes);
+  }
 
   [[nodiscard]] std::size_t free_bytes() const override {
     std::size_t free = 0;
@@ -72,6 +90,9 @@ class CudaDriver final : public Driver {
   [[nodiscard]] void* kernel(const Handle& library, const char* name) const override {
     cudaKernel_t found = nullptr;
     CNC_CUDA(cudaLibraryGetKernel, &found, static_cast<cudaLibrary_t>(library.get()), name);
+    // CUDA loads a kernel only when it is first needed, and finds only then that it does not suit the device.
+    cudaFuncAttributes attributes{};
+    CNC_CUDA(cudaFuncGetAttributes, &attributes, found);
     return found;
   }
 

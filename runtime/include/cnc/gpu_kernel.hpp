@@ -57,6 +57,7 @@ class ThreadBlock {
   }
 
   __device__ __forceinline__ void run() const {
+    if (__syncthreads_and(faults_raised == 0) == 0) return;  // An earlier launch may have left values unwritten.
     if constexpr (Stage::shape.by_passes) {
       run_pass();
     } else {
@@ -256,7 +257,7 @@ class ThreadBlock {
         if (slot == known) compute<Statement, true>(wave, known, first);
       });
     }
-    __syncthreads();
+    if (__syncthreads_count(1) < block_threads) exit_thread();  // One has failed, and left its cells unwritten.
   }
 
   // A plane is loaded before it is computed, so a port may hold anything where the tile makes the cell itself.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "cnc/gpu.hpp"
@@ -12,17 +13,23 @@ namespace cnc::gpu {
 class Driver {
  public:
   using Handle = std::shared_ptr<void>;
+  using Uuid = std::array<char, 16>;
 
   [[nodiscard]] virtual int count_devices() const = 0;
   virtual void select(int device) const = 0;  // For this thread.
+  [[nodiscard]] virtual Uuid uuid(int device) const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+
+  // These two never throw. The first gives nothing where CUDA does not work.
+  [[nodiscard]] virtual std::optional<int> selected() const = 0;
+  virtual void select_again(int device) const = 0;
 
   [[nodiscard]] virtual Handle device_memory(std::size_t bytes) const = 0;
   [[nodiscard]] virtual Handle pinned_memory(std::size_t bytes) const = 0;
   [[nodiscard]] virtual Handle stream() const = 0;
   [[nodiscard]] virtual Handle event() const = 0;
   [[nodiscard]] virtual Handle library(const void* image) const = 0;
-  [[nodiscard]] virtual void* kernel(const Handle& library, const char* name) const = 0;
+  [[nodiscard]] virtual void* kernel(const Handle& library, const char* name) const = 0;  // Ready to launch.
 
   virtual void copy(void* into, const void* from, std::size_t bytes, const Handle& stream) const = 0;
   virtual void launch(void* kernel, unsigned blocks, int shared_bytes, void** arguments,

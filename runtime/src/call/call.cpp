@@ -14,6 +14,7 @@
 #include "cli/parameter_values.hpp"
 #include "cli/report_files.hpp"
 #include "cli/sizes.hpp"
+#include "gpu/grant.hpp"
 #include "gpu/offload.hpp"
 #include "io/array.hpp"
 #include "io/npy.hpp"
@@ -195,6 +196,7 @@ class GraphCall {
   }
 
   Statistics execute(const std::vector<std::string>& words) {
+    const gpu::CallersDevice restored(options_.device);
     const std::unique_ptr<Offload> offload =
         gpu::open_offload(options_.device, options_.tuning, /*only_explains=*/false, world_);
     PreparedRun prepared;

@@ -7,51 +7,15 @@
 #include "dataflow/step_errors.hpp"
 #include "dataflow/tile_runner.hpp"
 #include "gpu/device_tile.hpp"
+#include "gpu/grant.hpp"
 #include "gpu/stage_cost.hpp"
 #include "model/errors.hpp"
-#include "mpi/check.hpp"
 
 namespace cnc::gpu {
 namespace {
 
-constexpr double default_share = 0.75;  // Of the free memory. Libraries and other programs need some too.
-constexpr double greatest_share = 0.95;
 constexpr double most_lane_bytes = 4 << 20;
 constexpr int most_lanes = 8;
-
-struct Grant {
-  std::optional<std::string> absent;  // Why some rank has no GPU.
-  int device = 0;
-  double memory = 0;  // The same on all ranks, since tile sizes follow from it.
-};
-
-// The ranks of one node take its GPUs in turn, and those that share one divide its memory.
-Grant find_device(const Settings& settings, const Communicator* world) {
-  int position = 0;
-  int neighbours = 1;
-  if (world != nullptr) {
-    MPI_Comm node = MPI_COMM_NULL;
-    check_mpi(MPI_Comm_split_type(world->handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
-    check_mpi(MPI_Comm_rank(node, &position));
-    check_mpi(MPI_Comm_size(node, &neighbours));
-    check_mpi(MPI_Comm_free(&node));
-  }
-  Grant grant;
-  try {
-    const Driver& driver = *settings.code->driver;
-    const int devices = std::max(driver.count_devices(), 1);
-    grant.device = position % devices;
-    driver.select(grant.device);
-    const double free = static_cast<double>(driver.free_bytes()) / static_cast<double>(ceil_div(neighbours, devices));
-    grant.memory = std::min(settings.memory.value_or(free * default_share), free * greatest_share);
-  } catch (const std::runtime_error& error) {
-    grant.absent = error.what();
-  }
-  if (world == nullptr) return grant;
-  grant.absent = world->agree(grant.absent);
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &grant.memory, 1, MPI_DOUBLE, MPI_MIN, world->handle()));
-  return grant;
-}
 
 class GpuOffload final : public Offload {
  public:
@@ -73,8 +37,9 @@ class GpuOffload final : public Offload {
     if (only_explains_ || chosen_.empty()) return chosen_;
 
     const auto lane_bytes = static_cast<std::size_t>(std::min(grant_.memory / 16, most_lane_bytes));
-    pipeline_.emplace(code_, StagingSettings{grant_.device, std::clamp(tuning_.threads, 2, most_lanes),
-                                             std::max(lane_bytes, std::ranges::max(problem.element_sizes))});
+    pipeline_.emplace(code_, grant_.kernels,
+                      StagingSettings{grant_.device, std::clamp(tuning_.threads, 2, most_lanes),
+                                      std::max(lane_bytes, std::ranges::max(problem.element_sizes))});
     memory_.emplace(*code_.driver, *pipeline_, static_cast<std::size_t>(grant_.memory));
     return chosen_;
   }
@@ -137,8 +102,7 @@ class GpuOffload final : public Offload {
     for (const BufferPlan& buffer : plan.buffers) {
       if (problem.plan.items[buffer.item].reducer >= 0) return "it takes part in a reduction";
     }
-    if (grant_.absent) return "there is no GPU: " + *grant_.absent;
-    return std::nullopt;
+    return grant_.absent;
   }
 
   [[nodiscard]] std::string describe_planes(const Problem& problem, int stage) const {
@@ -194,19 +158,18 @@ class GpuOffload final : public Offload {
                        describe_kernel(problem, stage), bytes / (1 << 20), footprint.pipelined / (1 << 20), times);
   }
 
-  // A step that fails stops the device, which CUDA reports from whichever call comes next.
+  // The pipeline throws as soon as it finds that a step has failed.
   void blaming_steps(const std::function<void()>& work) const {
     try {
       work();
     } catch (const std::exception&) {
+      if (!pipeline_->has_fault()) throw;
       const Fault& fault = pipeline_->fault();
-      if (!fault.raised) throw;
       try {
         if (!fault.is_whole) not_an_index(fault.range.data(), fault.position, fault.value);
         outside_range(fault.range.data(), fault.position, fault.index, fault.first, fault.last);
       } catch (...) {
-        const auto tag = std::span(fault.tag).first(fault.variables);
-        rethrow_from(fmt::format("({} : {})", fault.step.data(), fmt::join(tag, ", ")));
+        rethrow_from(instance_name(fault.step.data(), std::span(fault.tag).first(fault.variables)));
       }
     }
   }
@@ -232,9 +195,9 @@ std::unique_ptr<Offload> open_offload(const Settings& settings, const Tuning& tu
                                       const Communicator* world) {
   const bool forced = settings.device == Settings::Device::gpu;
   if (forced && settings.code == nullptr) throw UsageError("--device gpu needs a program that was built with --gpu");
-  if (settings.code == nullptr || settings.device == Settings::Device::cpu) return nullptr;
+  if (!settings.may_use_gpu()) return nullptr;
   Grant grant = find_device(settings, world);
-  if (forced && grant.absent) throw RunError("--device gpu was given, but there is no GPU: " + *grant.absent);
+  if (forced && grant.absent) throw RunError("--device gpu was given, but " + *grant.absent);
   return std::make_unique<GpuOffload>(settings, tuning, only_explains, std::move(grant));
 }
 

@@ -1,5 +1,7 @@
 #include "gpu/pipeline.hpp"
 
+#include <atomic>
+
 #include "storage/super_item.hpp"
 
 namespace cnc::gpu {
@@ -36,12 +38,11 @@ bool is_pending(const Stored& stored) {
   return stored.valid() && stored.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
-Pipeline::Pipeline(const Code& code, const StagingSettings& settings)
+Pipeline::Pipeline(const Code& code, LoadedKernels kernels, const StagingSettings& settings)
     : code_(code),
       driver_(*code.driver),
       device_(settings.device),
-      library_(driver_.library(code.image)),
-      copy_kernel_(driver_.kernel(library_, "cnc_copy")),
+      kernels_(std::move(kernels)),
       fault_(driver_.pinned_memory(sizeof(Fault))),
       loads_(driver_, settings),
       stores_(driver_, settings),
@@ -49,8 +50,6 @@ Pipeline::Pipeline(const Code& code, const StagingSettings& settings)
       loaded_(driver_.event()),
       next_event_(driver_.event()) {
   new (fault_.get()) Fault;
-  for (const StageKernel& stage : code.stages)
-    kernels_.push_back(stage.name == nullptr ? nullptr : driver_.kernel(library_, stage.name));
   storer_ = std::thread([this] {
     for (std::function<void()> job; store_jobs_.pop(job), job;) job();
   });
@@ -84,7 +83,15 @@ void Pipeline::add_to_trace(TraceEvent event, GpuLane lane, double start, double
   trace_.push_back(std::move(event));
 }
 
+bool Pipeline::has_fault() const { return std::atomic_ref(fault().raised).load(std::memory_order_acquire); }
+
+// The kernels after a fault do nothing, so no value may leave the device from then on.
+void Pipeline::refuse_after_fault() const {
+  if (has_fault()) throw std::runtime_error("a step has failed on the GPU");
+}
+
 void Pipeline::begin_tile(const TraceEvent& name) {
+  refuse_after_fault();
   driver_.select(device_);
   if (in_flight_.size() == most_tiles_in_flight) retire_oldest_tile();
   for (; !downloads_.empty() && !is_pending(downloads_.front()); downloads_.pop_front()) downloads_.front().get();
@@ -123,11 +130,11 @@ void Pipeline::copy(const View& into, const View& from, const Box& cells, std::s
   Copy copy = plan_copy(into, from, cells, element_size);
   void* argument = &copy;
   const auto blocks = static_cast<unsigned>(std::min(ceil_div(copy.words, block_threads), most_copy_blocks));
-  driver_.launch(copy_kernel_, blocks, 0, &argument, compute_stream_);
+  driver_.launch(kernels_.copy, blocks, 0, &argument, compute_stream_);
 }
 
 void Pipeline::launch(int stage, unsigned blocks, void** arguments) {
-  driver_.launch(kernels_[stage], blocks, code_.stages[stage].shape.shared_bytes, arguments, compute_stream_);
+  driver_.launch(kernels_.of_stage[stage], blocks, code_.stages[stage].shape.shared_bytes, arguments, compute_stream_);
 }
 
 Stored Pipeline::download(const View& from, Usage& usage, std::size_t element_size, std::vector<Piece> pieces,
@@ -141,6 +148,7 @@ Stored Pipeline::download(const View& from, Usage& usage, std::size_t element_si
       const Memory alive = std::move(kept);
       driver_.select(device_);
       if (computed) driver_.wait(computed);
+      refuse_after_fault();
       const double start = now();
       stores_.download(from, element_size, pieces);
       if (tracing_) add_to_trace(name, GpuLane::store, start, now());
@@ -170,6 +178,7 @@ void Pipeline::drain() {
   driver_.select(device_);
   while (!in_flight_.empty()) retire_oldest_tile();
   driver_.wait(record_next_event());
+  refuse_after_fault();
 }
 
 void Pipeline::report(RankStatistics& statistics, std::vector<TraceEvent>& trace) {

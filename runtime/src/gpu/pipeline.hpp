@@ -10,6 +10,7 @@
 #include <mutex>
 #include <thread>
 
+#include "gpu/grant.hpp"
 #include "gpu/staging.hpp"
 #include "model/statistics.hpp"
 #include "storage/memory.hpp"
@@ -31,7 +32,7 @@ class Pipeline {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Pipeline(const Code& code, const StagingSettings& settings);
+  Pipeline(const Code& code, LoadedKernels kernels, const StagingSettings& settings);
   ~Pipeline();
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
@@ -66,6 +67,7 @@ class Pipeline {
   void drain();
 
   [[nodiscard]] Fault& fault() const { return *static_cast<Fault*>(fault_.get()); }
+  [[nodiscard]] bool has_fault() const;
   void report(RankStatistics& statistics, std::vector<TraceEvent>& trace);
 
  private:
@@ -77,15 +79,14 @@ class Pipeline {
 
   Handle record_next_event();
   void retire_oldest_tile();
+  void refuse_after_fault() const;
   [[nodiscard]] double now() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
   void add_to_trace(TraceEvent event, GpuLane lane, double start, double end);
 
   const Code& code_;
   const Driver& driver_;
   int device_;
-  Handle library_;
-  void* copy_kernel_;
-  std::vector<void*> kernels_;  // For each stage.
+  LoadedKernels kernels_;
   Handle fault_;
 
   Staging loads_;

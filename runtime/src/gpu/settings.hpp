@@ -15,6 +15,8 @@ struct Settings {
   const Code* code = nullptr;  // None unless the program was built with `--gpu`.
   Device device = Device::automatic;
   std::optional<double> memory;  // Bytes, for each rank.
+
+  [[nodiscard]] bool may_use_gpu() const { return code != nullptr && device != Device::cpu; }
 };
 
 // Throws UsageError.

@@ -40,13 +40,14 @@ constexpr Kernel describe(void (* /*function*/)(Parameters...)) {
 
 inline void __syncthreads() { test_device::state->barrier(true); }
 
-inline int __syncthreads_and(int vote) {
+inline int __syncthreads_count(int vote) {
   const bool* votes = test_device::state->barrier(vote != 0);
-  for (unsigned thread = 0; thread < test_device::block_size; ++thread) {
-    if (!votes[thread]) return 0;
-  }
-  return 1;
+  int count = 0;
+  for (unsigned thread = 0; thread < test_device::block_size; ++thread) count += votes[thread] ? 1 : 0;
+  return count;
 }
+
+inline int __syncthreads_and(int vote) { return __syncthreads_count(vote) == test_device::block_size ? 1 : 0; }
 
 // All warps of a block must call it together.
 inline unsigned __ballot_sync(unsigned /*lanes*/, int vote) {
@@ -58,6 +59,13 @@ inline unsigned __ballot_sync(unsigned /*lanes*/, int vote) {
 
 inline int __ffs(int bits) { return __builtin_ffs(bits); }
 inline int atomicExch(int* place, int value) { return std::exchange(*place, value); }
-inline void __nanosleep(unsigned /*nanoseconds*/) {}
 inline void __threadfence_system() {}
-inline void __trap() { test_device::state->trap(); }
+
+namespace cnc::gpu {
+
+[[noreturn]] inline void exit_thread() {
+  test_device::state->exit();
+  __builtin_unreachable();
+}
+
+}  // namespace cnc::gpu

@@ -2,6 +2,7 @@
 // as streams and events allow. The environment sets it up:
 //   TEST_DEVICE_SEED    of that order
 //   TEST_DEVICE_COUNT   the devices (2)
+//   TEST_DEVICE_OWN     if 1, each process has devices of its own, as under Slurm's --gpus-per-task
 //   TEST_DEVICE_BYTES   the memory of each (32 MiB)
 //   TEST_DEVICE_FAIL    a function that fails, once it has been called TEST_DEVICE_FAIL_AFTER times
 #include <dlfcn.h>
@@ -60,7 +61,6 @@ const long devices = setting("TEST_DEVICE_COUNT", 2);
 const std::size_t capacity = setting("TEST_DEVICE_BYTES", 32 << 20);
 long calls_before_failing = setting("TEST_DEVICE_FAIL_AFTER", 0);
 thread_local int selected = 0;
-bool trapped = false;
 std::vector<TestStream*> streams;
 Blocks on_device;
 Blocks pinned;
@@ -71,7 +71,7 @@ bool advance() {
   std::ranges::copy_if(streams, std::back_inserter(free), [](const TestStream* stream) {
     return !stream->queue.empty() && (!stream->queue.front().after || stream->queue.front().after->reached);
   });
-  if (free.empty() || trapped) return false;
+  if (free.empty()) return false;
   std::deque<TestStream::Work>& queue = free[chance() % free.size()]->queue;
   queue.front().run();
   queue.pop_front();
@@ -88,8 +88,7 @@ cudaError_t call(std::string_view name, const std::function<cudaError_t()>& work
   if (chance() % 8 == 0) advance();
   static const char* const failing = std::getenv("TEST_DEVICE_FAIL");
   if (failing != nullptr && name == failing && calls_before_failing-- <= 0) return cudaErrorInvalidValue;
-  const cudaError_t status = devices == 0 ? cudaErrorNoDevice : work();
-  return trapped ? cudaErrorLaunchFailure : status;
+  return devices == 0 ? cudaErrorNoDevice : work();
 }
 
 cudaError_t queue(cudaStream_t stream, TestStream::Work work) {
@@ -142,6 +141,21 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaSetDevice(int device) {
   return call(__func__, [&] { return (selected = device) < devices ? cudaSuccess : cudaErrorInvalidValue; });
+}
+
+cudaError_t cudaGetLastError() { return cudaSuccess; }
+
+cudaError_t cudaGetDevice(int* device) {
+  return call(__func__, [&] { return *device = selected, cudaSuccess; });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  const std::array<long, 2> uuid{device, setting("TEST_DEVICE_OWN", 0) * getpid()};
+  return call(__func__, [&] { return std::memcpy(properties->uuid.bytes, uuid.data(), sizeof uuid), cudaSuccess; });
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, const void* /*kernel*/) {
+  return call(__func__, [] { return cudaSuccess; });
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
@@ -266,7 +280,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
     const auto run = [=]() mutable {
       std::vector<void*> pointers;
       for (std::vector<std::byte>& copy : copies) pointers.push_back(copy.data());
-      trapped = !test_device::run_blocks(code, grid.x, shared_bytes, pointers.data(), chance());
+      test_device::run_blocks(code, grid.x, shared_bytes, pointers.data(), chance());
     };
     return queue(stream, {run, {}});
   });

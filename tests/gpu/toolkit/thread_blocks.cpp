@@ -17,7 +17,7 @@
 namespace test_device {
 namespace {
 
-enum class Stop { none, barrier, end, trap };
+enum class Stop { none, barrier, end, exit };
 
 constexpr std::size_t stack_bytes = 128 << 10;
 constexpr std::byte poison{0xA5};
@@ -25,6 +25,7 @@ constexpr std::byte poison{0xA5};
 // Each thread is a fiber. After its first start it is entered by _longjmp, which makes no system call.
 struct Fiber {
   std::jmp_buf context;
+  std::jmp_buf outside_kernel;
   bool started = false;
   Stop stop = Stop::none;
 };
@@ -50,6 +51,7 @@ void stop_thread(Stop why) {
 }
 
 void fiber_main() {
+  if (_setjmp(fibers[running.thread.x].outside_kernel) != 0) stop_thread(Stop::exit);
   for (;; stop_thread(Stop::end)) current_kernel->run(current_arguments);
 }
 
@@ -67,30 +69,34 @@ Stop resume(unsigned thread) {
   std::abort();
 }
 
-bool run_block(std::minstd_rand& random) {
+void run_block(std::minstd_rand& random) {
   std::array<unsigned, block_size> order;
   std::iota(order.begin(), order.end(), 0U);
+  std::array<bool, block_size> has_left{};
   for (Stop all = Stop::barrier; all == Stop::barrier; votes_counted = votes_cast) {
     std::ranges::shuffle(order, random);
     all = Stop::none;
     for (const unsigned thread : order) {
-      const Stop stop = resume(thread);
-      if (stop == Stop::trap) return false;
+      const Stop stop = has_left[thread] ? Stop::exit : resume(thread);
+      if (stop == Stop::exit) {
+        has_left[thread] = true;
+        votes_cast[thread] = false;
+        continue;
+      }
       require(all == Stop::none || all == stop, "only some threads of a block reached a barrier");
       all = stop;
     }
   }
-  return true;
 }
 
 }  // namespace
 
-bool run_blocks(const Kernel& kernel, unsigned blocks, std::size_t shared_bytes, void** arguments, std::uint64_t seed) {
+void run_blocks(const Kernel& kernel, unsigned blocks, std::size_t shared_bytes, void** arguments, std::uint64_t seed) {
   current_kernel = &kernel;
   current_arguments = arguments;
   *kernel.state = &running;
   running.grid.x = blocks;
-  running.trap = [] { stop_thread(Stop::trap); };
+  running.exit = [] { _longjmp(fibers[running.thread.x].outside_kernel, 1); };
   running.barrier = [](bool vote) -> const bool* {
     votes_cast[running.thread.x] = vote;
     stop_thread(Stop::barrier);
@@ -105,11 +111,10 @@ bool run_blocks(const Kernel& kernel, unsigned blocks, std::size_t shared_bytes,
   for (const unsigned block : order) {
     running.block.x = block;
     std::ranges::fill(shared, poison);
-    if (!run_block(random)) return false;
+    run_block(random);
     require(std::ranges::all_of(shared.subspan(shared_bytes), [](std::byte each) { return each == poison; }),
             "a block wrote past its shared memory");
   }
-  return true;
 }
 
 }  // namespace test_device

@@ -19,7 +19,7 @@ struct ThreadState {
   Index3 block;
   Index3 grid;
   const bool* (*barrier)(bool vote) = nullptr;  // Returns every thread's vote.
-  void (*trap)() = nullptr;
+  void (*exit)() = nullptr;                     // Later barriers of its block count it as a vote against.
 };
 
 // What a library of kernels exports for each.
@@ -30,7 +30,7 @@ struct Kernel {
   std::byte* shared = nullptr;
 };
 
-// Returns false if a thread traps. Ends the process if threads miss a barrier or write past their shared memory.
-bool run_blocks(const Kernel& kernel, unsigned blocks, std::size_t shared_bytes, void** arguments, std::uint64_t seed);
+// Ends the process if threads miss a barrier or write past their shared memory.
+void run_blocks(const Kernel& kernel, unsigned blocks, std::size_t shared_bytes, void** arguments, std::uint64_t seed);
 
 }  // namespace test_device
