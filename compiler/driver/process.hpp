@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,9 @@ ProcessResult run_compiler(const Words& command);
 // The same for mpirun, with ranks that save checkpoints. mpirun kills them a second after a SIGTERM, so it gets SIGUSR2
 // instead, which it passes on as it does SIGUSR1. Returns the exit status.
 int run_saving_ranks(Words command);
+
+// The same for any thread: it leaves this process's signals alone, and a stop sends SIGTERM to the command.
+ProcessResult run_until_stopped(const Words& command, const std::stop_token& stop);
 
 // Becomes the command, which sees `shown_name` as its own name.
 [[noreturn]] void replace_process(const Words& command, const std::string& shown_name);

@@ -246,6 +246,12 @@ struct Nested {
   std::shared_ptr<const Graph> graph;
 };
 
+// What the build options add to the generated code.
+struct Debugging {
+  bool traps_nan = false;
+  bool for_debugger = false;
+};
+
 struct Graph {
   std::string name;  // The file's stem.
   std::vector<Size> sizes;
@@ -266,6 +272,7 @@ struct Graph {
   std::optional<Stop> stop;
   std::vector<Nested> nested;
   std::string fingerprint;  // Of the top file only.
+  Debugging debugging;
 };
 
 }  // namespace cncc::ir
