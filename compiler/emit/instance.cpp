@@ -134,12 +134,21 @@ class InstanceWriter {
     return scope_.on_device ? cell : "cnc::got(" + cell + ")";
   }
 
-  [[nodiscard]] std::string loaded(const loops::Load& load, int read) const {
+  std::string value_of(const loops::Load::Choice& choice) {
+    if (choice.place.kind == Place::Kind::local) return scope_.place(choice.place);
+    if (!choice.eager) return value_in(scope_.place(choice.place));
+    std::string name = fmt::format("eager{}", eager_values_++);
+    out_.line("auto {} = {};", name, value_in(scope_.place(choice.place)));
+    return name;
+  }
+
+  std::string loaded(const loops::Load& load, int read) {
     const int item = action_.step < 0 ? action_.partials : step().reads[read].choices[0].reference.item;
     std::string text;
     for (const loops::Load::Choice& choice : load.choices) {
-      const std::string value =
-          choice.place.kind == Place::Kind::local ? scope_.place(choice.place) : value_in(scope_.place(choice.place));
+      std::string value = value_of(choice);
+      if (call_.small && load.limit > 0)
+        value = fmt::format("cnc::at_most<{}>({}, {})", load.limit, value, variable(*call_.small));
       const bool converts = scope_.kernel.buffer_of(choice.place).item != item;
       const std::string typed = converts ? fmt::format("static_cast<{}>({})", scope_.type_of_item(item), value) : value;
       if (choice.condition == Expr::always() || (!load.falls_back && &choice == &load.choices.back()))
@@ -365,6 +374,7 @@ class InstanceWriter {
   ExprPrinter tag_;                  // Over the step's variables.
   ExprPrinter in_loops_;             // The same, with each spelled out over the loops.
   std::vector<std::string> resets_;  // What a fresh lane does before its body.
+  int eager_values_ = 0;
 };
 
 }  // namespace

@@ -31,6 +31,7 @@ class KernelWriter {
     for (const loops::Kernel::Given& given : kernel_.given)
       out_.line("const Index {} = frame.box->{}[{}];", name(given.variable), given.high ? "hi" : "lo", given.axis);
     for (int buffer = 0; buffer < std::ssize(kernel_.buffers); ++buffer) declare_buffer(buffer);
+    if (kernel_.prefetches) declare_far();
     out_.line("Index steps = 0;");
     write(kernel_.body);
     out_.line("return steps;");
@@ -81,6 +82,13 @@ class KernelWriter {
               fmt::join(stage_.loops, ", "), buffer.name, index, fmt::join(first_wave, " + "));
   }
 
+  void declare_far() {
+    std::vector<std::string> names;
+    names.reserve(kernel_.buffers.size());
+    for (const loops::Buffer& buffer : kernel_.buffers) names.push_back(buffer.name);
+    out_.line("const bool far = cnc::outgrow_cache({});", commas(names));
+  }
+
   void write(const loops::Nodes& nodes) {
     for (const loops::Node& node : nodes) std::visit([&](const auto& each) { visit(each); }, node.value);
   }
@@ -102,6 +110,15 @@ class KernelWriter {
     write_and_close(loop.body);
   }
 
+  // Returns the argument that tells a row what to prefetch.
+  std::string declare_ahead(const loops::VectorRow& row) {
+    if (row.ahead.empty()) return "cnc::NothingAhead{}";
+    out_.open("const cnc::Ahead ahead{{far, [&](Index {}) {}", name(row.range.variable), always_inline);
+    for (const loops::Place& place : row.ahead) out_.line("cnc::prefetch({});", scope_.place(place));
+    out_.close("};");
+    return "ahead";
+  }
+
   // Opens the function that runs one step of the row.
   void open_row(const loops::VectorRow& row) {
     const std::string& index = name(row.range.variable);
@@ -110,7 +127,7 @@ class KernelWriter {
     if (row.totals.empty() && row.aligned) {
       out_.line("const auto stored = [&](Index {}) {} -> decltype(auto) {{ return {}; }};", index, always_inline,
                 scope_.place(*row.aligned));
-      out_.open("cnc::vector_row({}, stored, {}", bounds(row.range), step);
+      out_.open("cnc::vector_row({}, stored, {}, {}", bounds(row.range), declare_ahead(row), step);
     } else {
       out_.open("cnc::reducing_row<{}>({}, {}", row.stride, bounds(row.range), step);
     }
@@ -158,6 +175,21 @@ class KernelWriter {
   }
 
   void visit(const loops::VectorRow& row) {
+    if (!row.small) {
+      write_row(row);
+      return;
+    }
+    std::string stretches;
+    for (const auto& [start, beyond] : row.small->stretches)
+      stretches += fmt::format(", cnc::Stretch{{&{}, {}}}", scope_.place(start), beyond);
+    out_.open("cnc::with_constant({0} <= {1} && cnc::are_small<{2}>({3}.size(){4}), [&](auto {5}) {6}",
+              print(row.range.first), print(row.range.last), row.small->limit, span(row.range), stretches,
+              name(row.small->flag), always_inline);
+    write_row(row);
+    out_.close(");");
+  }
+
+  void write_row(const loops::VectorRow& row) {
     if (row.group) {
       write_group(row, *row.group);
       return;

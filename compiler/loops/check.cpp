@@ -72,7 +72,7 @@ class Checker {
 
   void visit(const Call& call) const {
     for (const Expr& part : call.tag) use(part);
-    for (const std::optional<int>& flag : {call.fresh, call.faulty}) {
+    for (const std::optional<int>& flag : {call.small, call.fresh, call.faulty}) {
       if (flag) use(*flag);
     }
     for (const Read& read : call.reads) {
@@ -119,6 +119,11 @@ class Checker {
     }
     Checker scope = around.inside(row.range);
     if (row.aligned) scope.use(*row.aligned);
+    for (const Place& place : row.ahead) scope.use(place);
+    if (row.small) {
+      for (const VectorRow::SmallBytes::Stretch& stretch : row.small->stretches) around.use(stretch.start);
+      scope.define(row.small->flag);
+    }
     scope.define(row.lane);
     scope.define(row.fresh);
     scope.lanes_ = row.range.variable;
@@ -147,6 +152,7 @@ class Checker {
   void visit(const Let& let) {
     use(let.value);
     define(let.variable);
+    if (lanes_ && mentions(let.value, *lanes_)) lanes_ = let.variable;
   }
 
   void visit(const Hold& hold) {

@@ -102,6 +102,10 @@ Store* only_store(Call& call) {
   return store.condition == Expr::always() ? &store : nullptr;
 }
 
+const Place* certain_place(const Load& load) {
+  return load.choices.size() == 1 && load.choices[0].condition == Expr::always() ? &load.choices[0].place : nullptr;
+}
+
 void take_usual_choices(Call& call) {
   for (Read& read : call.reads) {
     for (Load& load : read.cells) {

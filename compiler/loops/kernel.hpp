@@ -7,6 +7,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -36,11 +37,13 @@ struct Load {
   struct Choice {
     Expr condition;
     Place place;
+    bool eager = false;  // The place is read whether or not the condition holds.
   };
 
   std::vector<Choice> choices;
   bool falls_back = false;   // If not, the last choice needs no test.
   std::optional<int> usual;  // The choice that a row's whole interior takes. One past the last is the fallback.
+  Index limit = 0;           // If not 0, the value is at most this while the call's `small` is set.
 };
 
 // Assigns a value, or combines it with the one there if the place holds a reduction.
@@ -80,6 +83,10 @@ struct Call {
   std::vector<Read> reads;
   std::vector<Write> writes;
 
+  // Pairs of the tag's variables that index the same dimension of one item, as in `a[i, j]` and `a[i, k]`.
+  std::vector<std::pair<int, int>> meetings;
+
+  std::optional<int> small;      // A flag. See VectorRow::SmallBytes.
   std::optional<int> fresh;      // A flag. Where it is false the body does not run, and the places keep their values.
   std::optional<int> faulty;     // An index outside its range sets this variable, and throws nothing.
   std::optional<Expr> position;  // What it sets it to. The step then stores nothing.
@@ -142,6 +149,18 @@ struct VectorRow {
     std::vector<Total> columns;  // These locals stand for places that all rows combine their values into.
   };
 
+  // A second copy of the row, in which `flag` is set, runs if no byte of these stretches is over the limit.
+  struct SmallBytes {
+    struct Stretch {
+      Place start;
+      Index beyond = 0;  // It has so many more cells than the row has steps.
+    };
+
+    int flag = 0;
+    Index limit = 0;
+    std::vector<Stretch> stretches;
+  };
+
   Range range;
   Index stride = 1;
   int lane = 0;  // Variables.
@@ -149,6 +168,8 @@ struct VectorRow {
   std::optional<Place> aligned;  // The store that should fall on whole vectors.
   std::vector<Total> totals;
   std::optional<Group> group;
+  std::optional<SmallBytes> small;
+  std::vector<Place> ahead;  // Cells of a later row, which are fetched into the cache while this one runs.
   Nodes body;
 };
 
@@ -268,6 +289,8 @@ struct Buffer {
   bool in_words = false;    // Each word of a struct has planes of its own.
   int unit_dimension = -1;  // The index of its places whose stride is known, if any.
   int unit_stride = 1;      // 1 or -1.
+  int planes = 0;           // If it is folded.
+  bool bytes = false;       // Its values are integers of one byte.
 };
 
 struct Local {
@@ -304,6 +327,7 @@ struct Kernel {
   std::vector<Local> locals;
   std::optional<Chain> chain;
   bool in_place = false;  // A step may store over a value that it has read.
+  bool prefetches = false;
   Nodes body;
 
   // Each makes a name that the kernel does not have yet from any text.
@@ -343,6 +367,9 @@ bool has_unbounded_read(const Call& call);
 
 // The store that is all that a call writes, if there is one and it has no condition.
 Store* only_store(Call& call);
+
+// The place of a load that needs no test, if it has one.
+const Place* certain_place(const Load& load);
 
 // Makes each load take its usual choice without a test.
 void take_usual_choices(Call& call);

@@ -115,6 +115,8 @@ class TreePrinter {
 
   void visit_row(const VectorRow& row) {
     line("vector for {}{}", text(row.range, row.stride), row.aligned ? ", aligned to " + text(*row.aligned) : "");
+    if (row.small) line("  with a copy for bytes of at most {}", row.small->limit);
+    for (const Place& place : row.ahead) line("  prefetch {}", text(place));
     nested(row.body);
     for (const VectorRow::Total& total : row.totals)
       line("combine {} into {}", kernel_.locals[total.local].name, text(total.place));

@@ -31,21 +31,36 @@ void hoist_loads(Kernel& kernel);
 // is not vectorised. The row, or just the step at fault, runs again afterwards, and throws then.
 void defer_faults(Kernel& kernel);
 
+// Cuts a row with an unbounded view where its variable meets another of the tag, as a row of an elimination meets the
+// pivot's column. Bodies branch there, and a view's load behind a test of the row's variable stays scalar.
+//
+//   for j: f(i, j, k)    =>    if i != k: for j < k: f; for j == k: f; for j > k: f
+void split_at_meetings(Kernel& kernel);
+
 // Turns independent rows into `VectorRow` nodes, and gives each reduction along a row a total of its own.
 void vectorise(Kernel& kernel);
 
 // Runs the rows of a light reduction over a large operand side by side, as in a product of a matrix and a vector.
 void group_rows(Kernel& kernel);
 
+// Gives a row that reads many bytes a second copy for small values, such as the states of an automaton. The C++
+// compiler can add those in lanes of one byte, and must widen any others first.
+void narrow_bytes(Kernel& kernel);
+
+// Where rows run from last to first, lets each fetch the cells that the next is the first to touch. The processor's own
+// prefetcher follows only rows that ascend.
+void prefetch_rows(Kernel& kernel);
+
 struct Rewrite {
   std::string_view name;  // For --dump-after.
   void (*run)(Kernel&);
 };
 
-inline constexpr std::array rewrites{Rewrite{"interleave", interleave}, Rewrite{"block", block_registers},
-                                     Rewrite{"count", count_steps},     Rewrite{"peel", peel_borders},
-                                     Rewrite{"hoist", hoist_loads},     Rewrite{"defer", defer_faults},
-                                     Rewrite{"vectorise", vectorise},   Rewrite{"group", group_rows}};
+inline constexpr std::array rewrites{
+    Rewrite{"interleave", interleave},   Rewrite{"block", block_registers}, Rewrite{"count", count_steps},
+    Rewrite{"peel", peel_borders},       Rewrite{"hoist", hoist_loads},     Rewrite{"defer", defer_faults},
+    Rewrite{"split", split_at_meetings}, Rewrite{"vectorise", vectorise},   Rewrite{"group", group_rows},
+    Rewrite{"narrow", narrow_bytes},     Rewrite{"prefetch", prefetch_rows}};
 
 // The name of the tree before any rewrite.
 inline constexpr std::string_view lowered = "lower";

@@ -35,6 +35,16 @@ std::optional<Place> store_to_align(const Kernel& kernel, const Call& call, int 
   return std::nullopt;
 }
 
+// Scratch has room for every cell that a read names, and a load with no test lets a whole border run in vectors.
+void load_planes_eagerly(Call& call) {
+  for (Read& read : call.reads) {
+    for (Load& load : read.cells) {
+      for (Load::Choice& choice : load.choices)
+        choice.eager = choice.place.kind == Place::Kind::plane && choice.condition != Expr::always();
+    }
+  }
+}
+
 void privatise(Kernel& kernel, Call& call, VectorRow& row) {
   for (Write& write : call.writes) {
     for (std::vector<Store>& stores : write.cells) {
@@ -99,6 +109,7 @@ void peel_borders(Kernel& kernel) {
     row.interior = {loop->interior->guard,
                     named(kernel, "inner_first", ir::max(loop->interior->first, row.range.first), nodes),
                     named(kernel, "inner_last", ir::min(loop->interior->last, row.range.last), nodes)};
+    if (row.independent) for_each_call(row.border, load_planes_eagerly);
     loop->range = {row.range.variable, row.interior.first, row.interior.last};
     loop->interior.reset();
     for_each_call(loop->body, take_usual_choices);
@@ -118,7 +129,8 @@ void hoist_loads(Kernel& kernel) {
     for (Read& read : call->reads) {
       for (Load& load : read.cells) {
         if (load.choices.size() != 1) continue;
-        auto& [condition, place] = load.choices[0];
+        const Expr& condition = load.choices[0].condition;
+        Place& place = load.choices[0].place;
         if (mentions(condition, range.variable) || mentions(place, range.variable)) continue;
         const int local = kernel.add_local("held", Local::Kind::held, place.holder);
         row.body.push_back({Hold{local, condition, std::exchange(place, {Place::Kind::local, local, {}})}});

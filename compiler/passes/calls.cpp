@@ -67,6 +67,22 @@ bool has_only_fixed_views(const loops::Call& call) {
                              [](const loops::Read& read) { return !read.cells.empty() || !read.extents.empty(); });
 }
 
+std::vector<std::pair<int, int>> meetings_of(const ir::Step& step) {
+  const auto is_variable = [](const ir::Key& key) { return !key.last && key.first.op == cnc::Expr::Op::variable; };
+  std::vector<std::pair<int, int>> meetings;
+  for (const ir::Read& one : step.reads) {
+    for (const ir::Read& other : step.reads) {
+      const ir::Reference& a = one.choices.front().reference;
+      const ir::Reference& b = other.choices.front().reference;
+      for (std::size_t key = 0; a.item == b.item && key < a.keys.size(); ++key) {
+        if (is_variable(a.keys[key]) && is_variable(b.keys[key]) && a.keys[key].first != b.keys[key].first)
+          meetings.emplace_back(a.keys[key].first.value, b.keys[key].first.value);
+      }
+    }
+  }
+  return meetings;
+}
+
 }  // namespace
 
 cnc::Expr membership(const isl::set& holds, const isl::set& known) {
@@ -81,6 +97,7 @@ loops::Call CallBuilder::build(const PlacedStatement& statement, const isl::set&
     call.tag.push_back(in_loops(poly::to_expr(statement.tag.at(variable))));
   for (const SiteGroup& group : statement.reads) call.reads.push_back(read_of(*this, group, points));
   for (const SiteGroup& group : statement.writes) call.writes.push_back(write_of(*this, group, points));
+  if (step >= 0) call.meetings = meetings_of(graph.steps[step]);
   if (has_only_fixed_views(call)) {
     for (int variable = 0; variable < std::ssize(call.tag); ++variable)
       call.natural.push_back(points.is_subset(statement.tag.at(variable).ge_set(points.space().zero_aff_on_domain())));

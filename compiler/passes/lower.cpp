@@ -31,6 +31,11 @@ Expr last_of(const std::vector<Expr>& upper, const Nest& nest) {
   return ir::subtract(bound, ir::floor_mod(ir::subtract(bound, nest.phase), nest.stride));
 }
 
+bool is_byte(std::string_view type) {
+  if (type.starts_with("std::")) type.remove_prefix(5);
+  return type == "uint8_t" || type == "int8_t" || type == "char" || type == "unsigned char" || type == "signed char";
+}
+
 class Lowering {
  public:
   Lowering(const poly::Model& model, const Dataflow& flow, const PlacedStage& placed, const StageBuffers& buffers,
@@ -48,7 +53,12 @@ class Lowering {
     name_variables();
     describe_buffers();
     Nodes body;
-    for (const int statement : order_.statements) add_statement(statement, body);
+    for (const int statement : order_.statements) {
+      for (const Stream& stream : storage_.streams) {
+        if (stream.loads_before == order_.turn_of(statement)) body.push_back(load_of(stream));
+      }
+      add_statement(statement, body);
+    }
     for (int loop = order_.shared - 1; loop >= 0; --loop) {
       body = {{loop == 0 && !order_.wave.empty() ? wave_loop(std::move(body))
                                                  : Loop{.range = whole_range(order_.loops[loop]), .body = body}}};
@@ -104,7 +114,9 @@ class Lowering {
                                  .scatters = item.reduction != ir::Reduction::none && is_lone_range(index),
                                  .gathers = plan.gathers,
                                  .unit_dimension = plan.planes > 0 ? rank - 1 : plan.unit_dimension,
-                                 .unit_stride = plan.unit_stride});
+                                 .unit_stride = plan.unit_stride,
+                                 .planes = plan.planes,
+                                 .bytes = is_byte(graph_.items[item.declared].type.text)});
     }
   }
 
@@ -215,6 +227,10 @@ class Lowering {
     }
   }
 
+  [[nodiscard]] loops::Node load_of(const Stream& stream) const {
+    return {Move{Move::Kind::load, stream.buffer, ir::variable(variables_.wave())}};
+  }
+
   // A tile begins to load some waves before its first.
   [[nodiscard]] Loop wave_loop(Nodes statements) const {
     const Expr wave = ir::variable(variables_.wave());
@@ -231,11 +247,11 @@ class Lowering {
     }
     loop.range.first = ir::subtract(loop.range.first, Expr::constant(reach));
     for (const Stream& stream : storage_.streams) {
-      if (!stream.loads_afterwards) loop.body.push_back({Move{Move::Kind::load, stream.buffer, wave}});
+      if (!stream.loads_afterwards && !stream.loads_before) loop.body.push_back(load_of(stream));
     }
     std::ranges::move(statements, std::back_inserter(loop.body));
     for (const Stream& stream : storage_.streams) {
-      if (stream.loads_afterwards) loop.body.push_back({Move{Move::Kind::load, stream.buffer, wave}});
+      if (stream.loads_afterwards) loop.body.push_back(load_of(stream));
       loop.body.push_back({Move{Move::Kind::store, stream.buffer, wave}});
     }
     return loop;

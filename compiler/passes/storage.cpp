@@ -10,13 +10,17 @@
 namespace cncc::passes {
 namespace {
 
-// The drift that puts the most reads of a statement a whole number of rows away from its write.
+// The drift that puts the most reads of a statement a whole number of rows away from its write. The reads of the other
+// statements break a tie.
 int best_drift(const std::vector<poly::PlaneRead>& reads, int statement) {
   constexpr int steepest = 4;
   const auto aligned = [&](int drift) {
-    return std::ranges::count_if(reads, [&](const poly::PlaneRead& read) {
-      return read.statement == statement && read.distance.back() == read.distance.front() * drift;
-    });
+    std::pair<int, int> counts;
+    for (const poly::PlaneRead& read : reads) {
+      if (read.distance.back() == read.distance.front() * drift)
+        ++(read.statement == statement ? counts.first : counts.second);
+    }
+    return counts;
   };
   int best = 0;
   for (int drift = 1; drift <= steepest; ++drift) best = aligned(drift) > aligned(best) ? drift : best;
@@ -41,6 +45,15 @@ bool accumulates(const poly::PlaneProblem& problem) {
   return any;
 }
 
+// The turn of the first statement that reads the plane being computed, unless that is the first of all.
+std::optional<int> late_reader(const poly::PlaneProblem& problem) {
+  std::optional<int> first;
+  for (const poly::PlaneRead& read : problem.reads) {
+    if (read.distance.front() == 0) first = std::min(first.value_or(read.statement), read.statement);
+  }
+  return first == 0 ? std::nullopt : first;
+}
+
 FoldedBuffer fold_to_planes(const PlacedStage& placed, const BufferShape& buffer, const LoopOrder& order,
                             bool rows_descend) {
   poly::PlaneProblem problem = plane_problem(placed, buffer, order, rows_descend);
@@ -55,6 +68,8 @@ FoldedBuffer fold_to_planes(const PlacedStage& placed, const BufferShape& buffer
     read.distance.back() -= plan.drift * read.distance.front();
   }
   // Statements that share more than the wave do not run one after another.
+  if (order.shared == 1 && buffer.feeders.empty())
+    problem.load_before = folded.stream.loads_before = late_reader(problem);
   problem.load_after_compute = problem.load_after_compute && order.shared == 1;
   const poly::PlaneFold fold = poly::fold_planes(placed.space.ctx(), problem);
   plan.planes = fold.planes;
@@ -115,8 +130,11 @@ void choose_overwrites(const PlacedStage& placed, const StageBuffers& buffers, c
 // old one with little or no shift.
 bool rows_may_descend(const PlacedStage& placed, const LoopOrder& order) {
   // One sweep over several convex pieces would need a test in its inner loop.
-  return order.shared == 1 && order.loops.size() >= 3 && placed.statements.size() == 1 && !order.ordered.front() &&
-         poly::convex_pieces(placed.statements.front().points).size() == 1;
+  const auto is_convex = [](const PlacedStatement& statement) {
+    return poly::convex_pieces(statement.points).size() == 1;
+  };
+  return order.shared == 1 && order.loops.size() >= 3 && std::ranges::count(order.ordered, true) == 0 &&
+         std::ranges::all_of(placed.statements, is_convex);
 }
 
 std::vector<FoldedBuffer> fold_all(const PlacedStage& placed, const StageBuffers& buffers,

@@ -1,6 +1,7 @@
 // How each buffer of a stage is kept: folded to planes, laid out for unit strides, or updated in place.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "passes/loop_order.hpp"
@@ -14,8 +15,9 @@ std::vector<bool> streamable_buffers(const PlacedStage& placed, const StageBuffe
 // A folded buffer.
 struct Stream {
   int buffer = 0;
-  Index reach = 0;                // How many planes back it is read.
-  bool loads_afterwards = false;  // A plane's outside cells are loaded after it is computed.
+  Index reach = 0;                  // How many planes back it is read.
+  bool loads_afterwards = false;    // A plane's outside cells are loaded after it is computed.
+  std::optional<int> loads_before;  // Or just before the statement of this turn. With neither, they come first.
 };
 
 struct Storage {

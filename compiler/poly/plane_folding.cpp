@@ -14,8 +14,8 @@
 namespace cncc::poly {
 namespace {
 
-// The kernel's events are (w, phase, p1..pn, access). A statement's phase is its position, and its instance reads at
-// access 0 and writes at access 1. The load and the store of a plane are one event each.
+// The kernel's events are (w, phase, p1..pn, access). A statement's phase is twice its position, and its instance
+// reads at access 0 and writes at access 1. The load and the store of a plane are one event each.
 class PlaneEvents {
  public:
   PlaneEvents(isl::ctx context, const PlaneProblem& problem)
@@ -24,9 +24,7 @@ class PlaneEvents {
         values_(isl::space::unit(context).add_unnamed_tuple(problem.plane_dimensions + 1)) {}
 
   [[nodiscard]] Lifetimes lifetimes() const {
-    Lifetimes lifetimes{.writes = whole_plane(problem_.load_after_compute ? late_load_phase : early_load_phase),
-                        .reads = whole_plane(store_phase),
-                        .before = order()};
+    Lifetimes lifetimes{.writes = whole_plane(load_phase()), .reads = whole_plane(store_phase), .before = order()};
     if (!problem_.writers.empty()) {  // The other writers come between this one and the store.
       const IntegerVector here(problem_.plane_dimensions + 1);
       lifetimes.writes = lifetimes.writes.unite(instance(std::ranges::min(problem_.writers), here, 1));
@@ -38,13 +36,17 @@ class PlaneEvents {
   }
 
  private:
-  static constexpr std::int64_t early_load_phase = -1;
-  static constexpr std::int64_t late_load_phase = std::int64_t{std::numeric_limits<int>::max()} + 1;
+  static constexpr std::int64_t late_load_phase = 2 * std::int64_t{std::numeric_limits<int>::max()} + 1;
   static constexpr std::int64_t store_phase = late_load_phase + 1;
+
+  [[nodiscard]] std::int64_t load_phase() const {
+    return problem_.load_after_compute ? late_load_phase : 2 * std::int64_t{problem_.load_before.value_or(0)} - 1;
+  }
 
   // value -> the event of the instance that lies `distance` after it
   [[nodiscard]] isl::map instance(int statement, const IntegerVector& distance, int access) const {
-    std::vector<isl::aff> event{coordinate_form(values_, 0, distance[0]), linear_form(values_, {}, statement)};
+    std::vector<isl::aff> event{coordinate_form(values_, 0, distance[0]),
+                                linear_form(values_, {}, 2 * std::int64_t{statement})};
     for (int axis = 1; axis <= problem_.plane_dimensions; ++axis) {
       event.push_back(coordinate_form(values_, axis, distance[axis]));
     }
@@ -165,7 +167,7 @@ PlaneFold fold_planes(isl::ctx context, const PlaneProblem& problem, unsigned lo
   const int reach = checked_plane_reach(problem);
   // Safe without a proof: a plane is overwritten only after the last plane that reads it is finished.
   PlaneFold unshared{.planes = reach + 1, .shift = IntegerVector(problem.plane_dimensions - 1), .reason = {}};
-  if (reach == 0 || !problem.load_after_compute) return unshared;
+  if (reach == 0 || (!problem.load_after_compute && !problem.load_before)) return unshared;
   try {
     const Budget limit(context, budget);
     const isl::set conflicts = row_conflicts(conflict_differences(PlaneEvents(context, problem).lifetimes()));

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,7 @@ struct PlaneProblem {
   bool load_after_compute = false;  // Allows updates in place. Only for kernels that read no loaded cell of plane w.
   bool ordered_rows = false;        // A statement takes its rows in lexicographic order. Lanes are never ordered.
   bool repeats = false;             // An instance may run twice, so its reads do not all precede its write.
+  std::optional<int> load_before;   // If set, the load comes just before this statement, the first to read plane w.
 };
 
 // Value (w, p) lives in plane `w mod planes`, in row (p1..pn-1) - shift * floor(w / planes), for every tile size. It

@@ -4,7 +4,7 @@ _cncc() {
   if ((COMP_CWORD == 1)) || [[ $COMP_CWORD == 2 && $previous == help ]]; then
     words="$("$1" --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p') help --help --version"
   elif [[ $previous == --dump-after ]]; then
-    words='ast graph schedule tiles lower interleave block count peel hoist defer vectorise cpp'
+    words='ast graph schedule tiles lower interleave block count peel hoist defer split vectorise group narrow prefetch cpp'
   elif [[ $previous == --place ]]; then
     words='block cyclic'
   elif [[ $previous == -I ]]; then

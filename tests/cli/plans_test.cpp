@@ -62,6 +62,17 @@ env <- [tenths] else 0, [mixed] else 0;
   EXPECT_EQ(sums({"--ranks", "2", "--place", "block"}), chosen);
 }
 
+TEST_F(Plans, ThreadsShareADeepStencilByWholeTiles) {
+  folder.write("deep.cnc", R"(param Z, N, T; [float p : t, z, y, x]; env <- [p : T, 0, 0, 0] else 0;
+(advance : t, z, y, x) where 0 <= t <= T, 0 <= z < Z, 0 <= y < N, 0 <= x < N
+  <- [deep @ p : t-1, z-4..z+4, y, x] else 0 -> [p : t, z, y, x] { p = deep(z-4) + deep(z+4) + 1; })");
+  const Words words{"Z=16", "N=1000", "T=3", "--threads", "2", "--plan", "plain"};
+  Words command{"run", "deep.cnc", "--stats", "stats.json"};
+  command.insert(command.end(), words.begin(), words.end());
+  output_of(command);
+  EXPECT_EQ(read_json("stats.json").at("super_steps"), explained("deep.cnc", words).at("stages").at(0).at("tiles"));
+}
+
 TEST_F(Plans, TheFirstOfSeveralFailingStepsIsReported) {
   folder.write("fail.cnc", R"(cpp {
 #include <thread>

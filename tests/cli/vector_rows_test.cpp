@@ -97,6 +97,40 @@ TEST_F(VectorRows, AWideViewNamesTheFirstStepAtFaultEvenIfItWouldNeverStop) {
                  "(search : 41) failed: index 100 of x is outside its range 0..99");
 }
 
+TEST_F(VectorRows, OneLargeByteAnywhereKeepsARowFromItsCopyForSmallOnes) {
+  // Every third row has one large byte, a column further on each time, out to the cells beyond the row's steps.
+  folder.write("g.cnc", R"(param W; [int8_t cell : y, x]; [int sum : y, x]; env <- [sum : 0..3*W+6, 0..<W];
+(make : y, x) where -1 <= y <= 3*W+7, -1 <= x <= W -> [cell : y, x]
+  { cell = y == 3 * x + 3 ? (x % 2 == 0 ? 16 : -1) : (x + y + 2) % 16; }
+(add : y, x) where 0 <= y <= 3*W+6, 0 <= x < W <- [cell : y-1..y+1, x-1..x+1] -> [sum : y, x]
+  { for (auto i = y-1; i <= y+1; ++i) for (auto j = x-1; j <= x+1; ++j) sum += cell(i, j); })");
+  for (const char* width : {"W=63", "W=128", "W=191"})
+    EXPECT_THAT(output_of({"verify", "g.cnc", width}), HasSubstr("agree"));
+}
+
+TEST_F(VectorRows, TheRowsOfAnEliminationAgreeAndNameTheirFirstFault) {
+  folder.write("g.cnc", R"(param N, bad = -1; [double a : k, i, j]; env <- [a : N, 0..<N, 0..<N];
+(make : i, j) where 0 <= i < N, 0 <= j < N -> [a : 0, i, j] { a = i == j ? N : 1.0 / (1 + i + 2 * j); }
+(clear : k, i, j) where 0 <= k < N, 0 <= i < N, 0 <= j < N
+  <- [own @ a : k, 0..<N, j], [lead @ a : k, 0..<N, k] -> [a : k+1, i, j]
+  { a = i == k || j < k ? own(i) : j == k ? 0 : own(i) - lead(i) / lead(k) * own(k == bad ? N : k); })");
+  EXPECT_THAT(output_of({"verify", "g.cnc", "N=37"}), HasSubstr("agree"));
+  expect_refusal({"run", "g.cnc", "N=37", "bad=5", "--threads", "1"}, 1, "(clear : 5, 0, 6) failed: index 37 of own");
+}
+
+TEST_F(VectorRows, RowsThatPrefetchAgree) {
+  // The tile's scratch is too large for a core's cache.
+  const Words run{"run", heat_graph, "N=700", "T=3", "--in", "initial=random", "--plan"};
+  const auto result = [&](const Words& more) {
+    Words words = run;
+    words.insert(words.end(), more.begin(), more.end());
+    words.insert(words.end(), {"--out", "result=result.npy"});
+    output_of(words);
+    return driver::read_file("result.npy").value();
+  };
+  EXPECT_TRUE(result({"tiled", "--tile", "1000"}) == result({"plain"}));
+}
+
 TEST_F(VectorRows, AnExtremeKeepsNaNAndTheSignOfZero) {
   folder.write("g.cnc", R"(param N; param float odd = 0; [float least] reduce min; [double most] reduce max;
 env <- [least] else 1, [most] else 1;

@@ -48,6 +48,17 @@ TEST(Kernel, AStencilRunsInOnePlaneWhoseRowsAreARingIfItReadsItsOwn) {
   EXPECT_EQ(stencil(", i < 5 or j < 7", "[q @ a : t-1, i-2, j]").planes, 2);
 }
 
+TEST(Kernel, StaggeredFieldsTakeOnePlaneEach) {
+  const TiledSource source(
+      "[int e : t, i, j]; <cell : t, i, j> where 0 <= t < T, 0 <= i < N, 0 <= j < N; <cell> :: (first), (second);"
+      "(first : t, i, j) <- [p @ e : t-1, i, j] else 0, [q @ a : t-1, i-1..i, j-1..j] else 0 -> [w @ e : t, i, j]"
+      " { w = p + q(i, j); }"
+      "(second : t, i, j) <- [p @ a : t-1, i, j] else 0, [q @ e : t, i..i+1, j..j+1] else 0 -> [w @ a : t, i, j]"
+      " { w = p + q(i, j); }");
+  EXPECT_THAT(source.stage().buffers,
+              testing::AllOf(testing::SizeIs(2), testing::Each(testing::Field(&cnc::BufferPlan::planes, 1))));
+}
+
 TEST(Kernel, ARecurrenceOnBothAxesRunsByDiagonals) {
   const TiledSource source(wavefront);
   EXPECT_THAT(source.stage().wave, ElementsAre(1, 1));

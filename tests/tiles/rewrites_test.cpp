@@ -80,6 +80,55 @@ TEST(Rewrites, ASumAlongARowHasATotalOfItsOwn) {
   EXPECT_EQ(source.all<loops::VectorRow>(0).at(0).totals.size(), 1);
 }
 
+TEST(Rewrites, ARowIsCutWhereItMeetsAColumnThatItReads) {
+  const auto rows = [](const std::string& column) {
+    const TiledSource source(
+        "env -> [a : 0, 0..<N, 0..<N]; (s : t, i, j) where 0 <= t < N, 0 <= i < N, 0 <= j < N"
+        " <- [p @ a : t, 0..<N, j], [q @ a : t, 0..<N, " +
+            column + "] -> [w @ a : t+1, i, j] { w = p(i) + q(i); }",
+        plainly);
+    return std::ranges::count(source.all<loops::Loop>(), loops::Loop::Kind::independent, &loops::Loop::kind);
+  };
+  EXPECT_EQ(rows("t"), 3);  // Before the column, behind it, and all of row t.
+  EXPECT_EQ(rows("0"), 1);
+}
+
+TEST(Rewrites, ARowThatReadsManyBytesHasACopyForSmallOnes) {
+  const auto small = [](const std::string& type, const std::string& window) {
+    const TiledSource source("[" + type +
+                                 " b : i, j]; env -> [b : -2..N+1, -2..N+1];"
+                                 "(s : i, j) where 0 <= i < N, 0 <= j < N <- [p @ b : " +
+                                 window + "] -> [w @ y : i, j] { w = p(i, j); }",
+                             plainly);
+    return source.all<loops::VectorRow>().at(0).small;
+  };
+  const loops::VectorRow::SmallBytes nine = small("uint8_t", "i-1..i+1, j-1..j+1").value();
+  EXPECT_EQ(nine.limit, 15);
+  EXPECT_THAT(nine.stretches,
+              testing::AllOf(testing::SizeIs(3),
+                             testing::Each(testing::Field(&loops::VectorRow::SmallBytes::Stretch::beyond, 2))));
+  EXPECT_EQ(small("int8_t", "i-2..i+2, j-2..j+2").value().limit, 7);
+  EXPECT_FALSE(small("uint8_t", "i..i, j-1..j+1").has_value());
+  EXPECT_FALSE(small("int", "i-1..i+1, j-1..j+1").has_value());
+}
+
+const std::string five_points =
+    "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N"
+    " <- [p @ a : t-1, i-1..i+1, j] else 0, [q @ a : t-1, i, j-1..j+1] else 0 -> [w @ a : t, i, j] { w = p(i) + q(j); "
+    "}";
+
+TEST(Rewrites, OnlyADescendingRowPrefetchesAndOnlyTheRowThatIsNew) {
+  const std::vector<loops::Place> ahead = TiledSource(five_points).all<loops::VectorRow>().at(0).ahead;
+  ASSERT_EQ(ahead.size(), 1);
+  EXPECT_EQ(ir::linear(ahead[0].indices.at(0)).constant, -3);  // The skewed stencil reads two rows back.
+  EXPECT_TRUE(TiledSource(five_points, plainly).all<loops::VectorRow>().at(0).ahead.empty());
+}
+
+TEST(Rewrites, ABorderLoadsFromScratchBeforeItTests) {
+  const loops::SplitRow row = TiledSource(five_points).all<loops::SplitRow>().at(0);
+  EXPECT_TRUE(row.border.at(0).as<loops::Call>()->reads[0].cells[0].choices.at(0).eager);
+}
+
 // for i in 0..9: cells[i] = ...
 class LoopCheck : public testing::Test {
  protected:

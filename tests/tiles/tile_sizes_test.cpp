@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "cost/plain_sizes.hpp"
 #include "tiles/tiled_source.hpp"
 
 namespace cncc::test {
@@ -34,6 +35,15 @@ TEST(TileSizes, ScratchStaysInCacheEvenOnOneThread) {
 
 TEST(TileSizes, OneThreadStillCutsALargeProduct) {
   EXPECT_LT(chosen_tile(substitution, 4000, 4000, 1).scratch, 32 * cnc::Machine().second_cache);
+}
+
+TEST(TileSizes, ARecurrenceDownTheColumnsKeepsItsRowsWhole) {
+  const TiledSource source(
+      "(s : i, j) where 0 <= i < N, 0 <= j < N <- [p @ x : i-1, j] else 0 -> [w @ x : i, j] { w = p; }",
+      TiledSource::Plan::plain);
+  const std::vector types(source.plan().items.size(), cnc::element_type<double>());
+  const cnc::Problem problem(source.plan(), {3000, 1}, types);
+  EXPECT_EQ(plain_tile_sizes(problem, {}, {}, /*in_phases=*/true).at(0).sizes.back(), 3000);
 }
 
 TEST(TileSizes, AWavefrontHasTilesForEveryThread) {

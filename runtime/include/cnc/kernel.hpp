@@ -22,6 +22,7 @@
 #include "cnc/row_groups.hpp"
 #include "cnc/scatter.hpp"
 #include "cnc/short_lists.hpp"
+#include "cnc/small_bytes.hpp"
 #include "cnc/stage.hpp"
 #include "cnc/tile_parts.hpp"
 #include "cnc/vector_row.hpp"
@@ -62,6 +63,9 @@ class Cells {
   // Whether the tile may read this cell here after making it.
   [[gnu::always_inline]] bool wants(auto... cell) const { return fed_ && holds(Dimensions{}, cell...); }
 
+  // From its first cell to its last.
+  [[nodiscard, gnu::always_inline]] Index bytes() const { return span(Dimensions{}) * Index{sizeof(T)}; }
+
  private:
   using Dimensions = std::make_integer_sequence<int, Rank>;
 
@@ -88,6 +92,11 @@ class Cells {
   template <int... D>
   [[gnu::always_inline]] bool holds(std::integer_sequence<int, D...> /*dimensions*/, auto... cell) const {
     return ((lo_[D] <= cell && cell <= hi_[D]) && ...);
+  }
+
+  template <int... D>
+  [[nodiscard, gnu::always_inline]] Index span(std::integer_sequence<int, D...> /*dimensions*/) const {
+    return data_ == nullptr ? 0 : (1 + ... + ((hi_[D] - lo_[D]) * greatest(stride_[D], -stride_[D])));
   }
 
   T* data_;
@@ -171,8 +180,11 @@ class FoldedCells {
       row = wrapped(row + ((turned_before_ & before) | (turned_ & ~before)) - ring_.length, ring_.length);
     }
     Word* const plane = data_ + (slot * plane_stride_ - drifted_ + Index{Back} * Drift);
-    return detail::Scratch<T>::cell(plane + (row + (position[rank - 1] - lo_[rank - 1])), word_stride_);
+    Word* const origin = plane + (row - lo_[rank - 1]);  // Neighbours in a row then share one pointer.
+    return detail::Scratch<T>::cell(origin + position[rank - 1], word_stride_);
   }
+
+  [[nodiscard, gnu::always_inline]] Index bytes() const { return Count * plane_stride_ * Index{sizeof(Word)}; }
 
  private:
   using Word = typename detail::Scratch<T>::Word;

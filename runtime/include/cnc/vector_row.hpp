@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "cnc/prefetch.hpp"
 #include "cnc/types.hpp"
 #include "cnc/words.hpp"
 
@@ -75,7 +76,8 @@ template <Index Lanes, class Number>
 // overlap their neighbours, so some x come twice, but each is fresh only once. A step that is not fresh loads its
 // operands and puts back what it finds. Masks would avoid that, but GCC leaves garbage in the lanes of a masked load,
 // and a denormal there costs more than the row.
-[[gnu::always_inline]] inline void vector_row(Index first, Index last, const auto& stored, const auto& step) {
+[[gnu::always_inline]] inline void vector_row(Index first, Index last, const auto& stored, const auto& ahead,
+                                              const auto& step) {
   using Value = std::remove_reference_t<decltype(stored(first))>;
   constexpr Index size = sizeof(Value);
   if constexpr (std::is_arithmetic_v<Value> && size <= 8) {
@@ -86,8 +88,18 @@ template <Index Lanes, class Number>
       detail::part_of_vector<lanes, Number>(first, 0, head, step);
       first += head;
       const Index end = first + ((last + 1 - first) & -lanes);
-      CNC_INDEPENDENT
-      for (Index x = first; x < end; ++x) step(x, 0, true);
+      if (ahead.pays) {  // GCC vectorises no loop that holds a prefetch.
+        ahead.fetch(first - lanes);
+        for (Index x = first; x < end; x += lanes) {
+          ahead.fetch(x);
+          CNC_INDEPENDENT
+          for (Index lane = 0; lane < lanes; ++lane) step(x + lane, 0, true);
+        }
+        ahead.fetch(end);
+      } else {
+        CNC_INDEPENDENT
+        for (Index x = first; x < end; ++x) step(x, 0, true);
+      }
       const Index tail = last + 1 - end;
       if (tail > 0) detail::part_of_vector<lanes, Number>(last + 1 - lanes, lanes - tail, tail, step);
       return;

@@ -12,8 +12,9 @@ constexpr double usual_summing_points = 1 << 15;      // A chain holds whole til
 constexpr double fewest_points_in_a_round = 1 << 12;  // A stage that runs once can afford smaller tiles.
 constexpr double fewest_walking_points = 1 << 4;
 constexpr double wanted_summing_tiles = 256;
-constexpr double fewest_terms = 4;  // For each partial value, which costs two more passes over its cell.
-constexpr double fewest_rows = 8;   // A loop that crosses rows takes several at once.
+constexpr double fewest_terms = 4;      // For each partial value, which costs two more passes over its cell.
+constexpr double fewest_rows = 8;       // A loop that crosses rows takes several at once.
+constexpr double streaming_row = 4096;  // Memory delivers narrow strips of columns at a fraction of its speed.
 constexpr double wanted_register_tiles = 32;
 constexpr double most_register_terms = 4096;
 constexpr double wavefront_tiles = 16;
@@ -96,12 +97,13 @@ class Cutter {
     if (tiles() < wanted_register_tiles / 4) even(loops.end()[-3], 256, 1);
   }
 
-  void cut_to(double target) {
+  void cut_to(double target, double shortest_row = 1) {
     for (const int axis : order_) {
       if (points_ <= target * 1.5 || stage_.plan->axes[axis].narrow) continue;
       const bool inner = axis == stage_.plan->loops.back();
       if (inner && least_lead_ > 1) continue;
       double least = axis == order_.front() ? least_lead_ : 1;
+      if (inner && !stage_.plan->axes[axis].carries && stage_.plan->vectorised) least = std::max(least, shortest_row);
       if (reduced_[axis]) least = std::max(least, fewest_terms / (terms() / length(axis)));
       if (serial_rows() && axis == order_.front()) least = std::max(least, fewest_rows);
       double wanted = std::max(length(axis) * target / points_, least);
@@ -171,7 +173,7 @@ TileSizes free_sizes(const Plan& plan, const StageSpace& stage, const Machine& m
   Cutter cutter(plan, stage);
   cutter.open_wavefront(std::max(wavefront_tiles, 4.0 * machine.threads));
   cutter.block_planes(machine.second_cache / 2);
-  cutter.cut_to(usual_points);
+  cutter.cut_to(usual_points, streaming_row);
   return {cutter.sizes(), "the most that one call of its loops covers"};
 }
 

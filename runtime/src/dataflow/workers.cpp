@@ -8,6 +8,8 @@
 #include <memory>
 #include <thread>
 
+#include "dataflow/seats.hpp"
+
 namespace cnc {
 
 void run_workers(int count, const std::function<void(int worker)>& work) {
@@ -23,9 +25,17 @@ void run_workers(int count, const std::function<void(int worker)>& work) {
   thread_local std::unique_ptr<tbb::task_arena> idle_arena;
   std::unique_ptr<tbb::task_arena> arena = std::move(idle_arena);
   if (!arena || arena->max_concurrency() != count) arena = std::make_unique<tbb::task_arena>(count);
+  Seats seats;
+  seats.take();
   arena->execute([&] {
     tbb::task_group others;
-    for (int worker = 1; worker < count; ++worker) others.run([&work, worker] { work(worker); });
+    for (int worker = 1; worker < count; ++worker) {
+      others.run([&work, &seats, worker] {
+        seats.take();
+        work(worker);
+      });
+    }
+    std::this_thread::yield();  // A worker that was put on this processor can then leave it.
     work(0);
     others.wait();
   });

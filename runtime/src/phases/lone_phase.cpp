@@ -10,8 +10,9 @@ constexpr double longest_lone_sample = 20e-6;
 constexpr double seconds_per_copied_cell = 2e-9;
 constexpr double noticeable_seconds = 0.05;
 constexpr Index most_tasks_per_worker = 32;
-constexpr Index row_unit = 64;        // Points. Threads that share a row then share few cache lines.
-constexpr Index shortest_row = 1024;  // That is worth cutting off only for balance.
+constexpr double balancing_tiles = 6;  // For each worker.
+constexpr Index row_unit = 64;         // Points. Threads that share a row then share few cache lines.
+constexpr Index shortest_row = 1024;   // That is worth cutting off only for balance.
 
 }  // namespace
 
@@ -49,13 +50,16 @@ LonePhases::Cuts LonePhases::cuts_for(const Phase& phase, Index wanted) const {
   const StageTraits& stage = runner_.traits(phase.stage);
   const Tiling& tiling = runner_.tiling(phase.stage);
   Cuts cuts{.parts = uniform_box(phase.box.rank, 0, 0)};
+  // A thin part of such a tile would load more planes than it computes.
+  const bool by_tiles = stage.whole_tiles ||
+                        (stage.reuses_planes && volume(tiling.indices_of(phase.box)) >= balancing_tiles * crew_.size());
   for (const int axis : stage.parallel) {
     // A few even parts of an outer loop are better than more parts with shorter rows.
     if (cuts.tasks >= std::min<Index>(wanted, Index{4} * crew_.size())) break;
     const Index length = extent(phase.box, axis);
     Index most = ceil_div(wanted, cuts.tasks);
     cuts.unit[axis] = 1;
-    if (stage.whole_tiles) {
+    if (by_tiles) {
       cuts.unit[axis] = tiling.size(axis);
     } else if (axis == tiling.space().plan->loops.back() && length >= row_unit * crew_.size() * 2) {
       cuts.unit[axis] = row_unit;

@@ -6,6 +6,17 @@ namespace cnc {
 namespace {
 
 constexpr double most_copied_cells = 4096;
+constexpr Index most_chained_planes = 5;
+
+// The most planes across the axis that one buffer spans for a single point.
+Index depth_along(const StageSpace& stage, int axis) {
+  Index depth = 1;
+  for (const BufferPlan& buffer : stage.plan->buffers) {
+    const auto reach = std::ranges::find(buffer.reach, axis, &Reach::axis);
+    if (reach != buffer.reach.end()) depth = std::max(depth, reach->most - reach->least + 1);
+  }
+  return depth;
+}
 
 BufferTraits traits_of(const StageSpace& stage, const BufferSpace& space, const Plan& plan, const ArrayShapes& shapes,
                        int lead) {
@@ -47,9 +58,13 @@ StageTraits::StageTraits(const Tiling& tiling, const Plan& plan, const ArrayShap
   rectangular = is_rectangular(stage);
   combines_only = cnc::combines_only(*stage.plan);
   scattered_cells = widest_scatter(stage);
-  // In a chain, each band would have a copy of a scatter's range.
+  const Index depth = parallel.empty() ? 0 : depth_along(stage, parallel.front());
+  reuses_planes = depth > 1 && parallel.size() > 2 && several_tiles[parallel[1]];
+  // In a chain, each band would have a copy of a scatter's range. A chain also runs whole planes, of which a cache
+  // holds too few for a deep stencil to gain what its tiles do.
   if (!parallel.empty() && !given_sizes && !stage.plan->register_blocked &&
-      !stage.plan->axes[parallel.front()].narrow && scattered_cells <= most_copied_cells)
+      !stage.plan->axes[parallel.front()].narrow && scattered_cells <= most_copied_cells &&
+      (!reuses_planes || depth <= most_chained_planes))
     lead = parallel.front();
   for (const BufferSpace& buffer : stage.buffers) buffers.push_back(traits_of(stage, buffer, plan, shapes, lead));
 }

@@ -28,9 +28,10 @@ struct StageTraits {
   std::vector<int> parallel;  // Tiled axes along which no tile waits, the best to cut first.
   std::vector<int> carrying;  // The other tiled axes.
   AxisSet several_tiles;
-  bool rounds = false;       // One of its buffers does.
-  bool whole_tiles = false;  // A call of the kernel must cover exactly one tile.
-  bool rectangular = false;  // Every point of a phase's box is a point of the stage, or nearly.
+  bool rounds = false;         // One of its buffers does.
+  bool whole_tiles = false;    // A call of the kernel must cover exactly one tile.
+  bool rectangular = false;    // Every point of a phase's box is a point of the stage, or nearly.
+  bool reuses_planes = false;  // Its tiles are shaped so that a stencil finds the planes behind it in the cache.
   bool combines_only = false;
   double scattered_cells = 0;  // The largest range that one of its points may scatter into.
   int lead = -1;               // The axis along which its phases may join a chain.

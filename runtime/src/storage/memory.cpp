@@ -12,6 +12,8 @@
 namespace cnc {
 namespace {
 
+constexpr std::size_t page = 4096;
+constexpr std::size_t own_run = 16 * page;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t first_slab = std::size_t{1} << 20;  // A small run never pays for zeroing a huge page.
 constexpr std::size_t least_later_slab = std::size_t{32} << 20;
@@ -131,6 +133,19 @@ void* Pool::take(int size_class, std::size_t bytes) {
   return carve(bytes);
 }
 
+// A core prefetches within a page, and would keep taking the lines of another thread's piece away from it.
+void* Pool::take_own(ThreadCache& cache, int size_class, std::size_t bytes) {
+  if (free_[size_class] != nullptr) return take(size_class, bytes);
+  if (bytes > cache.own_bytes_) {
+    void* start = take(size_classes, own_run + page);
+    std::size_t room = own_run + page;
+    cache.own_pages_ = static_cast<std::byte*>(std::align(page, own_run, start, room));
+    cache.own_bytes_ = own_run;
+  }
+  cache.own_bytes_ -= bytes;
+  return std::exchange(cache.own_pages_, cache.own_pages_ + bytes);
+}
+
 Memory Pool::allocate(double bytes) {
   if (bytes > most_countable_bytes) {
     const tbb::spin_mutex::scoped_lock lock(mutex_);
@@ -139,15 +154,16 @@ Memory Pool::allocate(double bytes) {
   const std::size_t lines = (static_cast<std::size_t>(bytes) + cache_line - 1) / cache_line;
   const int size_class = class_of(lines);
   const std::size_t taken = size_class < size_classes ? bytes_of(size_class) : (lines + 1) * cache_line;
-  if (ThreadCache* cache = cache_for(size_class); cache != nullptr && cache->count_[size_class] > 0) {
+  ThreadCache* const cache = cache_for(size_class);
+  if (cache != nullptr && cache->count_[size_class] > 0) {
     --cache->count_[size_class];
     Memory::Header* const piece = std::exchange(cache->free_[size_class], cache->free_[size_class]->next_free);
     piece->references.store(1, std::memory_order_relaxed);
     return Memory(piece);
   }
   const tbb::spin_mutex::scoped_lock lock(mutex_);
-  auto* const piece =
-      new (take(size_class, taken)) Memory::Header{1, size_class, taken, this, nullptr, nullptr, newest_};
+  void* const start = cache != nullptr ? take_own(*cache, size_class, taken) : take(size_class, taken);
+  auto* const piece = new (start) Memory::Header{1, size_class, taken, this, nullptr, nullptr, newest_};
   if (newest_ != nullptr) newest_->newer = piece;
   newest_ = piece;
   live_.store(live_bytes() + static_cast<Index>(taken), std::memory_order_relaxed);

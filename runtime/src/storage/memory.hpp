@@ -95,6 +95,8 @@ class Pool {
     ThreadCache* outer_;
     std::array<Memory::Header*, size_classes> free_{};
     std::array<int, size_classes> count_{};
+    std::byte* own_pages_ = nullptr;  // What is left of those from which its fresh pieces are cut.
+    std::size_t own_bytes_ = 0;
   };
 
   // Throws OutOfMemory if there is not that much.
@@ -115,6 +117,7 @@ class Pool {
   void give_back(Memory::Header* header);
   void give_back_to_all(Memory::Header* header);
   void* take(int size_class, std::size_t bytes);
+  void* take_own(ThreadCache& cache, int size_class, std::size_t bytes);
   void* carve(std::size_t bytes);
   void add_slab(std::size_t bytes);
   [[nodiscard]] Shortage shortage_of(double wanted) const;

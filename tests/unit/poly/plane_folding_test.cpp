@@ -56,8 +56,10 @@ class PlaneSimulation {
 
   bool loses_a_value() {
     for (std::int64_t w = 0; w < 6; ++w) {
-      if (!problem_.load_after_compute) load(w);
-      for (int statement = 0; statement < statements; ++statement) compute(w, statement);
+      for (int statement = 0; statement < statements; ++statement) {
+        if (!problem_.load_after_compute && statement == problem_.load_before.value_or(0)) load(w);
+        compute(w, statement);
+      }
       if (problem_.load_after_compute) load(w);
       for (const Cell& position : positions_) read(value_at(w, position));
     }
@@ -181,6 +183,16 @@ TEST_F(PlaneFolding, TheVectorLoopIsNeverOrdered) {
 TEST_F(PlaneFolding, AWriterReusesWhatEarlierStatementsHaveRead) {
   EXPECT_EQ(folded({1, {1}, {{0, {1, 0}}, {0, {1, 1}}}, true}), "1 ()");
   EXPECT_EQ(folded({1, {0}, {{1, {1, 0}}}, true}), "2 ()");
+}
+
+TEST_F(PlaneFolding, ALoadBetweenStatementsLetsTheFirstWorkInPlace) {
+  PlaneProblem problem{
+      .plane_dimensions = 2, .writers = {0}, .reads = {{0, {1, -1, 1}}, {1, {0, -1, 0}}}, .ordered_rows = true};
+  EXPECT_EQ(folded(problem), "2 (0)");
+  problem.load_before = 1;
+  EXPECT_EQ(folded(problem), "1 (0)");
+  problem.reads.push_back({1, {1, 0, 0}});
+  EXPECT_EQ(folded(problem), "2 (0)");
 }
 
 TEST_F(PlaneFolding, TwentySevenPointsShiftByARowAndNotByASlab) {
