@@ -113,8 +113,36 @@ class Followed(unittest.TestCase):
     def test_debugging(self) -> None:
         self.follow("docs/debugging.md", "PATH=$PWD/build/bin:$PATH")
 
+    def test_long_runs(self) -> None:
+        self.follow("docs/long-runs.md", "PATH=$PWD/build/bin:$PATH")
+
     def test_walk_through(self) -> None:
         self.follow("docs/walk-through.md", "PATH=$PWD/build/bin:$PATH")
+
+
+class Slurm(unittest.TestCase):
+    def test_the_job_requeues_itself_until_it_is_done(self) -> None:
+        samples = list(blocks(ROOT / "docs/long-runs.md"))
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        files = {
+            "rod.cnc": next(text for _, text in samples if file_of(text)),
+            "job": next(text for language, text in samples if language == "slurm"),
+            # The time is up for the first job as soon as it has begun.
+            "srun": "#!/bin/sh\nshift 2\n"
+            """exec env --block-signal=USR2 sh -c '[ -e queue ] || kill -USR2 $$; exec "$@"' sh "$@"\n""",
+            "scontrol": '#!/bin/sh\necho "$@" >>queue\nexec ./job\n',
+        }
+        for name, text in files.items():
+            (folder / name).write_text(text)
+            (folder / name).chmod(0o755)
+        run([str(COMPILER), "build", "rod.cnc", "-o", "rod"], folder)
+        run(["./rod", "--out", "movie=whole.npy", "--out", "hottest=none"], folder)
+        done = run(["env", f"PATH={folder}:{os.environ['PATH']}", "SLURM_JOB_ID=7", "./job"], folder)
+        self.assertEqual(done.returncode, 0, done.stdout)
+        self.assertIn("going on at t = ", done.stdout)
+        self.assertEqual((folder / "queue").read_text(), "requeue 7\n")
+        self.assertEqual((folder / "movie.npy").read_bytes(), (folder / "whole.npy").read_bytes())
+        self.assertFalse((folder / "saved-7").exists())
 
 
 if __name__ == "__main__":
