@@ -109,7 +109,7 @@ TEST_F(VectorRows, OneLargeByteAnywhereKeepsARowFromItsCopyForSmallOnes) {
 }
 
 TEST_F(VectorRows, TheRowsOfAnEliminationAgreeAndNameTheirFirstFault) {
-  folder.write("g.cnc", R"(param N, bad = -1; [double a : k, i, j]; env <- [a : N, 0..<N, 0..<N];
+  folder.write("g.cnc", R"(param N; param int bad = -1; [double a : k, i, j]; env <- [a : N, 0..<N, 0..<N];
 (make : i, j) where 0 <= i < N, 0 <= j < N -> [a : 0, i, j] { a = i == j ? N : 1.0 / (1 + i + 2 * j); }
 (clear : k, i, j) where 0 <= k < N, 0 <= i < N, 0 <= j < N
   <- [own @ a : k, 0..<N, j], [lead @ a : k, 0..<N, k] -> [a : k+1, i, j]

@@ -1,2 +1,2 @@
-cncc_add_tests(test_long_runs . cncc_driver)
+cncc_add_tests(test_long_runs . cncc_driver cnc_runtime)
 add_dependencies(test_long_runs cncc)

@@ -36,6 +36,7 @@ class LongRun : public CommandTest {
     output_of({"build", graph, "-o", "program"});
     program = Words{"./program", "--stats", "stats.json"} + arguments;
     outputs_ = outputs;
+    expected_.clear();
     for (const std::string& name : outputs) program = program + Words{"--out", fmt::format("{0}={0}.npy", name)};
   }
 

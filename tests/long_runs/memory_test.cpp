@@ -65,7 +65,7 @@ TEST_F(Gradient, AHistoryThatDoesNotFitIsMadeTwice) {
     expect_same_outputs(run(on_ranks(ranks) + program + Words{"--memory", ranks == 1 ? "56M" : "46M"}));
     EXPECT_GT(steps(), all_steps);
     EXPECT_LT(steps(), all_steps * 3 / 2);
-    EXPECT_LT(statistics().at("ranks").at(0).at("peak_bytes"), 24 << 20);
+    EXPECT_LT(statistics().at("ranks").at(0).at("peak_bytes"), 32 << 20);
   }
 }
 

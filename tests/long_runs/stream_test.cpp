@@ -12,7 +12,7 @@ constexpr std::int64_t movie_bytes = width * frames * std::int64_t{sizeof(int)};
 class Streaming : public LongRun {
  protected:
   Streaming() {
-    folder.write("film.cnc", R"(param N, T, bad = -1; [int x : t, i]; env <- [movie @ x : 0..<T, 0..<N];
+    folder.write("film.cnc", R"(param N, T; param int bad = -1; [int x : t, i]; env <- [movie @ x : 0..<T, 0..<N];
 (shift : t, i) where 0 <= t < T, 0 <= i < N <- [left @ x : t-1, i-1] else 0 -> [x : t, i]
   { if (t == bad) throw std::runtime_error("too far"); x = left + 1; })");
     build("film.cnc", {fmt::format("N={}", width), fmt::format("T={}", frames)}, {});

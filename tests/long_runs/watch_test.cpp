@@ -7,7 +7,7 @@ class Watching : public LongRun {
  protected:
   // Its second output is made by a step that throws at t = bad.
   void build_counter() {
-    folder.write("count.cnc", R"(param T, bad = -1; [int x : t, i]; [int sum : t] reduce +;
+    folder.write("count.cnc", R"(param T; param int bad = -1; [int x : t, i]; [int sum : t] reduce +;
 env <- [pairs @ x : 3..T by 2, 1..2], [sum : 1..T];
 (count : t, i) where 1 <= t <= T, 0 <= i < 4 <- [old @ x : t-1, i] else 0 -> [x : t, i], [sum : t]
   { if (t == bad) throw std::runtime_error("too far"); sum = x = old + i; })");
