@@ -52,6 +52,12 @@ std::optional<Number> number_in(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
+double parse_seconds(std::string_view option, const std::string& text) {
+  const double seconds = number_in<double>(text).value_or(-1);
+  if (!(seconds >= 0)) throw UsageError(fmt::format("{} needs a number of seconds, not '{}'", option, text));
+  return seconds;
+}
+
 template <class Named>
 std::vector<std::string> names_of(const std::vector<Named>& list) {
   std::vector<std::string> names(list.size());
@@ -166,6 +172,7 @@ Tuning read_tuning(const CommandLine& line) {
     tuning.soft_limit = parse_positive("--soft-limit", *text, largest_volume);
   if (const auto text = line.last("--chunk-limit"))
     tuning.chunk_limit = parse_positive("--chunk-limit", *text, largest_volume);
+  if (const auto text = line.last("--link-timeout")) tuning.link_timeout = parse_seconds("--link-timeout", *text);
   if (const auto text = line.last("--jitter")) tuning.jitter = parse_positive("--jitter", *text, largest_volume);
   if (const auto text = line.last("--grid")) {
     for (const std::string& part : split_at(*text, 'x'))
@@ -197,9 +204,7 @@ void read_long_run(const CommandLine& line, const Signature& signature, RunOptio
   options.checkpoint_folder = line.last("--checkpoint");
   if (const auto text = line.last("--checkpoint-every")) {
     if (!options.checkpoint_folder) throw UsageError("--checkpoint-every needs a folder: add --checkpoint DIR");
-    options.checkpoint_seconds = number_in<double>(*text).value_or(-1);
-    if (!(options.checkpoint_seconds >= 0))
-      throw UsageError(fmt::format("--checkpoint-every needs a number of seconds, not '{}'", *text));
+    options.checkpoint_seconds = parse_seconds("--checkpoint-every", *text);
   }
   if (const auto text = line.last("--memory")) options.memory = parse_bytes("--memory", *text);
 }

@@ -12,6 +12,7 @@
 #include "cli/progress.hpp"
 #include "cli/sizes.hpp"
 #include "cli/watch.hpp"
+#include "dataflow/workers.hpp"
 #include "gpu/offload.hpp"
 #include "io/input.hpp"
 #include "model/errors.hpp"
@@ -163,6 +164,13 @@ class ProgramRun {
     return made;
   }
 
+  // Each worker will work mostly in the share that it touches here.
+  void place_pages(const HostArray& array) const {
+    constexpr std::size_t least_shared_bytes = 8 << 20;
+    const int workers = array.part_bytes() < least_shared_bytes ? 1 : tuning_.threads;
+    run_workers(workers, [&](int worker) { array.touch(worker, workers); });
+  }
+
   // One of several ranks that may read all of an input, as through a view, often touches only a part.
   void allocate_inputs() {
     for (int input = 0; input < std::ssize(signature_.inputs); ++input) {
@@ -186,6 +194,7 @@ class ProgramRun {
   void load() {
     for_each_input([&](int input, const InputSource& source) {
       if (is_mapped_[input]) return;
+      place_pages(inputs_[input]);
       if (files_[input]) {
         files_[input]->load(inputs_[input]);
       } else {
@@ -236,7 +245,7 @@ class ProgramRun {
     sizes_ = run_->settle(arguments, control);
     together(world_, [&] {
       allocate_outputs();
-      for (const HostArray& output : outputs_) output.touch();
+      for (const HostArray& output : outputs_) place_pages(output);
     });
     std::ranges::transform(outputs_, outputs.begin(), &HostArray::data);
     Statistics statistics = run_->finish(arguments, control);

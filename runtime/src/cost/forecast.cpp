@@ -204,6 +204,12 @@ ExchangeForecast CostModel::exchange(const Route& route, const StageForecast& fr
   double hops = 1;
   if (problem.plan.items[problem.stages[route.from_stage].buffers[route.buffer].plan->item].reducer >= 0) {
     exchange.kind = ExchangeKind::reduction;
+    if (is_relayed(graph_, problem.channels[route.channels.front()], from.shares)) {
+      const double letters = std::max(survey_.stages[route.from_stage].rounds * (from.ranks - 1), 1.0);
+      exchange.bytes = traffic.packed_bytes = traffic.bytes *= std::min(letters / traffic.letters, 1.0);
+      exchange.messages = exchange.letters = traffic.letters = letters;
+      for (double left = from.ranks; left > relay_width; left /= relay_width) ++hops;
+    }
   } else if (route.shared && traffic.bytes > face_bytes) {
     exchange.kind = ExchangeKind::broadcast;
     for (double left = traffic.most_ranks; left > tree_width; left = left / tree_width - 1) ++hops;

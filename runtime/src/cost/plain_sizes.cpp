@@ -8,6 +8,8 @@ namespace cnc {
 namespace {
 
 constexpr double usual_points = 1 << 17;
+constexpr double fewest_shared_points = 1 << 14;
+constexpr double cost_of_walking = 64;                // A body that loops over a view, in plain steps.
 constexpr double usual_summing_points = 1 << 15;      // A chain holds whole tiles of these stages in the cache.
 constexpr double fewest_points_in_a_round = 1 << 12;  // A stage that runs once can afford smaller tiles.
 constexpr double fewest_walking_points = 1 << 4;
@@ -171,9 +173,11 @@ TileSizes register_sizes(const Plan& plan, const StageSpace& stage) {
 
 TileSizes free_sizes(const Plan& plan, const StageSpace& stage, const Machine& machine) {
   Cutter cutter(plan, stage);
+  const double points = cutter.points();
   cutter.open_wavefront(std::max(wavefront_tiles, 4.0 * machine.threads));
   cutter.block_planes(machine.second_cache / 2);
-  cutter.cut_to(usual_points, streaming_row);
+  const double fewest = stage.plan->walks ? fewest_shared_points / cost_of_walking : fewest_shared_points;
+  cutter.cut_to(std::clamp(points / (2.0 * machine.threads), fewest, usual_points), streaming_row);
   return {cutter.sizes(), "the most that one call of its loops covers"};
 }
 

@@ -157,7 +157,7 @@ double TileCost::elapsed(const TileEstimate& estimate, double total) const {
     if (stage_.plan->axes[axis].carries) chain += count - 1;
     widest = std::max(widest, count);
   }
-  const double workers = static_cast<double>(machine_.threads) * machine_.ranks;
+  const double workers = all_threads(machine_);
   const double tiles = estimate.tiles / rounds;
   const double busy = std::max(tiles / workers, std::min(tiles, 1.5 * chain));
   const double ramp = (1 - 1 / workers) * (chain > 1 ? 2 * std::min(workers, chain) : 1);
@@ -197,6 +197,7 @@ TileEstimate TileCost::estimate(const std::vector<Index>& sizes) const {
   const double total = steps_ * step_nanoseconds(estimate.scratch) + nanoseconds * (full_tiles + estimate.tiles) / 2 +
                        per_tile_ * estimate.tiles;
   estimate.seconds = elapsed(estimate, total) * 1e-9;
+  estimate.busy_share = total * 1e-9 / estimate.seconds / all_threads(machine_);
   return estimate;
 }
 

@@ -15,6 +15,7 @@ struct TileEstimate {
   double steps = 1;    // In all.
   double scratch = 0;  // Bytes that a tile uses again and again.
   double seconds = 0;
+  double busy_share = 1;  // Of the threads' time. For the rest, they wait for the first tiles or for the last.
 };
 
 class TileCost {

@@ -149,7 +149,7 @@ TileSizes choose(const Problem& problem, const StageSpace& stage, const Tuning& 
   }
   if (stage.pieces.empty()) return {Sizes(stage.tiled, 1), "no step runs at these sizes"};
   const bool order_matters = has_rounding_sums(problem.plan, *stage.plan);
-  const SizeSearch search(stage, order_matters ? standard_machine : machine);
+  const SizeSearch search(stage, order_matters ? standard_machine(volume(stage.bounds)) : machine);
   if (tuning.volume) return {search.of_volume(*tuning.volume), "the cheapest shape near --volume"};
   if (!stage.plan->default_sizes.empty()) return {line_sizes(problem, *stage.plan), "given by the `tile` line"};
   return {search.cheapest(), order_matters ? "chosen from the problem's sizes alone, so that its sums never vary"
@@ -157,6 +157,11 @@ TileSizes choose(const Problem& problem, const StageSpace& stage, const Tuning& 
 }
 
 }  // namespace
+
+Machine standard_machine(double points) {
+  constexpr double points_per_thread = 1 << 28;  // About a tenth of a second, so tiles stay large on a few cores too.
+  return {.threads = static_cast<int>(std::clamp(points / points_per_thread, 16.0, 1024.0))};
+}
 
 void require_step(const Plan& plan, const std::string& step, std::string_view option) {
   std::vector<std::string> steps;

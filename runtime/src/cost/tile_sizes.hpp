@@ -10,8 +10,8 @@
 
 namespace cnc {
 
-// A choice on which bits depend is made as if the graph always ran here.
-inline constexpr Machine standard_machine{.threads = 16};
+// A choice on which bits depend is made as if the graph always ran here. A larger stage gets more threads.
+Machine standard_machine(double points = 0);
 
 struct TileSizes {
   std::vector<Index> sizes;  // One for each tiled axis.

@@ -79,7 +79,7 @@ class Engine {
     while (courier_->receive(signals, busy && over_limit())) {
       frontier_.signal(thread, signals);
       received = true;
-      busy = busy || frontier_.ready() > 0;
+      busy = busy || frontier_.any_ready();
     }
     return received;
   }
@@ -93,11 +93,11 @@ class Engine {
   void run_task(int thread, Task& task, TileRunner& runner, TileResult& result) {
     Lane& lane = lanes_[thread];
     const double start = control_.trace ? now() : 0;
-    runner.run(task.tile, task.deliveries, result);
+    runner.run(task, result);
     lane.steps.store(lane.steps.load(std::memory_order_relaxed) + result.steps, std::memory_order_relaxed);
     lane.super_steps += result.steps > 0 ? 1 : 0;
     lane.coarse_steps += result.coarse ? 1 : 0;
-    if (courier_) courier_->send(result.shipments);
+    if (courier_) courier_->send(task.tile, result.shipments, result.signals);
     if (control_.trace) {
       const auto index = std::span(task.tile.index).first(run_.graph.tiling(task.tile.stage).indices().rank);
       lane.trace.push_back(
@@ -108,23 +108,23 @@ class Engine {
 
   void work(int thread) {
     const SerialLibraries serial;
-    const Pool::ThreadCache cache(pool_);
-    TileRunner runner(run_, frontier_.graph_of(thread), pool_, on_demand());
+    const Pool::ThreadCache cache(pool_, settings_.soft_limit / (8 * Index{settings_.threads}));
+    TileRunner runner(run_, frontier_.graph_of(thread), faces_, pool_, courier_.get());
     TileResult result;
     std::unique_ptr<Task> task;
     for (int idle_rounds = 0; !stopped();) {
-      if (courier_ && receive(thread, result.signals, task || frontier_.ready() > 0)) idle_rounds = 0;
+      if (courier_ && receive(thread, result.signals, task || frontier_.any_ready())) idle_rounds = 0;
       const bool held_back = courier_ && courier_->held_back();
       if (!task && !held_back) task = frontier_.take(thread);
       if (task && !held_back) {
         run_task(thread, *task, runner, result);
-        task = frontier_.finish(thread, std::move(task), result.signals);
+        task = frontier_.finish(thread, std::move(task), result);
         idle_rounds = 0;
       } else if (!held_back && !(over_limit() && frontier_.any_running()) && frontier_.look_for_sources(thread)) {
         continue;
       } else if (!filled_.load(std::memory_order_relaxed) && !filled_.exchange(true)) {
         run_.arrays.fill(run_.program, run_.arguments);  // Left to the first worker that would be idle.
-      } else if (frontier_.all_done() && (on_demand() == nullptr || !on_demand()->keeps_values())) {
+      } else if (frontier_.all_done() && !(courier_ && courier_->keeps_values())) {
         return;
       } else {
         if (courier_) courier_->flush();
@@ -139,6 +139,7 @@ class Engine {
   Pool pool_;
   std::unique_ptr<Courier> courier_;  // Null on one rank.
   Clock::time_point start_ = Clock::now();
+  Faces faces_;
   Frontier frontier_;
   std::vector<Lane> lanes_;
   std::atomic<bool> filled_ = false;

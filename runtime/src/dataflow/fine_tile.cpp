@@ -8,15 +8,6 @@ namespace cnc {
 
 namespace {
 
-// From here on, moving a face costs more than planning the move, and its memory is worth taking over.
-constexpr double large_face_bytes = 128 << 10;
-
-bool has_large_face(const TilePorts& ports, int buffer) {
-  const auto size = static_cast<double>(ports.stage.buffers[buffer].element_size);
-  return std::ranges::any_of(ports.outboxes[buffer].requests,
-                             [&](const Box& cells) { return volume(cells) * size >= large_face_bytes; });
-}
-
 // A face that was just read is still in cache, which fresh memory is not.
 std::optional<SuperItem> take_over_face(const TilePorts& ports, int buffer, const Box& cells) {
   for (const Delivery& delivery : ports.deliveries) {
@@ -27,84 +18,30 @@ std::optional<SuperItem> take_over_face(const TilePorts& ports, int buffer, cons
   return std::nullopt;
 }
 
-bool touches_arrays(const BufferSpace& buffer, const Box& tile) {
-  const auto touches = [&](const std::vector<ArrayUse>& uses, Box Ends::* side) {
-    return std::ranges::any_of(uses, [&](const ArrayUse& use) {
-      return std::ranges::any_of(use.relations,
-                                 [&](const Relation& each) { return overlap(tile, each.bounds().*side); });
-    });
-  };
-  return touches(buffer.inputs, &Ends::reader) || touches(buffer.outputs, &Ends::writer);
-}
-
 }  // namespace
 
-// Fails if a neighbour laid out its block in another way than the recipe's neighbour did.
-bool FineTiles::repeat(const TilePorts& ports, int buffer, const Recipe& recipe) {
-  const Box& tile = ports.tile.box;
-  const auto alike = [&](const View& recorded, const Delivery& delivery) {
-    const View& view = delivery.block.view;
-    for (int axis = 0; axis < tile.rank; ++axis) {
-      const Index moved = tile.lo[axis] - recipe.corner[axis];
-      if (view.box.lo[axis] != recorded.box.lo[axis] + moved || view.box.hi[axis] != recorded.box.hi[axis] + moved)
-        return false;
-      if (view.stride[axis] != recorded.stride[axis] && extent(view.box, axis) > 1) return false;
-    }
-    return ports.target(delivery) == buffer;
-  };
-  const auto arrives_here = [&](const Delivery& delivery) { return ports.target(delivery) == buffer; };
-  if (std::ranges::count_if(ports.deliveries, arrives_here) != std::ssize(recipe.sources)) return false;
-
-  streams_.reopen(buffer, recipe.plan, tile, pool_, buffers_[buffer]);
-  for (const View& recorded : recipe.sources) {
-    const auto source =
-        std::ranges::find_if(ports.deliveries, [&](const Delivery& each) { return alike(recorded, each); });
-    if (source == ports.deliveries.end()) return false;
-    streams_.add_block(buffer, source->block.view.data);
-  }
+bool has_large_face(const TilePorts& ports, int buffer) {
+  constexpr double large_face_bytes = 128 << 10;
   const auto size = static_cast<double>(ports.stage.buffers[buffer].element_size);
-  for (const View& recorded : recipe.exports) {
-    SuperItem& block =
-        ports.outboxes[buffer].exports.emplace_back(pool_.allocate(volume(recorded.box) * size), recorded);
-    block.view.data = block.memory.data();
-    for (int axis = 0; axis < tile.rank; ++axis) {
-      block.view.box.lo[axis] += tile.lo[axis] - recipe.corner[axis];
-      block.view.box.hi[axis] += tile.lo[axis] - recipe.corner[axis];
-    }
-    streams_.add_block(buffer, block.view.data);
-  }
-  return true;
+  return std::ranges::any_of(ports.outboxes[buffer].requests,
+                             [&](const Box& cells) { return volume(cells) * size >= large_face_bytes; });
 }
 
 void FineTiles::open_streamed(const TilePorts& ports, int buffer) {
-  std::optional<Recipe>* recipe = nullptr;
-  const bool large = has_large_face(ports, buffer);
-  if (ports.pattern >= 0 && !large && !touches_arrays(ports.stage.buffers[buffer], ports.tile.box)) {
-    if (ports.pattern >= std::ssize(recipes_)) recipes_.resize(ports.pattern + 1);
-    recipes_[ports.pattern].resize(ports.stage.buffers.size());
-    recipe = &recipes_[ports.pattern][buffer];
-    if (*recipe && repeat(ports, buffer, **recipe)) return;
-  }
-
   Outbox& outbox = ports.outboxes[buffer];
   streams_.open(buffer, ports.tile.box, pool_, buffers_[buffer]);
   ports.for_each_source(buffer,
                         [&](const View& from, const StridedBox& cells) { streams_.add_load(buffer, from, cells); });
   ports.for_each_output(buffer,
                         [&](const View& into, const StridedBox& cells) { streams_.add_store(buffer, into, cells); });
-  (large ? separate_faces : merge_requests)(outbox.requests);
+  (has_large_face(ports, buffer) ? separate_faces : merge_requests)(outbox.requests);
   for (const Box& cells : outbox.requests) {
-    std::optional<SuperItem> block = recipe == nullptr ? take_over_face(ports, buffer, cells) : std::nullopt;
+    std::optional<SuperItem> block = ports.is_recorded ? std::nullopt : take_over_face(ports, buffer, cells);
     if (!block)
       block =
           allocate_super_item(pool_, cells, ports.stage.buffers[buffer].element_size, streams_.row_dimension(cells));
     streams_.add_store(buffer, outbox.exports.emplace_back(std::move(*block)).view, StridedBox(cells));
   }
-
-  if (recipe == nullptr) return;
-  Recipe& recorded = recipe->emplace(Recipe{ports.tile.box.lo, streams_.plan(buffer), {}, {}});
-  ports.for_each_source(buffer, [&](const View& from, const StridedBox&) { recorded.sources.push_back(from); });
-  for (const SuperItem& block : outbox.exports) recorded.exports.push_back(block.view);
 }
 
 // A buffer that only reads, and from one source, is that source if the strides suit the kernel.
@@ -214,7 +151,7 @@ void FineTiles::export_whole(const TilePorts& ports, int buffer) {
   }
 }
 
-Index FineTiles::run(const TilePorts& ports) {
+Index FineTiles::run_kernel(const TilePorts& ports, const auto& open_folded) {
   const int count = static_cast<int>(ports.stage.buffers.size());
   if (std::ssize(buffers_) < count) {
     buffers_.resize(count);
@@ -231,7 +168,7 @@ Index FineTiles::run(const TilePorts& ports) {
     };
     buffers_[buffer].gaps = nullptr;
     if (plan.planes > 0) {
-      open_streamed(ports, buffer);
+      open_folded(buffer);
     } else if (plan.gathers && std::ranges::any_of(ports.deliveries, stayed_behind)) {
       gapped_[buffer].open(ports, buffer, buffers_[buffer]);
       kernel = code.run_with_gaps;
@@ -249,6 +186,21 @@ Index FineTiles::run(const TilePorts& ports) {
     memories_[buffer] = {};
   }
   return steps;
+}
+
+Index FineTiles::run(const TilePorts& ports) {
+  return run_kernel(ports, [&](int buffer) { open_streamed(ports, buffer); });
+}
+
+Index FineTiles::repeat(const TilePorts& ports, std::span<const StreamRecord> records,
+                        std::span<std::byte* const> sources, std::span<const Memory> exports) {
+  return run_kernel(ports, [&](int buffer) {
+    const StreamRecord& record = records[buffer];
+    streams_.reopen(buffer, record.plan, ports.tile.box, pool_, buffers_[buffer]);
+    for (std::byte* source : sources.subspan(record.first_source, record.sources)) streams_.add_block(buffer, source);
+    for (const Memory& block : exports.subspan(record.first_export, record.exports))
+      streams_.add_block(buffer, block.data());
+  });
 }
 
 }  // namespace cnc

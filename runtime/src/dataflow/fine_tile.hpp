@@ -10,6 +10,19 @@
 
 namespace cnc {
 
+// From some size on, moving a face costs more than planning the move, and its memory is worth taking over.
+bool has_large_face(const TilePorts& ports, int buffer);
+
+// How a folded buffer streamed through one tile. Its blocks are a stretch of all that tile's sources, and of its
+// exports.
+struct StreamRecord {
+  StreamPlan plan;
+  std::size_t first_source = 0;
+  std::size_t sources = 0;
+  std::size_t first_export = 0;
+  std::size_t exports = 0;
+};
+
 // One for each thread: it keeps its scratch from tile to tile.
 class FineTiles {
  public:
@@ -18,17 +31,16 @@ class FineTiles {
   // Empties the deliveries and fills the outboxes. Returns the number of steps.
   Index run(const TilePorts& ports);
 
- private:
-  // How a streamed buffer was opened for one tile, to be repeated for those of the same pattern.
-  struct Recipe {
-    Point corner{};
-    StreamPlan plan;
-    std::vector<View> sources;
-    std::vector<View> exports;
-  };
+  // Of the last tile.
+  [[nodiscard]] const StreamPlan& stream_plan(int buffer) const { return streams_.plan(buffer); }
 
+  // As `run`, for a tile like the one that gave the records, of which there is one for each buffer.
+  Index repeat(const TilePorts& ports, std::span<const StreamRecord> records, std::span<std::byte* const> sources,
+               std::span<const Memory> exports);
+
+ private:
+  Index run_kernel(const TilePorts& ports, const auto& open_folded);
   void open_streamed(const TilePorts& ports, int buffer);
-  bool repeat(const TilePorts& ports, int buffer, const Recipe& recipe);
   void open_whole(const TilePorts& ports, int buffer);
   bool borrow(const TilePorts& ports, int buffer, const Box& cells);
   bool overwrite(const BufferSpace& space, int buffer, const Box& cells);
@@ -36,7 +48,6 @@ class FineTiles {
 
   Pool& pool_;
   PlaneStreams streams_;
-  std::vector<std::vector<std::optional<Recipe>>> recipes_;  // By pattern and buffer.
   std::vector<Buffer> buffers_;
   std::deque<GappedBuffer> gapped_;
   std::vector<Memory> memories_;  // Of the buffers that are not streamed.

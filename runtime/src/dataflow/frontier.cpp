@@ -2,14 +2,14 @@
 
 #include <bit>
 
-#include "dataflow/waiting_sums.hpp"
+#include "messages/waiting_sums.hpp"
 
 namespace cnc {
 namespace {
 
 constexpr int tiles_per_look = 32;
 constexpr std::size_t most_spare = 256;
-constexpr std::size_t fewest_compacted = 16;  // Deliveries.
+constexpr Index long_tile = 1 << 14;  // Steps. The order of such tiles matters more than which cache they find.
 constexpr int most_bucket_bits = 17;
 
 std::size_t bucket_count(const TileGraph& graph) {
@@ -18,16 +18,15 @@ std::size_t bucket_count(const TileGraph& graph) {
   return std::bit_ceil(static_cast<std::size_t>(std::min<double>(tiles, 1 << most_bucket_bits)));
 }
 
-// Neighbouring tiles share a cache line, and tiles a power of two apart still spread.
-std::size_t hash(const Tile& tile) {
-  const auto number = static_cast<std::size_t>(tile.number);
-  return number + ((((number >> most_bucket_bits) + tile.stage * std::size_t{1021}) * 0x9e3779b97f4a7c15U) >> 40);
-}
-
 }  // namespace
 
 Frontier::Frontier(const RunContext& run, Pool& pool, int workers)
-    : run_(run), pool_(pool), graph_(run.graph), rank_(run.rank), waiting_(bucket_count(graph_)) {
+    : run_(run),
+      pool_(pool),
+      graph_(run.graph),
+      rank_(run.rank),
+      waiting_(bucket_count(graph_)),
+      ready_(graph_, workers) {
   for (int worker = 0; worker < workers; ++worker) workers_.emplace_back(graph_);
   for (int stage = 0; stage < graph_.stages(); ++stage) {
     if (Tile cursor{.stage = stage}; advance_cursor(cursor, /*first=*/true)) cursors_.push_back(cursor);
@@ -35,26 +34,29 @@ Frontier::Frontier(const RunContext& run, Pool& pool, int workers)
   if (cursors_.empty()) total_ = 0;
 }
 
-// A consumer goes before its producer's siblings, which frees memory while it is still in cache.
-bool Frontier::less_urgent(const Task& a, const Task& b) const {
-  return a.tile.stage == b.tile.stage ? a.urgency > b.urgency
-                                      : graph_.before(b.tile, a.tile, /*later_stage_first=*/true);
-}
-
-std::unique_ptr<Task> Frontier::fresh_task(Worker& worker, const Tile& tile) const {
+// `place` sets the task's tile.
+std::unique_ptr<Task> Frontier::fresh_task(Worker& worker, const auto& place) const {
   if (worker.spare.empty()) worker.spare.push_back(std::make_unique<Task>());
   std::unique_ptr<Task> task = std::move(worker.spare.back());
   worker.spare.pop_back();
-  task->tile = tile;
+  place(task->tile);
   task->compacted = 0;
-  task->urgency = graph_.tiling(tile.stage).urgency(tile.index);
+  task->urgency = graph_.tiling(task->tile.stage).urgency(task->tile.index);
+  task->missing = worker.graph.count_predecessors(task->tile);
   return task;
 }
 
-std::unique_ptr<Task>& Frontier::place_of(Bucket& bucket, const Tile& tile) {
+// Neighbouring tiles share a cache line, and tiles a power of two apart still spread.
+Frontier::Bucket& Frontier::bucket_of(int stage, Index number) {
+  const auto bits = static_cast<std::size_t>(number);
+  const std::size_t hash =
+      bits + ((((bits >> most_bucket_bits) + stage * std::size_t{1021}) * 0x9e3779b97f4a7c15U) >> 40);
+  return waiting_[hash & (waiting_.size() - 1)];
+}
+
+std::unique_ptr<Task>& Frontier::place_of(Bucket& bucket, int stage, Index number) {
   std::unique_ptr<Task>* place = &bucket.first;
-  while (*place && ((*place)->tile.number != tile.number || (*place)->tile.stage != tile.stage))
-    place = &(*place)->next;
+  while (*place && ((*place)->tile.number != number || (*place)->tile.stage != stage)) place = &(*place)->next;
   return *place;
 }
 
@@ -74,76 +76,55 @@ void Frontier::count_down(Worker& worker, Signals& signals) {
   std::size_t delivery = 0;
   for (std::size_t edge = 0; edge < signals.edges.size(); ++edge) {
     const Tile& tile = signals.edges[edge].tile;
-    Bucket& bucket = waiting_[hash(tile) & (waiting_.size() - 1)];
+    const Index count = signals.edges[edge].count;
+    Bucket& bucket = bucket_of(tile.stage, tile.number);
     tbb::spin_mutex::scoped_lock lock(bucket.mutex);
-    std::unique_ptr<Task>* place = &place_of(bucket, tile);
-    if (!*place) {
-      *place = fresh_task(worker, tile);
-      (*place)->missing = worker.graph.count_predecessors(tile);
-    }
+    std::unique_ptr<Task>* place = &place_of(bucket, tile.stage, tile.number);
+    if (!*place) *place = fresh_task(worker, [&](Tile& own) { own = tile; });
     Task& task = **place;
     for (; delivery < signals.ends[edge]; ++delivery)
       task.deliveries.push_back(std::move(signals.deliveries[delivery]));
-    // Waiting until the list has doubled keeps the cost of each delivery constant.
-    if (task.deliveries.size() >= 2 * task.compacted + fewest_compacted && task.missing > 1 &&
+    if (is_worth_compacting(task.deliveries.size(), task.compacted) && task.missing > count &&
         can_compact_sums(run_, tile.stage)) {
       compact(task, bucket, lock);
-      place = &place_of(bucket, tile);
+      place = &place_of(bucket, tile.stage, tile.number);
     }
-    if (--task.missing == 0) worker.released.push_back(std::exchange(*place, std::move(task.next)));
+    task.missing -= count;
+    if (task.missing == 0) worker.released.push_back(std::exchange(*place, std::move(task.next)));
   }
 }
 
-// Shares the worker's released tasks and, if it is taking, gives it the most urgent of all.
-std::unique_ptr<Task> Frontier::exchange(Worker& worker, bool taking) {
-  if (worker.released.empty() && (!taking || ready() == 0)) return nullptr;
-  const auto order = [this](const auto& a, const auto& b) { return less_urgent(*a, *b); };
-  const tbb::spin_mutex::scoped_lock lock(ready_mutex_);
-  for (std::unique_ptr<Task>& task : worker.released) {
-    ready_.push_back(std::move(task));
-    std::ranges::push_heap(ready_, order);
-  }
-  worker.released.clear();
-
-  std::unique_ptr<Task> taken;
-  if (taking && !ready_.empty()) {
-    std::ranges::pop_heap(ready_, order);
-    taken = std::move(ready_.back());
-    ready_.pop_back();
-  }
-  if (!ready_.empty()) {
-    top_stage_.store(ready_.front()->tile.stage, std::memory_order_relaxed);
-    top_urgency_.store(ready_.front()->urgency, std::memory_order_relaxed);
-  }
-  ready_count_.store(std::ssize(ready_), std::memory_order_relaxed);
-  return taken;
+void Frontier::count_down(Worker& worker, const Tile& producer, Handoff& handoff) {
+  const Index number = producer.number + handoff.successor->numbers;
+  Bucket& bucket = bucket_of(producer.stage, number);
+  const tbb::spin_mutex::scoped_lock lock(bucket.mutex);
+  std::unique_ptr<Task>& place = place_of(bucket, producer.stage, number);
+  if (!place) place = fresh_task(worker, [&](Tile& own) { handoff.successor->place_after(producer, own); });
+  Task& task = *place;
+  task.handovers.push_back(std::move(handoff.handover));
+  if (--task.missing == 0) worker.released.push_back(std::exchange(place, std::move(task.next)));
 }
 
 void Frontier::signal(int worker, Signals& signals) {
   count_down(workers_[worker], signals);
-  exchange(workers_[worker], /*taking=*/false);
+  ready_.add(worker, workers_[worker].released);
 }
 
-std::unique_ptr<Task> Frontier::take(int worker) {
-  std::unique_ptr<Task> task = exchange(workers_[worker], /*taking=*/true);
+std::unique_ptr<Task> Frontier::take(int worker) { return take(worker, /*compares=*/true); }
+
+std::unique_ptr<Task> Frontier::take(int worker, bool compares) {
+  std::unique_ptr<Task> task = ready_.take(worker, workers_[worker].released, compares);
   workers_[worker].running.store(task != nullptr, std::memory_order_relaxed);
   return task;
 }
 
-std::unique_ptr<Task> Frontier::finish(int worker, std::unique_ptr<Task> task, Signals& signals) {
+std::unique_ptr<Task> Frontier::finish(int worker, std::unique_ptr<Task> task, TileResult& result) {
   Worker& own = workers_[worker];
+  for (Handoff& handoff : result.handoffs) count_down(own, task->tile, handoff);
   if (own.spare.size() < most_spare) own.spare.push_back(std::move(task));
-  count_down(own, signals);
+  count_down(own, result.signals);
   own.done.store(own.done.load(std::memory_order_relaxed) + 1, std::memory_order_release);
-
-  // A lone successor that the heap would hand straight back never enters it.
-  const bool goes_first = own.released.size() == 1 &&
-                          (ready() == 0 || (own.released[0]->tile.stage == top_stage_.load(std::memory_order_relaxed) &&
-                                            own.released[0]->urgency < top_urgency_.load(std::memory_order_relaxed)));
-  if (!goes_first) return take(worker);
-  task = std::move(own.released[0]);
-  own.released.clear();
-  return task;
+  return take(worker, /*compares=*/result.steps >= long_tile);
 }
 
 bool Frontier::advance_cursor(Tile& cursor, bool first) const {
@@ -170,7 +151,7 @@ bool Frontier::look_for_sources(int worker) {
         std::ranges::min_element(cursors_, [&](const Tile& a, const Tile& b) { return graph_.before(a, b); });
     const std::vector<Share>& shares = graph_.tiling(cursor->stage).shares();
     if (own.graph.is_source(*cursor)) {
-      own.released.push_back(fresh_task(own, *cursor));
+      own.released.push_back(fresh_task(own, [&](Tile& tile) { tile = *cursor; }));
     } else if (!shares.empty() && shares.back().parts == 1) {
       const Index run = own.graph.waiting_run(*cursor);
       cursor->index[shares.size() - 1] += run;
@@ -178,7 +159,7 @@ bool Frontier::look_for_sources(int worker) {
     }
     if (!advance_cursor(*cursor, /*first=*/false)) cursors_.erase(cursor);
   }
-  exchange(own, /*taking=*/false);
+  ready_.add_sources(worker, own.released);
   if (cursors_.empty()) total_ = passed_;
   return true;
 }

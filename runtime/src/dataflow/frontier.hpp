@@ -9,20 +9,12 @@
 #include <mutex>
 #include <vector>
 
-#include "messages/routing.hpp"
+#include "dataflow/ready_tiles.hpp"
+#include "dataflow/tile_runner.hpp"
 #include "storage/run_context.hpp"
 #include "tiling/local_graph.hpp"
 
 namespace cnc {
-
-struct Task {
-  std::unique_ptr<Task> next;  // In its bucket, while it waits.
-  Index missing = 0;           // Signals.
-  std::vector<Delivery> deliveries;
-  std::size_t compacted = 0;  // How many of them were left when partial values were last added up.
-  Index urgency = 0;
-  Tile tile;
-};
 
 // Each function takes the number of the worker that calls it.
 class Frontier {
@@ -34,16 +26,16 @@ class Frontier {
   // Counts the signals and moves their deliveries.
   void signal(int worker, Signals& signals);
 
-  // The most urgent tile that is ready, or null.
+  // An urgent tile that is ready, or null.
   std::unique_ptr<Task> take(int worker);
 
   // `signal`, then `take`, and `task` is done.
-  std::unique_ptr<Task> finish(int worker, std::unique_ptr<Task> task, Signals& signals);
+  std::unique_ptr<Task> finish(int worker, std::unique_ptr<Task> task, TileResult& result);
 
   // Looks a little further for tiles that wait for nothing. Returns false if there is nowhere to look just now.
   bool look_for_sources(int worker);
 
-  [[nodiscard]] Index ready() const { return ready_count_.load(std::memory_order_relaxed); }
+  [[nodiscard]] bool any_ready() const { return ready_.any(); }
   [[nodiscard]] bool any_running() const;
   [[nodiscard]] bool all_done() const;
 
@@ -63,12 +55,13 @@ class Frontier {
     std::unique_ptr<Task> first;
   };
 
-  static std::unique_ptr<Task>& place_of(Bucket& bucket, const Tile& tile);
+  static std::unique_ptr<Task>& place_of(Bucket& bucket, int stage, Index number);
+  Bucket& bucket_of(int stage, Index number);
   void compact(Task& task, Bucket& bucket, tbb::spin_mutex::scoped_lock& lock);
   void count_down(Worker& worker, Signals& signals);
-  std::unique_ptr<Task> fresh_task(Worker& worker, const Tile& tile) const;
-  std::unique_ptr<Task> exchange(Worker& worker, bool taking);
-  [[nodiscard]] bool less_urgent(const Task& a, const Task& b) const;
+  void count_down(Worker& worker, const Tile& producer, Handoff& handoff);
+  std::unique_ptr<Task> fresh_task(Worker& worker, const auto& place) const;
+  std::unique_ptr<Task> take(int worker, bool compares);
   bool advance_cursor(Tile& cursor, bool first) const;
 
   const RunContext& run_;
@@ -77,14 +70,7 @@ class Frontier {
   int rank_;
   std::deque<Worker> workers_;
   std::vector<Bucket> waiting_;  // A power of two of them.
-
-  alignas(cache_line) tbb::spin_mutex ready_mutex_;
-  std::vector<std::unique_ptr<Task>> ready_;  // A heap.
-
-  // Of the heap and its top, for a glance without the lock.
-  alignas(cache_line) std::atomic<Index> ready_count_ = 0;
-  std::atomic<int> top_stage_ = 0;
-  std::atomic<Index> top_urgency_ = 0;
+  ReadyTiles ready_;
 
   // The search passes over all of this rank's tiles once, which also tells how many there are.
   alignas(cache_line) std::mutex search_mutex_;

@@ -20,7 +20,7 @@ struct TilePorts {
   const StageSpace& stage;
   std::vector<Delivery>& deliveries;
   std::span<Outbox> outboxes;  // For each buffer.
-  int pattern = -1;            // If not negative, the tiles that share it get the same requests, moved.
+  bool is_recorded = false;    // For a routine, so its exports must be fresh blocks.
 
   [[nodiscard]] int target(const Delivery& delivery) const {
     return run.graph.problem().channels[delivery.channel].plan->to_buffer;

@@ -26,6 +26,16 @@ std::string with_requests(Shortage shortage, const TilePorts& ports) {
 
 }  // namespace
 
+TileRunner::TileRunner(const RunContext& run, LocalGraph& graph, Faces& faces, Pool& pool, const Courier* courier)
+    : run_(run),
+      graph_(graph),
+      problem_(run.graph.problem()),
+      pool_(pool),
+      courier_(courier),
+      on_demand_(courier == nullptr ? nullptr : courier->on_demand()),
+      fine_(pool),
+      routines_(run, faces, pool, fine_) {}
+
 void TileRunner::set_aside_withheld(int rank, Remote& remote) {
   const auto gathered = std::ranges::stable_partition(
       remote.edges, [&](const Edge& edge) { return !problem_.channels[edge.channel].on_demand; });
@@ -36,10 +46,11 @@ void TileRunner::set_aside_withheld(int rank, Remote& remote) {
     outboxes_[problem_.channels[edge.channel].plan->from_buffer].requests.push_back(edge.cells);
 }
 
-int TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
-  const int pattern = graph_.successors(tile, local);
+void TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
+  graph_.successors(tile, local);
   remotes_.clear();
   std::erase_if(local, [&](const Edge& edge) {
+    if (courier_ == nullptr || courier_->sums().carries(edge.channel)) return false;
     const int owner = run_.graph.owner(edge.tile);
     if (owner != run_.rank) remotes_[owner].edges.push_back(edge);
     return owner != run_.rank;
@@ -51,7 +62,6 @@ int TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
     remote.parcels = parcels_for(problem_, tile.stage, remote.edges);
     for (const Parcel& parcel : remote.parcels) outboxes_[parcel.buffer].requests.push_back(parcel.cells);
   }
-  return remotes_.empty() ? pattern : -1;
 }
 
 // Later exports have later readers, so a corner that lies in two faces keeps neither alive much longer.
@@ -83,14 +93,27 @@ void TileRunner::deliver(const Tile& tile, TileResult& result) {
   pack(problem_, tile, remotes_, source, pool_, result.shipments);
 }
 
-void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result) {
+void TileRunner::run(Task& task, TileResult& result) {
+  result.signals.clear();
+  result.handoffs.clear();
+  result.shipments.clear();
+  const int pattern = graph_.pattern(task.tile);
+  if (const std::optional<Index> steps = routines_.repeat(pattern, task, result.handoffs)) {
+    result.steps = *steps;
+    result.coarse = false;
+    return;
+  }
+  task.spell_out();
+  work_out(task.tile, task.deliveries, pattern, result);
+}
+
+void TileRunner::work_out(const Tile& tile, std::vector<Delivery>& deliveries, int pattern, TileResult& result) {
   const StageSpace& stage = problem_.stages[tile.stage];
   if (outboxes_.size() < stage.buffers.size()) outboxes_.resize(stage.buffers.size());
-  result.signals.clear();
-  result.shipments.clear();
-  const int pattern = route(tile, result.signals.edges);
+  route(tile, result.signals.edges);
 
-  const TilePorts ports{run_, tile, stage, deliveries, std::span(outboxes_).first(stage.buffers.size()), pattern};
+  TilePorts ports{run_, tile, stage, deliveries, std::span(outboxes_).first(stage.buffers.size())};
+  ports.is_recorded = remotes_.empty() && routines_.begin_recording(pattern, ports);
   try {
     if (run_.offload == nullptr || !run_.offload->run(ports, result)) {
       const auto coarse = stage.plan->coarse.steps.empty() ? std::nullopt : choose_coarse(run_.graph, tile);
@@ -103,6 +126,7 @@ void TileRunner::run(const Tile& tile, std::vector<Delivery>& deliveries, TileRe
   }
 
   deliver(tile, result);
+  if (ports.is_recorded) routines_.keep(pattern, ports, result.signals);
   for (Outbox& outbox : ports.outboxes) {
     outbox.requests.clear();
     outbox.exports.clear();

@@ -4,7 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "dataflow/fine_tile.hpp"
+#include "dataflow/routines.hpp"
+#include "messages/courier.hpp"
 #include "tiling/local_graph.hpp"
 
 namespace cnc {
@@ -13,21 +14,22 @@ struct TileResult {
   Index steps = 0;
   bool coarse = false;
   Signals signals;
+  std::vector<Handoff> handoffs;  // In place of those, if a routine ran the tile.
   std::vector<Shipment> shipments;
 };
 
 // One for each thread.
 class TileRunner {
  public:
-  TileRunner(const RunContext& run, LocalGraph& graph, Pool& pool, OnDemand* on_demand = nullptr)
-      : run_(run), graph_(graph), problem_(run.graph.problem()), pool_(pool), on_demand_(on_demand), fine_(pool) {}
+  // `courier` is null on one rank.
+  TileRunner(const RunContext& run, LocalGraph& graph, Faces& faces, Pool& pool, const Courier* courier);
 
-  // Empties `deliveries` and replaces `result`.
-  void run(const Tile& tile, std::vector<Delivery>& deliveries, TileResult& result);
+  // Empties the task's deliveries and replaces `result`.
+  void run(Task& task, TileResult& result);
 
  private:
-  // Returns the tile's pattern.
-  int route(const Tile& tile, std::vector<Edge>& local);
+  void work_out(const Tile& tile, std::vector<Delivery>& deliveries, int pattern, TileResult& result);
+  void route(const Tile& tile, std::vector<Edge>& local);
   void set_aside_withheld(int rank, Remote& remote);
   void deliver(const Tile& tile, TileResult& result);
   [[nodiscard]] const SuperItem& export_of(int buffer, const Box& cells) const;
@@ -36,8 +38,10 @@ class TileRunner {
   LocalGraph& graph_;
   const Problem& problem_;
   Pool& pool_;
+  const Courier* courier_;
   OnDemand* on_demand_;
   FineTiles fine_;
+  Routines routines_;
   std::vector<Outbox> outboxes_;
   std::map<int, Remote> remotes_;
 };

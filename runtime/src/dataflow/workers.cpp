@@ -5,12 +5,34 @@
 #include <tbb/task_group.h>
 
 #include <chrono>
+#include <deque>
 #include <memory>
 #include <thread>
 
 #include "dataflow/seats.hpp"
+#include "dataflow/topology.hpp"
 
 namespace cnc {
+namespace {
+
+// One for each memory node, whose threads oneTBB keeps there. The first has a place for the calling thread.
+struct Arenas {
+  explicit Arenas(int count) : workers(count), topology(count) {
+    for (const Topology::Node& node : topology.nodes()) {
+      if (node.id < 0) {
+        of_node.emplace_back(count);
+      } else {
+        of_node.emplace_back(tbb::task_arena::constraints(node.id, node.workers), node.first == 0 ? 1 : 0);
+      }
+    }
+  }
+
+  int workers;
+  Topology topology;
+  std::deque<tbb::task_arena> of_node;
+};
+
+}  // namespace
 
 void run_workers(int count, const std::function<void(int worker)>& work) {
   if (count == 1) {
@@ -20,26 +42,32 @@ void run_workers(int count, const std::function<void(int worker)>& work) {
   std::optional<tbb::global_control> more_threads;
   if (count > tbb::this_task_arena::max_concurrency())
     more_threads.emplace(tbb::global_control::max_allowed_parallelism, count);
-  // Making an arena costs more than a small run, so a thread keeps its last one. A nested run must not share it: while
+  // Making arenas costs more than a small run, so a thread keeps its last ones. A nested run must not share them: while
   // waiting there, this thread could take up an outer worker's task, which ends only when the outer run does.
-  thread_local std::unique_ptr<tbb::task_arena> idle_arena;
-  std::unique_ptr<tbb::task_arena> arena = std::move(idle_arena);
-  if (!arena || arena->max_concurrency() != count) arena = std::make_unique<tbb::task_arena>(count);
+  thread_local std::unique_ptr<Arenas> idle_arenas;
+  std::unique_ptr<Arenas> arenas = std::move(idle_arenas);
+  if (!arenas || arenas->workers != count) arenas = std::make_unique<Arenas>(count);
+  const std::vector<Topology::Node>& nodes = arenas->topology.nodes();
+  std::deque<tbb::task_group> groups(nodes.size());
   Seats seats;
-  seats.take();
-  arena->execute([&] {
-    tbb::task_group others;
-    for (int worker = 1; worker < count; ++worker) {
-      others.run([&work, &seats, worker] {
+  const auto start = [&](std::size_t node) {
+    for (int worker = std::max(nodes[node].first, 1); worker < nodes[node].first + nodes[node].workers; ++worker) {
+      groups[node].run([&work, &seats, worker] {
         seats.take();
         work(worker);
       });
     }
+  };
+  for (std::size_t node = 1; node < nodes.size(); ++node) arenas->of_node[node].execute([&] { start(node); });
+  arenas->of_node[0].execute([&] {
+    seats.take();
+    start(0);
     std::this_thread::yield();  // A worker that was put on this processor can then leave it.
     work(0);
-    others.wait();
+    groups[0].wait();
   });
-  idle_arena = std::move(arena);
+  for (std::size_t node = 1; node < nodes.size(); ++node) arenas->of_node[node].execute([&] { groups[node].wait(); });
+  idle_arenas = std::move(arenas);
 }
 
 void rest(int idle_rounds) {

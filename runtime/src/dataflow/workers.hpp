@@ -10,6 +10,7 @@
 namespace cnc {
 
 // Calls work(0) on this thread, and the others on those that oneTBB grants. Some may begin only once work(0) is over.
+// Each runs on the memory node that dataflow/topology.hpp gives it.
 void run_workers(int count, const std::function<void(int worker)>& work);
 
 // Yields at first, since work is often moments away, and then sleeps.

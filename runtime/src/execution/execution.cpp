@@ -51,7 +51,7 @@ FixedSizes fixed_sizes(const PlanChoice& choice, const Tuning& tuning, const Mac
 }
 
 CourierSettings courier_settings(const Layout& layout, const Tuning& tuning) {
-  CourierSettings settings{tuning.soft_limit, tuning.chunk_limit, tuning.jitter};
+  CourierSettings settings{tuning.soft_limit, tuning.chunk_limit, tuning.link_timeout, tuning.jitter};
   for (int channel = 0; channel < std::ssize(layout.graph().problem().channels); ++channel)
     settings.batched.push_back(layout.kind(channel) == ExchangeKind::reorganisation);
   return settings;

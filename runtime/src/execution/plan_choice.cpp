@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cost/tile_sizes.hpp"
+#include "cost/plain_sizes.hpp"
 #include "execution/parsed.hpp"
 #include "model/errors.hpp"
 #include "model/resources.hpp"
@@ -70,6 +70,34 @@ bool stays_in_cache(const Problem& tiled, const Machine& machine) {
   return true;
 }
 
+const StageSpace& largest_stage(const Problem& problem) {
+  return *std::ranges::max_element(
+      problem.stages, {}, [](const StageSpace& stage) { return stage.pieces.empty() ? 0 : volume(stage.bounds); });
+}
+
+// These two compare a plan's speed with that of all threads working in their caches.
+double tiled_efficiency(const Problem& tiled, const Machine& machine) {
+  const StageSpace& stage = largest_stage(tiled);
+  if (stage.pieces.empty()) return 1;
+  return TileCost(stage, machine)
+      .estimate(choose_tile_sizes(tiled, {}, machine)[&stage - tiled.stages.data()].sizes)
+      .busy_share;
+}
+
+// A chain's bands and seams are diamond tiles along one axis. Each chain fetches the arrays once.
+double chained_efficiency(const Problem& plain, const Appetite& arrays, const Machine& machine) {
+  constexpr double fetch_in_sweeps = 2;
+  constexpr double best = 0.7;  // It keeps whole rows, and needs fresh arrays.
+  const StageSpace& stage = largest_stage(plain);
+  if (stage.pieces.empty() || stage.tiled == 0 || stage.sequential == 0) return 0;
+  const int lead = cutting_order(plain.plan, stage).front();
+  if (stage.plan->axes[lead].carries) return 0;
+  const auto rows = static_cast<double>(extent(stage.bounds, lead));
+  const double sweeps =
+      std::max(1.0, std::min(rows / (4 * machine.threads), machine.last_cache_share * rows / arrays.bytes));
+  return std::min(sweeps / (sweeps + fetch_in_sweeps), best);
+}
+
 // Whether a loop adds to the same cells of a sum that rounds in both halves of its rounds.
 bool sums_over_rounds(const Problem& plain, std::span<const ElementType> types) {
   for (const StageSpace& stage : plain.stages) {
@@ -100,8 +128,10 @@ Verdict compare(const Problem& tiled, const Problem& plain, const Appetite& arra
   if (!folds_well(tiled)) return {true, "the tiled plan would copy its values between tiles"};
   constexpr double cached_bytes = 8 << 20;
   if (arrays.bytes < cached_bytes) return {true, "its arrays are small enough for the cache"};
-  if (!stays_in_cache(tiled, rounds ? standard_machine : machine))
+  if (!stays_in_cache(tiled, rounds ? standard_machine() : machine))
     return {true, "folded tiles would outgrow the cache"};
+  if (!rounds && chained_efficiency(plain, arrays, machine) > tiled_efficiency(tiled, machine))
+    return {true, "its chains start on all threads at once, where slanted tiles would start on one"};
   return {false, "its folded tiles stay in the cache"};
 }
 

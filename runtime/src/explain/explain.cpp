@@ -3,6 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "cost/parallelism.hpp"
 #include "placement/prediction.hpp"
 #include "tiling/sum_order.hpp"
 
@@ -123,8 +124,13 @@ std::string explain_json(const Explained& run) {
   const Plan& plan = layout.graph().problem().plan;
   const Prediction prediction(layout);
   Json all{{"threads", layout.machine().threads}, {"ranks", layout.machine().ranks}, {"stages", Json::array()}};
-  for (int stage = 0; stage < layout.graph().stages(); ++stage)
-    all["stages"].push_back(describe_stage(layout, prediction, stage));
+  const Parallelism parallelism(layout.graph(), prediction.survey, run.arrays != nullptr);
+  for (int stage = 0; stage < layout.graph().stages(); ++stage) {
+    Json& entry = all["stages"].emplace_back(describe_stage(layout, prediction, stage));
+    entry["parallelism"] = parallelism.stages[stage].ratio();
+    entry["leaves_threads_idle"] = parallelism.holds_up(stage, all_threads(layout.machine()));
+  }
+  all["parallelism"] = parallelism.all.ratio();
   all["calibrated"] = layout.machine().costs.calibrated;
   all["ranks_used"] = static_cast<Index>(prediction.ranks_used);
   all["predicted_seconds"] = prediction.run.seconds;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "cost/parallelism.hpp"
 #include "explain/explain.hpp"
 #include "model/quantities.hpp"
 #include "placement/prediction.hpp"
@@ -168,10 +169,12 @@ class StageText {
                             byte_count(exchange.bytes)));
         continue;
       }
+      const bool relayed =
+          is_relayed(layout_.graph(), problem_.channels[route.channels.front()], layout_.placement(stage_).shares);
       add("exchange", fmt::format("{} of {}{}: about {} in {}, {}", exchange_name(exchange.kind), item_of(route.buffer),
                                   route.to_stage == stage_ ? "" : fmt::format(" to stage {}", route.to_stage + 1),
                                   byte_count(exchange.bytes), count_of(exchange.messages, "message"),
-                                  ways[static_cast<int>(exchange.kind)]));
+                                  relayed ? "added up along a tree of ranks" : ways[static_cast<int>(exchange.kind)]));
     }
   }
 
@@ -250,8 +253,16 @@ std::string explain_text(const Explained& run) {
       signature.name, sizes.empty() ? "" : " with ", listed(sizes));
   text += fmt::format("The {} plan runs: {}.\n\n", plan.plain ? "plain" : "tiled", run.plan_reason);
   const Prediction prediction(layout);
-  for (int stage = 0; stage < layout.graph().stages(); ++stage)
-    text += StageText(layout, prediction, stage, run.arrays != nullptr).write() + "\n";
+  const Parallelism parallelism(layout.graph(), prediction.survey, run.arrays != nullptr);
+  const double threads = all_threads(layout.machine());
+  for (int stage = 0; stage < layout.graph().stages(); ++stage) {
+    text += StageText(layout, prediction, stage, run.arrays != nullptr).write();
+    if (parallelism.holds_up(stage, threads)) {
+      text += fmt::format("  {:<12}its tiles can keep only about {} of the {} threads busy\n", "warning",
+                          rounded(parallelism.stages[stage].ratio()), threads);
+    }
+    text += "\n";
+  }
   if (std::ranges::any_of(plan.stages, &StagePlan::vectorised))
     text +=
         "A vector loop has independent steps. The C++ compiler has not been asked whether it could vectorise them.\n\n";

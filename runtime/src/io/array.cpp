@@ -47,9 +47,16 @@ std::vector<ElementRun> HostArray::paged_part() const {
   return joined;
 }
 
-void HostArray::touch() const {
+void HostArray::touch(int share, int shares) const {
+  const std::size_t count = (part_bytes() + page_bytes() - 1) / page_bytes();
+  const std::size_t first = count * share / shares * page_bytes();
+  const std::size_t last = count * (share + 1) / shares * page_bytes();
+  std::size_t passed = 0;
   for (const auto [begin, end] : pages()) {
-    for (std::size_t offset = begin; offset < end; offset += page_bytes()) data()[offset] = std::byte{0};
+    for (std::size_t offset = std::max(first, passed); offset < std::min(last, passed + end - begin);
+         offset += page_bytes())
+      data()[begin + offset - passed] = std::byte{0};
+    passed += end - begin;
   }
 }
 

@@ -33,8 +33,9 @@ class HostArray {
   // The part, joined across gaps that are too short to save a page.
   [[nodiscard]] std::vector<ElementRun> paged_part() const;
 
-  // Faults the part's pages in now, so that the run does not pay for them.
-  void touch() const;
+  // Faults in one of some even shares of the part's pages, before it has values. A page then lies on the memory node
+  // of the calling thread, and the run does not pay for it.
+  void touch(int share, int shares) const;
 
  private:
   [[nodiscard]] std::vector<ByteRange> pages() const;

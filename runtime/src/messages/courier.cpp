@@ -1,6 +1,8 @@
 // A message holds letters, each as: its counts of values, relays, words and enclosures, then the relays and the words.
 #include "messages/courier.hpp"
 
+#include <condition_variable>
+
 #include "mpi/check.hpp"
 #include "tiling/exchange.hpp"
 
@@ -14,6 +16,16 @@ constexpr auto longest_wait = std::chrono::microseconds(500);
 constexpr Index backlog = 16;
 
 constexpr int most_jitter_microseconds = 400;
+
+// How often the attendant looks. A large transfer needs several calls of MPI at both ends.
+constexpr auto busy_interval = std::chrono::microseconds(200);
+constexpr auto quiet_interval = std::chrono::milliseconds(2);
+
+bool allows_threads() {
+  int level = MPI_THREAD_SINGLE;
+  check_mpi(MPI_Query_thread(&level));
+  return level >= MPI_THREAD_SERIALIZED;
+}
 
 std::vector<Index> index_of(const TileGraph& graph, const Tile& tile) {
   return {tile.index.begin(), tile.index.begin() + graph.tiling(tile.stage).indices().rank};
@@ -33,15 +45,47 @@ Courier::Courier(const RunContext& run, const CourierSettings& settings, const C
                    const Memory memory = pool.allocate(static_cast<double>(bytes));
                    return Attachment{memory, {memory.data(), bytes}};
                  }),
+      pulse_(world, allows_threads() ? settings.link_timeout : 0),
+      sums_(run, pool),
       random_(settings.jitter.value_or(0) % (Index{1} << 30) * ranks_ + run.rank + 1) {
   const Problem& problem = run.graph.problem();
   if (run.offload == nullptr && std::ranges::any_of(problem.channels, &Channel::on_demand))
     on_demand_ = std::make_unique<OnDemand>(problem, world, mutex_, settings.chunk_limit, settings.soft_limit);
   check_mpi(MPI_Barrier(world.handle()));
+  if (allows_threads()) attendant_ = std::jthread([this](const std::stop_token& stop) { attend(stop); });
 }
 
-void Courier::send(std::vector<Shipment>& shipments) {
-  if (shipments.empty()) return;
+// Returns whether a transfer is under way that no worker is looking after.
+bool Courier::catch_up() {
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return false;
+  pulse_.check();
+  if (std::exchange(was_polled_, false) || failure_) return false;
+  try {
+    while (poll(pool_.live_bytes() > settings_.soft_limit)) {
+    }
+    publish_state();
+    const bool is_under_way = transport_.is_under_way();
+    lock.unlock();
+    return (on_demand_ && on_demand_->serve()) || is_under_way;
+  } catch (...) {
+    if (!lock) lock.lock();
+    failure_ = std::current_exception();
+    return false;
+  }
+}
+
+void Courier::attend(const std::stop_token& stop) {
+  std::mutex sleeping;
+  std::condition_variable_any alarm;
+  std::unique_lock lock(sleeping);
+  const auto is_stopped = [&] { return stop.stop_requested(); };
+  for (std::chrono::microseconds interval = quiet_interval; !alarm.wait_for(lock, stop, interval, is_stopped);)
+    interval = catch_up() ? busy_interval : quiet_interval;
+}
+
+void Courier::send(const Tile& tile, std::vector<Shipment>& shipments, Signals& signals) {
+  if (shipments.empty() && !sums_.serves(tile.stage)) return;
   // Each rank starts with the one after it, so that they do not all send to the same one at once.
   const auto distance = [&](int rank) { return floor_mod(rank - run_.rank, ranks_); };
   for (Shipment& shipment : shipments) std::ranges::sort(shipment.ranks, {}, distance);
@@ -53,7 +97,12 @@ void Courier::send(std::vector<Shipment>& shipments) {
            std::ranges::all_of(shipment.channels, [&](int channel) { return settings_.batched[channel]; }));
   }
   shipments.clear();
+  if (sums_.serves(tile.stage)) post(sums_.add(tile, signals));
   publish_state();
+}
+
+void Courier::post(const std::vector<SumRelay::Mail>& mail) {
+  for (const auto& [rank, letter] : mail) post(letter, rank, {}, /*batched=*/false);
 }
 
 // The first rank of each branch gets the letter, and passes it on to the rest of that branch in the same way.
@@ -118,11 +167,12 @@ void Courier::open(Message message) {
   for (auto next = message.words.begin(); next != message.words.end();) {
     const auto relays = next + 4;
     const auto words = relays + next[1];
-    Arrival arrival{{{words, words + next[2]}, {}, next[0]}, message.rank, {relays, words}};
+    Arrival arrival{{{words, words + next[2]}, {}, next[0]}, message.rank};
     for (Index count = 0; count < next[3]; ++count, ++attachment) {
       arrival.letter.enclosures.push_back({std::any_cast<Memory>(std::move(attachment->owner)), attachment->bytes});
     }
     next = words + next[2];
+    spread(arrival.letter, std::vector<int>(relays, words), /*batched=*/false);
     if (settings_.jitter) arrival.due = Clock::now() + std::chrono::microseconds(random_() % most_jitter_microseconds);
     arrivals_.insert(std::ranges::upper_bound(arrivals_, arrival.due, {}, &Arrival::due), std::move(arrival));
   }
@@ -130,16 +180,22 @@ void Courier::open(Message message) {
 
 // A full rank leaves messages with their senders, which are then held back in turn. That cannot deadlock: a rank
 // that is held back refuses only if it waits for higher ranks alone, so no circle of ranks can all refuse.
-std::optional<Courier::Arrival> Courier::next_arrival(bool is_full) {
+bool Courier::poll(bool is_full) {
   if (!batches_.empty() && Clock::now() - oldest_batch_ > longest_wait) send_batches();
-  if (arrivals_.empty() || settings_.jitter) {
-    const bool refuses = is_full && !(held_back() && transport_.waits_for_lower_rank());
-    if (std::optional<Message> message = transport_.poll(!refuses)) open(std::move(*message));
-  }
+  const bool refuses = is_full && !(held_back() && transport_.waits_for_lower_rank());
+  std::optional<Message> message = transport_.poll(!refuses);
+  if (message) open(std::move(*message));
+  return message.has_value();
+}
+
+std::optional<Courier::Arrival> Courier::next_arrival(bool is_full) {
+  if (failure_) std::rethrow_exception(failure_);
+  was_polled_ = true;
+  pulse_.check();
+  if (arrivals_.empty() || settings_.jitter) poll(is_full);
   if (arrivals_.empty() || (settings_.jitter && Clock::now() < arrivals_.front().due)) return std::nullopt;
   std::optional<Arrival> arrival = std::move(arrivals_.front());
   arrivals_.pop_front();
-  spread(arrival->letter, arrival->relays, /*batched=*/false);
   return arrival;
 }
 
@@ -147,9 +203,14 @@ bool Courier::receive(Signals& signals, bool is_full) {
   std::unique_lock lock(mutex_, std::try_to_lock);
   if (!lock) return false;
   const std::optional<Arrival> arrival = next_arrival(is_full);
+  const bool is_relayed = arrival && SumRelay::wrote(arrival->letter);
+  if (is_relayed) {
+    signals.clear();
+    post(sums_.receive(arrival->letter, signals));
+  }
   publish_state();
   lock.unlock();
-  if (!arrival) return false;
+  if (!arrival || is_relayed) return is_relayed;
 
   const Tile writer = unpack(run_.graph, run_.program, run_.rank, arrival->letter, pool_, signals, on_demand());
   if (tracing_) {
@@ -162,9 +223,11 @@ bool Courier::receive(Signals& signals, bool is_full) {
 }
 
 void Courier::close(bool failed, RankStatistics& statistics, std::vector<MessageEvent>& trace) {
+  attendant_ = {};
   if (!failed) send_batches();
-  if (on_demand_) on_demand_->close(failed);
-  transport_.close(failed);
+  if (on_demand_) on_demand_->close(failed, pulse_);
+  transport_.close(failed, pulse_);
+  pulse_.close();
   statistics.messages_sent = messages_sent_;
   statistics.values_sent = values_sent_;
   if (on_demand_) on_demand_->add_traffic(statistics);

@@ -1,4 +1,5 @@
 // Gets letters to their ranks: at once, in batches, or along a tree. Workers drive it between tiles, one at a time.
+// While they are all in long tiles, a thread of its own keeps the transfers moving.
 #pragma once
 
 #include <atomic>
@@ -6,9 +7,11 @@
 #include <deque>
 #include <mutex>
 #include <random>
+#include <thread>
 
 #include "messages/on_demand.hpp"
 #include "messages/routing.hpp"
+#include "messages/sum_relay.hpp"
 #include "model/statistics.hpp"
 #include "mpi/transport.hpp"
 #include "storage/run_context.hpp"
@@ -18,6 +21,7 @@ namespace cnc {
 struct CourierSettings {
   Index soft_limit = 0;
   Index chunk_limit = 0;
+  double link_timeout = 0;
   std::optional<Index> jitter;
   std::vector<bool> batched;  // For each channel: whether its letters may wait for others.
 };
@@ -30,8 +34,13 @@ class Courier {
   // Null unless some channel needs it.
   [[nodiscard]] OnDemand* on_demand() const { return on_demand_.get(); }
 
-  // Empties `shipments`.
-  void send(std::vector<Shipment>& shipments);
+  [[nodiscard]] const SumRelay& sums() const { return sums_; }
+
+  // For every tile that has run. Empties `shipments`, and passes the signals through the relay of sums.
+  void send(const Tile& tile, std::vector<Shipment>& shipments, Signals& signals);
+
+  // Whether other ranks have yet to get values that this one keeps.
+  [[nodiscard]] bool keeps_values() const { return sums_.holds_values() || (on_demand_ && on_demand_->keeps_values()); }
 
   // Replaces `signals` with those of a letter, if one has arrived and no other thread is here.
   // A rank that `is_full` has work to do and more live bytes than it should.
@@ -60,7 +69,6 @@ class Courier {
   struct Arrival {
     Letter letter;
     int sender = 0;
-    std::vector<int> relays;  // The ranks that get it by way of this one.
     Clock::time_point due;
   };
 
@@ -69,7 +77,11 @@ class Courier {
   void send_batch(std::map<int, Batch>::iterator batch);
   void send_batches();
   void open(Message message);
+  void post(const std::vector<SumRelay::Mail>& mail);
+  bool poll(bool is_full);
   std::optional<Arrival> next_arrival(bool is_full);
+  bool catch_up();
+  void attend(const std::stop_token& stop);
   void publish_state();
 
   const RunContext& run_;
@@ -80,6 +92,8 @@ class Courier {
 
   std::mutex mutex_;
   Transport transport_;
+  Pulse pulse_;
+  SumRelay sums_;
   std::unique_ptr<OnDemand> on_demand_;
   std::map<int, Batch> batches_;  // By how far their rank lies after this one.
   Clock::time_point oldest_batch_;
@@ -88,10 +102,13 @@ class Courier {
   Index messages_sent_ = 0;
   Index values_sent_ = 0;
   std::vector<MessageEvent> trace_;
+  bool was_polled_ = false;     // By a worker, since the attendant last looked.
+  std::exception_ptr failure_;  // The attendant's, for a worker to throw.
 
   std::atomic<bool> any_batch_ = false;
   std::atomic<bool> held_back_ = false;
   std::atomic<bool> aborted_ = false;
+  std::jthread attendant_;
 };
 
 }  // namespace cnc

@@ -247,9 +247,9 @@ bool OnDemand::serve() {
   return lock && serve_locked();
 }
 
-void OnDemand::close(bool failed) {
+void OnDemand::close(bool failed, Pulse& pulse) {
   if (!failed && !aborted()) serve_locked();
-  transport_.close(failed);
+  transport_.close(failed, pulse);
 }
 
 void OnDemand::add_traffic(RankStatistics& statistics) const {

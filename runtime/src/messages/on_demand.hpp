@@ -69,7 +69,7 @@ class OnDemand {
   [[nodiscard]] bool aborted() const { return aborted_.load(std::memory_order_relaxed); }
 
   // Collective, once no worker is left. `failed` tells the other ranks to stop.
-  void close(bool failed);
+  void close(bool failed, Pulse& pulse);
   void add_traffic(RankStatistics& statistics) const;
 
  private:

@@ -32,6 +32,7 @@ inline constexpr auto run_options = std::to_array<Option>({
     {"--grid", "2x3", "The grid of ranks"},
     {"--place", "[STEP=]HOW", "block, cyclic or cyclic(B); or one of those or * for each axis"},
     {"--soft-limit", "BYTES", "A rank with more live bytes puts off new work (default: 268435456)"},
+    {"--link-timeout", "SECONDS", "End the run if a rank is out of reach for so long (default: 60; 0: never)"},
     {"--chunk-limit", "BYTES", "Send longer messages in pieces (default: 1073741824)"},
     {"--jitter", "SEED", "Delay and reorder messages and chained phases at random, as a test"},
     {"--device", "WHICH", "cpu, gpu or auto (the default), for a program built with --gpu"},

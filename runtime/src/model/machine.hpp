@@ -17,4 +17,6 @@ struct Machine {
   static Machine measured(int threads);
 };
 
+inline double all_threads(const Machine& machine) { return static_cast<double>(machine.threads) * machine.ranks; }
+
 }  // namespace cnc

@@ -45,6 +45,7 @@ struct Tuning {
   std::vector<PlaceChoice> places;
   Index soft_limit = Index{256} << 20;  // Live bytes above which a rank puts off new work.
   Index chunk_limit = Index{1} << 30;   // A longer message goes in pieces.
+  double link_timeout = 60;             // Seconds that a rank may be out of reach. With 0, it may be for ever.
   std::optional<Index> jitter;          // Seeds a delay for each message that arrives.
   std::optional<Machine> machine;       // The same on all ranks. None: this one.
 };

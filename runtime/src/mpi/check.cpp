@@ -14,10 +14,12 @@ std::string mpi_error_text(int code) {
   return text.substr(0, length);
 }
 
-void abort_on_mpi_error(int code) {
-  fmt::print(stderr, "cnc: error: an MPI call failed: {}\n", mpi_error_text(code));
+void abort_job(const std::string& reason) {
+  fmt::print(stderr, "cnc: error: {}\n", reason);
   MPI_Abort(MPI_COMM_WORLD, 1);
   std::abort();
 }
+
+void abort_on_mpi_error(int code) { abort_job("an MPI call failed: " + mpi_error_text(code)); }
 
 }  // namespace cnc

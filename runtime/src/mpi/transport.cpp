@@ -150,12 +150,13 @@ bool Transport::discard(const Communicator& channel) {
 
 // Only a failed run has anything left to receive. A rank enters a barrier once its own sends are accepted, and goes
 // on receiving until all have entered.
-void Transport::close(bool failed) {
+void Transport::close(bool failed, Pulse& pulse) {
   for (int rank = 0; failed && rank < world_.size(); ++rank) {
     if (rank != world_.rank()) start_send({rank}, abort_tag);
   }
   const auto wait_until = [&](const auto& condition) {
     for (int tries = 0; !condition(); ++tries) {
+      pulse.check();
       finish_sends();
       receives_.remove_if([](Transfer& transfer) { return transfer.finished(); });
       if (discard(world_) || discard(chunks_) || !receives_.empty()) tries = 0;

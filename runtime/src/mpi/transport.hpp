@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cnc/types.hpp"
-#include "mpi/communicator.hpp"
+#include "mpi/pulse.hpp"
 
 namespace cnc {
 
@@ -43,10 +43,11 @@ class Transport {
   [[nodiscard]] Index untaken_messages(int rank) const;
   [[nodiscard]] bool waits_for_lower_rank() const { return !sends_.empty() && sends_.begin()->first < world_.rank(); }
 
+  [[nodiscard]] bool is_under_way() const { return !sends_.empty() || !receives_.empty(); }
   [[nodiscard]] bool aborted() const { return aborted_; }
 
   // Collective. `failed` tells the other ranks to stop. Leaves no message in flight.
-  void close(bool failed);
+  void close(bool failed, Pulse& pulse);
 
  private:
   struct Transfer {

@@ -14,6 +14,9 @@ namespace {
 
 constexpr std::size_t page = 4096;
 constexpr std::size_t own_run = 16 * page;
+constexpr std::size_t largest_own_piece = page / 2 + cache_line;
+constexpr Index least_cached_bytes = 64 << 10;  // By one thread.
+constexpr Index most_cached_bytes = 2 << 20;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr std::size_t first_slab = std::size_t{1} << 20;  // A small run never pays for zeroing a huge page.
 constexpr std::size_t least_later_slab = std::size_t{32} << 20;
@@ -44,18 +47,27 @@ void Memory::release() {
   if (unshared() || header_->references.fetch_sub(1, std::memory_order_acq_rel) == 1) header_->pool->give_back(header_);
 }
 
-Pool::ThreadCache::ThreadCache(Pool& pool) : pool_(pool), outer_(std::exchange(thread_cache, this)) {}
+Pool::ThreadCache::ThreadCache(Pool& pool, Index most_bytes)
+    : pool_(pool),
+      outer_(std::exchange(thread_cache, this)),
+      most_bytes_(std::clamp(most_bytes, least_cached_bytes, most_cached_bytes)) {}
 
 Pool::ThreadCache::~ThreadCache() {
   thread_cache = outer_;
-  for (Memory::Header* header : free_) {
+  empty();
+}
+
+void Pool::ThreadCache::empty() {
+  const tbb::spin_mutex::scoped_lock lock(pool_.mutex_);
+  for (Memory::Header*& header : free_) {
     while (header != nullptr) pool_.give_back_to_all(std::exchange(header, header->next_free));
   }
+  bytes_ = 0;
 }
 
 Pool::ThreadCache* Pool::cache_for(int size_class) const {
   ThreadCache* const cache = thread_cache;
-  return size_class < ThreadCache::size_classes && cache != nullptr && &cache->pool_ == this ? cache : nullptr;
+  return size_class < size_classes && cache != nullptr && &cache->pool_ == this ? cache : nullptr;
 }
 
 Pool::~Pool() {
@@ -135,7 +147,7 @@ void* Pool::take(int size_class, std::size_t bytes) {
 
 // A core prefetches within a page, and would keep taking the lines of another thread's piece away from it.
 void* Pool::take_own(ThreadCache& cache, int size_class, std::size_t bytes) {
-  if (free_[size_class] != nullptr) return take(size_class, bytes);
+  if (free_[size_class] != nullptr || bytes > largest_own_piece) return take(size_class, bytes);
   if (bytes > cache.own_bytes_) {
     void* start = take(size_classes, own_run + page);
     std::size_t room = own_run + page;
@@ -155,8 +167,8 @@ Memory Pool::allocate(double bytes) {
   const int size_class = class_of(lines);
   const std::size_t taken = size_class < size_classes ? bytes_of(size_class) : (lines + 1) * cache_line;
   ThreadCache* const cache = cache_for(size_class);
-  if (cache != nullptr && cache->count_[size_class] > 0) {
-    --cache->count_[size_class];
+  if (cache != nullptr && cache->free_[size_class] != nullptr) {
+    cache->bytes_ -= taken;
     Memory::Header* const piece = std::exchange(cache->free_[size_class], cache->free_[size_class]->next_free);
     piece->references.store(1, std::memory_order_relaxed);
     return Memory(piece);
@@ -173,17 +185,19 @@ Memory Pool::allocate(double bytes) {
 
 void Pool::give_back(Memory::Header* header) {
   ThreadCache* const cache = cache_for(header->size_class);
-  if (cache == nullptr || cache->count_[header->size_class] == ThreadCache::most_pieces) {
+  if (cache == nullptr || header->bytes > cache->most_bytes_) {
+    const tbb::spin_mutex::scoped_lock lock(mutex_);
     give_back_to_all(header);
     return;
   }
+  // All go back at once, so a thread that only frees seldom takes the lock, and sizes that are out of use do not stay.
+  if (cache->bytes_ + header->bytes > cache->most_bytes_) cache->empty();
   header->item.store(nullptr, std::memory_order_relaxed);
-  ++cache->count_[header->size_class];
+  cache->bytes_ += header->bytes;
   header->next_free = std::exchange(cache->free_[header->size_class], header);
 }
 
 void Pool::give_back_to_all(Memory::Header* header) {
-  const tbb::spin_mutex::scoped_lock lock(mutex_);
   live_.store(live_bytes() - static_cast<Index>(header->bytes), std::memory_order_relaxed);
   if (header->older != nullptr) header->older->newer = header->newer;
   (header == newest_ ? newest_ : header->newer->older) = header->older;

@@ -72,30 +72,34 @@ class Memory {
 
 // Freed pieces are kept for reuse, since fresh pages cost more than the steps that fill them.
 class Pool {
+  // Up to 1 MiB, a piece goes to the next taker of its class, while it is still in cache. Larger ones are cut to size.
+  static constexpr int size_classes = 53;
+
  public:
   Pool() = default;
   ~Pool();
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
 
-  // While it lives, this thread keeps some small pieces for itself, and takes no lock for them. They count as live.
+  // While it lives, this thread keeps pieces that it frees, and takes no lock to use them again. They count as live.
   class ThreadCache {
    public:
-    explicit ThreadCache(Pool& pool);
+    explicit ThreadCache(Pool& pool, Index most_bytes = std::numeric_limits<Index>::max());
     ~ThreadCache();
     ThreadCache(const ThreadCache&) = delete;
     ThreadCache& operator=(const ThreadCache&) = delete;
 
    private:
     friend class Pool;
-    static constexpr int size_classes = 17;  // Up to 2 KiB.
-    static constexpr int most_pieces = 256;
+
+    void empty();
 
     Pool& pool_;
     ThreadCache* outer_;
     std::array<Memory::Header*, size_classes> free_{};
-    std::array<int, size_classes> count_{};
-    std::byte* own_pages_ = nullptr;  // What is left of those from which its fresh pieces are cut.
+    std::size_t bytes_ = 0;
+    std::size_t most_bytes_;
+    std::byte* own_pages_ = nullptr;  // What is left of those from which its fresh small pieces are cut.
     std::size_t own_bytes_ = 0;
   };
 
@@ -110,12 +114,10 @@ class Pool {
 
  private:
   friend class Memory;
-  // Up to 1 MiB, a piece goes to the next taker of its class, while it is still in cache. Larger ones are cut to size.
-  static constexpr int size_classes = 53;
 
   [[nodiscard]] ThreadCache* cache_for(int size_class) const;
   void give_back(Memory::Header* header);
-  void give_back_to_all(Memory::Header* header);
+  void give_back_to_all(Memory::Header* header);  // It needs the lock.
   void* take(int size_class, std::size_t bytes);
   void* take_own(ThreadCache& cache, int size_class, std::size_t bytes);
   void* carve(std::size_t bytes);

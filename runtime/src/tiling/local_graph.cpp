@@ -81,6 +81,7 @@ LocalGraph::Stage LocalGraph::describe(int stage) const {
         border.highest += factor * (factor > 0 ? reach.hi : reach.lo)[axis];
       }
     }
+    described.key.resize(described.key.size() + borders.size());
   }
   return described;
 }
@@ -92,36 +93,39 @@ const LocalGraph::Pattern* LocalGraph::find(const Tile& tile) {
     return nullptr;
   }
   const int rank = graph_.tiling(tile.stage).indices().rank;
-  key_.clear();
+  auto next = stage.key.begin();
   for (const std::vector<Border>& borders : stage.pieces) {
-    const std::size_t start = key_.size();
+    bool is_absent = false;
     for (const Border& border : borders) {
       const Index value = border.value(tile.index, rank);
-      if (value + border.highest < 0) {
-        key_.resize(start);
-        key_.push_back(nowhere);
-        break;
-      }
-      key_.push_back(value + border.lowest >= 0 ? everywhere : value + border.lowest);
+      is_absent = is_absent || value + border.highest < 0;
+      *next++ = value + border.lowest >= 0 ? everywhere : value + border.lowest;
     }
+    if (is_absent) std::fill(next - std::ssize(borders), next, nowhere);
   }
-  if (stage.last != nullptr && stage.last->first == key_) return &stage.last->second;
+  if (stage.last != nullptr && std::ranges::equal(stage.last->first, stage.key, std::equal_to()))
+    return &stage.last->second;
 
-  auto entry = stage.patterns.find(key_);
+  auto entry = stage.patterns.find(stage.key);
   if (entry == stage.patterns.end()) {
     if (stage.patterns.size() == most_patterns) return nullptr;
-    entry = stage.patterns.emplace(key_, Pattern{patterns_++, tile, graph_.count_predecessors(tile), {}}).first;
+    entry = stage.patterns.emplace(stage.key, Pattern{patterns_++, tile, graph_.count_predecessors(tile), {}}).first;
     graph_.successors(tile, entry->second.successors);
   }
   stage.last = &*entry;
   return &entry->second;
 }
 
-int LocalGraph::successors(const Tile& tile, std::vector<Edge>& edges) {
+int LocalGraph::pattern(const Tile& tile) {
+  const Pattern* pattern = find(tile);
+  return pattern != nullptr ? pattern->number : -1;
+}
+
+void LocalGraph::successors(const Tile& tile, std::vector<Edge>& edges) {
   const Pattern* pattern = find(tile);
   if (pattern == nullptr) {
     graph_.successors(tile, edges);
-    return -1;
+    return;
   }
   edges = pattern->successors;
   const Tile& example = pattern->example;
@@ -137,7 +141,6 @@ int LocalGraph::successors(const Tile& tile, std::vector<Edge>& edges) {
     }
   }
   for (Edge& edge : edges) edge.tile.number += tile.number - example.number;
-  return pattern->number;
 }
 
 Index LocalGraph::count_predecessors(const Tile& tile) {

@@ -13,8 +13,11 @@ class LocalGraph {
  public:
   explicit LocalGraph(const TileGraph& graph);
 
-  // As TileGraph's. Returns a small number that only tiles with the same surroundings share, or -1.
-  int successors(const Tile& tile, std::vector<Edge>& edges);
+  // A small number that only tiles with the same surroundings share, or -1.
+  int pattern(const Tile& tile);
+
+  // As TileGraph's.
+  void successors(const Tile& tile, std::vector<Edge>& edges);
   Index count_predecessors(const Tile& tile);
   bool is_source(const Tile& tile);
 
@@ -44,6 +47,7 @@ class LocalGraph {
     std::vector<std::vector<Border>> pieces;  // None if nothing is remembered.
     std::vector<Box> irregular;               // Around the points whose edges are not shifts.
     std::map<std::vector<Index>, Pattern> patterns;
+    std::vector<Index> key;  // One number for each border.
     const std::pair<const std::vector<Index>, Pattern>* last = nullptr;
   };
 
@@ -52,7 +56,6 @@ class LocalGraph {
 
   const TileGraph& graph_;
   std::vector<Stage> stages_;
-  std::vector<Index> key_;
   int patterns_ = 0;
 };
 

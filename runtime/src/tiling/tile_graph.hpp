@@ -21,7 +21,8 @@ struct Tile {
 struct Edge {
   Tile tile;  // The other end.
   int channel = 0;
-  Box cells;  // Around those that it carries.
+  Box cells;        // Around those that it carries.
+  Index count = 1;  // It stands for so many, if their partial values were added on the way.
 };
 
 class TileGraph {

@@ -32,6 +32,7 @@ class Tiling {
 
   void place(Shares shares);
   [[nodiscard]] const Shares& shares() const { return shares_; }
+  [[nodiscard]] int ranks_used() const { return ranks_used_; }
   [[nodiscard]] int owner(const Point& index) const;
 
   // Like `number`, with the placed axes innermost, so that a rank reaches its border early.

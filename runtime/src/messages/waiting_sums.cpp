@@ -1,4 +1,4 @@
-#include "dataflow/waiting_sums.hpp"
+#include "messages/waiting_sums.hpp"
 
 #include "storage/sum_tree.hpp"
 
