@@ -6,6 +6,7 @@
 #include "emit/ahead.hpp"
 #include "emit/item_checks.hpp"
 #include "emit/nan_trap.hpp"
+#include "emit/narrow_tests.hpp"
 #include "emit/step_bindings.hpp"
 #include "poly/model.hpp"
 #include "syntax/cpp_text.hpp"
@@ -123,9 +124,14 @@ class BodyWriter {
     for (const StepBinding& binding : bindings_of(step)) arguments.push_back(parameter(graph_, binding));
     if (debugging_.traps_nan || debugging_.for_debugger) {
       write_wrapped_step(index, tag, arguments);
-    } else {
-      write_body(body_function(graph_, index), arguments, step.scope, step.body);
+      return;
     }
+    ir::Code body = step.body;
+    const auto is_byte = [&](const StepBinding& binding) {
+      return syntax::is_byte_type(graph_.items[binding.reference.item].type.text);
+    };
+    if (!on_device_ && std::ranges::all_of(bindings_of(step), is_byte)) body.text = with_narrow_tests(body.text);
+    write_body(body_function(graph_, index), arguments, step.scope, body);
   }
 
   void write_coarse_step(int index) {

@@ -51,8 +51,8 @@ void narrow(Kernel& kernel, VectorRow& row) {
   if (call == nullptr || row.stride != 1 || row.group) return;
   const std::vector<Load*> loads = byte_loads(kernel, *call, row.range.variable);
   if (loads.size() < fewest_loads) return;
-  // The sum of them all fits a byte.
-  const auto limit = static_cast<Index>(std::bit_floor(UINT8_MAX / loads.size() + 1)) - 1;
+  // The sum of them all fits a signed byte, so a body may subtract some too.
+  const auto limit = static_cast<Index>(std::bit_floor(INT8_MAX / loads.size() + 1)) - 1;
   if (limit == 0) return;
 
   VectorRow::SmallBytes small{.flag = kernel.add_variable("small"), .limit = limit};

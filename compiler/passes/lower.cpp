@@ -7,6 +7,7 @@
 #include "passes/calls.hpp"
 #include "passes/interior.hpp"
 #include "poly/export.hpp"
+#include "syntax/cpp_text.hpp"
 
 namespace cncc::passes {
 namespace {
@@ -29,11 +30,6 @@ Expr first_of(const std::vector<Expr>& lower, const Nest& nest) {
 Expr last_of(const std::vector<Expr>& upper, const Nest& nest) {
   const Expr bound = folded(upper, ir::min);
   return ir::subtract(bound, ir::floor_mod(ir::subtract(bound, nest.phase), nest.stride));
-}
-
-bool is_byte(std::string_view type) {
-  if (type.starts_with("std::")) type.remove_prefix(5);
-  return type == "uint8_t" || type == "int8_t" || type == "char" || type == "unsigned char" || type == "signed char";
 }
 
 class Lowering {
@@ -116,7 +112,7 @@ class Lowering {
                                  .unit_dimension = plan.planes > 0 ? rank - 1 : plan.unit_dimension,
                                  .unit_stride = plan.unit_stride,
                                  .planes = plan.planes,
-                                 .bytes = is_byte(graph_.items[item.declared].type.text)});
+                                 .bytes = syntax::is_byte_type(graph_.items[item.declared].type.text)});
     }
   }
 

@@ -146,6 +146,11 @@ bool is_cpp_keyword(std::string_view word) {
   return keywords.find(" " + std::string(word) + " ") != npos;
 }
 
+bool is_byte_type(std::string_view type) {
+  if (type.substr(0, 5) == "std::") type.remove_prefix(5);
+  return type == "uint8_t" || type == "int8_t" || type == "char" || type == "unsigned char" || type == "signed char";
+}
+
 bool is_cpp_number(std::string_view text) {
   constexpr std::size_t longest = 200;  // std::regex recurses on each character.
   static const std::regex number(R"((0x[\da-f]+|0b[01]+|0[0-7]*|[1-9]\d*)(u?l{0,2}|l{1,2}u))"

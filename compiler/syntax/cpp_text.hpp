@@ -24,6 +24,7 @@ std::optional<std::size_t> end_of_braces(std::string_view text, std::size_t open
 bool is_initialiser_list(std::string_view code);
 
 bool is_cpp_keyword(std::string_view word);
+bool is_byte_type(std::string_view type);   // An integer of one byte, by one of its usual names.
 bool is_cpp_number(std::string_view text);  // Without a sign.
 
 // The value of a C++ integer literal, if it is one and fits.

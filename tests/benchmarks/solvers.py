@@ -96,9 +96,9 @@ def build(trial: Trial) -> list[list[str]]:
     return [row("Building multigrid, against 20 s", (seconds, 20), "1.00")]
 
 
-def main() -> int:
-    measures = {measure.__name__: measure for measure in (stop, use, torus, multigrid, build)}
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(description: str, *offered: Callable[[Trial], list[list[str]]]) -> int:
+    measures = {measure.__name__: measure for measure in offered}
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(measures)} (default: all)")
     parser.add_argument("--cncc", type=Path, default=ROOT / "build/bin/cncc")
     parser.add_argument("--rounds", type=int, default=3)
@@ -120,4 +120,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(__doc__, stop, use, torus, multigrid, build))

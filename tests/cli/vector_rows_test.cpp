@@ -101,11 +101,26 @@ TEST_F(VectorRows, OneLargeByteAnywhereKeepsARowFromItsCopyForSmallOnes) {
   // Every third row has one large byte, a column further on each time, out to the cells beyond the row's steps.
   folder.write("g.cnc", R"(param W; [int8_t cell : y, x]; [int sum : y, x]; env <- [sum : 0..3*W+6, 0..<W];
 (make : y, x) where -1 <= y <= 3*W+7, -1 <= x <= W -> [cell : y, x]
-  { cell = y == 3 * x + 3 ? (x % 2 == 0 ? 16 : -1) : (x + y + 2) % 16; }
+  { cell = y == 3 * x + 3 ? (x % 2 == 0 ? 8 : -1) : (x + y + 2) % 8; }
 (add : y, x) where 0 <= y <= 3*W+6, 0 <= x < W <- [cell : y-1..y+1, x-1..x+1] -> [sum : y, x]
   { for (auto i = y-1; i <= y+1; ++i) for (auto j = x-1; j <= x+1; ++j) sum += cell(i, j); })");
   for (const char* width : {"W=63", "W=128", "W=191"})
     EXPECT_THAT(output_of({"verify", "g.cnc", width}), HasSubstr("agree"));
+}
+
+TEST_F(VectorRows, ACounterOfBytesIsComparedInFullWhereItOutgrowsAByte) {
+  // Each sum is 3 or 259, or -253 after the subtraction.
+  folder.write("g.cnc", R"(param W; [uint8_t cell : y, x]; [uint8_t kind : y, x]; [int kinds] reduce +;
+env <- [kinds] else 0;
+(make : y, x) where 0 <= y < 2, 0 <= x < W + 3 -> [cell : y, x] { cell = x % 4 == 0 ? 3 : x % 4 < 3 ? 128 * y : 0; }
+(judge : y, x) where 0 <= y < 2, 0 <= x < W <- [cell : y, x..x+3] -> [kind : y, x]
+  {
+    int sum = cell(x) + cell(x+1) + cell(x+2) + cell(x+3);
+    int less = 6 - sum;
+    kind = (sum == 3) + 2 * (less < 0) + 4 * (sum >= 259);
+  }
+(count : y, x) where 0 <= y < 2, 0 <= x < W <- [kind : y, x] -> [kinds] { kinds = kind; })");
+  EXPECT_EQ(output_of({"run", "g.cnc", "W=200"}), "kinds = 1400\n");
 }
 
 TEST_F(VectorRows, TheRowsOfAnEliminationAgreeAndNameTheirFirstFault) {

@@ -103,11 +103,11 @@ TEST(Rewrites, ARowThatReadsManyBytesHasACopyForSmallOnes) {
     return source.all<loops::VectorRow>().at(0).small;
   };
   const loops::VectorRow::SmallBytes nine = small("uint8_t", "i-1..i+1, j-1..j+1").value();
-  EXPECT_EQ(nine.limit, 15);
+  EXPECT_EQ(nine.limit, 7);
   EXPECT_THAT(nine.stretches,
               testing::AllOf(testing::SizeIs(3),
                              testing::Each(testing::Field(&loops::VectorRow::SmallBytes::Stretch::beyond, 2))));
-  EXPECT_EQ(small("int8_t", "i-2..i+2, j-2..j+2").value().limit, 7);
+  EXPECT_EQ(small("int8_t", "i-2..i+2, j-2..j+2").value().limit, 3);
   EXPECT_FALSE(small("uint8_t", "i..i, j-1..j+1").has_value());
   EXPECT_FALSE(small("int", "i-1..i+1, j-1..j+1").has_value());
 }

@@ -129,8 +129,7 @@ TEST(LocalGraph, TheInsideOfAStageIsOnePattern) {
   const cnc::TileGraph graph(problem, {cnc::Tiling(problem.stages[0], {2, 2})});
   cnc::LocalGraph local(graph);
   std::set<int> patterns;
-  std::vector<cnc::Edge> edges;
-  for (const cnc::Tile& tile : tiles_of(graph)) patterns.insert(local.successors(tile, edges));
+  for (const cnc::Tile& tile : tiles_of(graph)) patterns.insert(local.pattern(tile));
   EXPECT_THAT(patterns, testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8));  // Four corners, four sides and the inside.
   EXPECT_EQ(local.waiting_run(graph.tile(0, {5, 1}).value()), 47);
 }

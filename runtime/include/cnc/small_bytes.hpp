@@ -56,4 +56,19 @@ template <int Limit, class T>
   return small ? static_cast<T>(value & Limit) : value;
 }
 
+// Returns its argument. Where GCC knows that an int fits a byte, the barrier keeps it from comparing all 32 bits.
+template <class T>
+[[gnu::always_inline]] constexpr decltype(auto) narrowed(T&& value) {
+#if __has_builtin(__builtin_assoc_barrier)
+  if constexpr (std::is_same_v<std::remove_const_t<std::remove_reference_t<T>>, int>) {
+    if (std::is_constant_evaluated()) return int{value};
+    const bool fits = static_cast<unsigned>(value) + 128U < 256U;
+    return int{__builtin_constant_p(fits) && fits ? __builtin_assoc_barrier(static_cast<std::int8_t>(value)) : value};
+  } else
+#endif
+  {
+    return static_cast<T&&>(value);
+  }
+}
+
 }  // namespace cnc

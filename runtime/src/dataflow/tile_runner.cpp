@@ -50,7 +50,7 @@ void TileRunner::route(const Tile& tile, std::vector<Edge>& local) {
   graph_.successors(tile, local);
   remotes_.clear();
   std::erase_if(local, [&](const Edge& edge) {
-    if (courier_ == nullptr || courier_->sums().carries(edge.channel)) return false;
+    if (courier_ == nullptr || courier_->sums().channels()[edge.channel]) return false;
     const int owner = run_.graph.owner(edge.tile);
     if (owner != run_.rank) remotes_[owner].edges.push_back(edge);
     return owner != run_.rank;

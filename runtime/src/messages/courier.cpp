@@ -212,7 +212,8 @@ bool Courier::receive(Signals& signals, bool is_full) {
   lock.unlock();
   if (!arrival || is_relayed) return is_relayed;
 
-  const Tile writer = unpack(run_.graph, run_.program, run_.rank, arrival->letter, pool_, signals, on_demand());
+  const Tile writer =
+      unpack(run_.graph, run_.program, run_.rank, arrival->letter, pool_, signals, sums_.channels(), on_demand());
   if (tracing_) {
     const Tile& reader = signals.edges.front().tile;
     lock.lock();

@@ -245,7 +245,7 @@ void pack(const Problem& problem, const Tile& tile, const std::map<int, Remote>&
 }
 
 Tile unpack(const TileGraph& graph, const Program& program, int rank, const Letter& letter, Pool& pool,
-            Signals& signals, OnDemand* on_demand) {
+            Signals& signals, const std::vector<bool>& relayed, OnDemand* on_demand) {
   const Problem& problem = graph.problem();
   LetterReader reader(letter, problem, program, pool);
   const auto stage = static_cast<int>(reader.word());
@@ -261,7 +261,8 @@ Tile unpack(const TileGraph& graph, const Program& program, int rank, const Lett
 
   signals.clear();
   graph.successors(tile, signals.edges);
-  std::erase_if(signals.edges, [&](const Edge& edge) { return graph.owner(edge.tile) != rank; });
+  std::erase_if(signals.edges,
+                [&](const Edge& edge) { return relayed[edge.channel] || graph.owner(edge.tile) != rank; });
   for (const Edge& edge : signals.edges) {
     const bool stayed = withheld && problem.channels[edge.channel].on_demand;
     if (stayed) signals.deliveries.push_back({{{}, {nullptr, edge.cells, {}}}, edge.channel, tile.number, 0, withheld});

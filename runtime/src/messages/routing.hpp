@@ -78,7 +78,8 @@ void pack(const Problem& problem, const Tile& tile, const std::map<int, Remote>&
           const std::function<const SuperItem&(const Parcel&)>& source, Pool& pool, std::vector<Shipment>& shipments);
 
 // Replaces `signals`, and returns the tile that wrote the letter. Deliveries may share the letter's memory.
+// `relayed` marks the channels whose signals come by messages/sum_relay.hpp instead.
 Tile unpack(const TileGraph& graph, const Program& program, int rank, const Letter& letter, Pool& pool,
-            Signals& signals, OnDemand* on_demand = nullptr);
+            Signals& signals, const std::vector<bool>& relayed, OnDemand* on_demand);
 
 }  // namespace cnc

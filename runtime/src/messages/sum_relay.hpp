@@ -23,7 +23,7 @@ class SumRelay {
 
   SumRelay(const RunContext& run, Pool& pool);
 
-  [[nodiscard]] bool carries(int channel) const { return carried_[channel]; }
+  [[nodiscard]] const std::vector<bool>& channels() const { return carried_; }  // Those that it carries.
   [[nodiscard]] bool serves(int stage) const { return served_[stage]; }
   [[nodiscard]] bool holds_values() const { return open_phases_.load() > 0; }
   [[nodiscard]] static bool wrote(const Letter& letter) { return letter.words.front() < 0; }

@@ -15,7 +15,9 @@ std::vector<std::byte> counting_bytes() {
 }
 
 // The value follows from the definition in docs/checkpoint-format.md.
-TEST(Checksum, ItIsTheOneThatCheckpointsHold) { EXPECT_EQ(checksum_text(checksum(0, counting_bytes())), "ddd4a932abcdff37"); }
+TEST(Checksum, ItIsTheOneThatCheckpointsHold) {
+  EXPECT_EQ(checksum_text(checksum(0, counting_bytes())), "ddd4a932abcdff37");
+}
 
 TEST(Checksum, PartsAddUpAndEveryChangedBitShows) {
   std::vector<std::byte> bytes = counting_bytes();
