@@ -313,11 +313,13 @@ TEST_F(WithNvcc, AStageThatWouldLoseACallStaysOnTheCpu) {
 [std::array<int, 2> p : i]; [int same : i]; [int sum : i];
 env -> [p : 0..<N]; env <- [same : 0..<N], [sum : 0..<N];
 (compare : i) where 0 <= i < N <- [p : i], [q @ p : N-1-i] -> [same : i] { same = p == q; }
-(add : i) where 0 <= i < N <- [p : i], [same : N-1-i] -> [sum : i] { sum = p[0] + std::max(p[1], same); })");
+(add : i) where 0 <= i < N <- [p : i], [same : 0..<N] -> [sum : i] { sum = p[0] + std::max(p[1], same(i / 2)); })");
   output_of({"compile", "--gpu", "pairs.cnc", "-o", "."});
-  EXPECT_THAT(folder.read("pairs.cpp"),
-              testing::ContainsRegex("nullptr, \"`[^`]*memcmp[^`]*` makes a call that nvcc cannot"));
-  EXPECT_THAT(folder.read("pairs.cpp"), HasSubstr("{\"cnc_stage1\""));
+  const std::string source = folder.read("pairs.cpp");
+  const std::size_t table = source.find("cnc::gpu::StageKernel");
+  const std::string kernels = source.substr(table, source.find("image[]") - table);
+  EXPECT_THAT(kernels, testing::ContainsRegex("nullptr, \"`[^`]*memcmp[^`]*` makes a call that nvcc cannot"));
+  EXPECT_THAT(kernels, HasSubstr("{\"cnc_stage1\""));
 }
 
 TEST_F(WithNvcc, ItsHostCompilerIsThatOfCxx) {
