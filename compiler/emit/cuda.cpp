@@ -42,23 +42,29 @@ class CudaStageWriter {
                 braced(std::span(sweep.halo).first(plan_.axes.size())), plane(sweep.creep), plane(sweep.lag));
     }
     out_.close(";");
+    out_.line("constexpr cnc::gpu::BlockShapes shapes{0} = cnc::gpu::block_shapes(sweep{0});", stage_);
   }
 
-  void write_kernel() {
+  void write_kernels() {
     write_sweep();
     write_stage();
+    for (int tier = 0; tier < (kernel_.sweep.folds_all ? cnc::gpu::tiers : 1); ++tier) write_kernel(tier);
+  }
+
+ private:
+  void write_kernel(int tier) {
     const std::size_t ports = 2 * kernel_.sweep.ports() * kernel_.sweep.folds;
     out_.blank();
-    out_.line("extern \"C\" __global__ void __launch_bounds__(cnc::gpu::block_threads) cnc_stage{}(", stage_);
+    out_.line("extern \"C\" __global__ void __launch_bounds__(cnc::gpu::block_threads) cnc_stage{}{}(", stage_,
+              tier == 0 ? "" : fmt::format("_{}", tier));
     out_.line("    const __grid_constant__ cnc::gpu::Launch launch,");
     out_.line("    const __grid_constant__ std::array<cnc::Buffer, {} + 1> buffers,", plan_.buffers.size());
     out_.line("    const __grid_constant__ std::array<cnc::gpu::Port, {} + 1> ports,", ports);
     out_.open("    const __grid_constant__ cnc_Parameters p)");
-    out_.line("cnc::gpu::ThreadBlock<Stage{}>(launch, buffers.data(), ports.data(), p).run();", stage_);
+    out_.line("cnc::gpu::run_block<Stage{}, {}>(launch, buffers.data(), ports.data(), p);", stage_, tier);
     out_.close();
   }
 
- private:
   [[nodiscard]] std::vector<std::string> folded_types() const {
     std::vector<std::string> types;
     for (int fold = 0; fold < kernel_.sweep.folds; ++fold)
@@ -73,11 +79,12 @@ class CudaStageWriter {
     for (const auto& statement : kernel_.core_statements) in_core.emplace_back(statement ? "true" : "false");
 
     out_.blank();
+    out_.line("template <int Tier>");
     out_.open("struct Stage{}", stage_);
     out_.line("using Parameters = cnc_Parameters;");
     out_.line("using Folded = std::tuple<{}>;", commas(folded_types()));
     out_.line("static constexpr cnc::gpu::Sweep sweep = sweep{};", stage_);
-    out_.line("static constexpr cnc::gpu::BlockShape shape = cnc::gpu::block_shape(sweep);");
+    out_.line("static constexpr cnc::gpu::BlockShape shape = shapes{}[Tier];", stage_);
     out_.line("static constexpr cnc::gpu::Plane<int> lags[] = {};", braced(lags));
     out_.line("static constexpr bool in_core[] = {};", braced(in_core));
     out_.blank();
@@ -139,7 +146,7 @@ std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& devi
   out.open("namespace cnc_tiles");
   out.line("using cnc::Index;");
   for (int stage = 0; stage < std::ssize(device.kernels); ++stage) {
-    if (device.kernels[stage].obstacle.empty()) CudaStageWriter(out, graph, device, stage).write_kernel();
+    if (device.kernels[stage].obstacle.empty()) CudaStageWriter(out, graph, device, stage).write_kernels();
   }
   out.close();
   return out.text();
@@ -157,7 +164,7 @@ std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph&
     const std::string& obstacle = device.kernels[stage].obstacle;
     if (obstacle.empty()) CudaStageWriter(out, model.graph(), device, stage).write_sweep();
     stages.push_back(obstacle.empty()
-                         ? fmt::format(R"({{"cnc_stage{0}", "", sweep{0}, cnc::gpu::block_shape(sweep{0})}})", stage)
+                         ? fmt::format(R"({{"cnc_stage{0}", "", sweep{0}, shapes{0}}})", stage)
                          : fmt::format("{{nullptr, {}, {{}}, {{}}}}", string_literal(obstacle)));
   }
   out.blank();

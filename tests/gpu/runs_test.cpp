@@ -105,7 +105,7 @@ class TestDevice : public AnyDevice {
  protected:
   ~TestDevice() override {
     for (const char* name :
-         {"TEST_DEVICE_COUNT", "TEST_DEVICE_OWN", "TEST_DEVICE_BYTES", "TEST_DEVICE_FAIL", "TEST_DEVICE_FAIL_AFTER"})
+         {"TEST_DEVICE_COUNT", "TEST_DEVICE_OWN", "TEST_DEVICE_BYTES", "TEST_DEVICE_SHARED", "TEST_DEVICE_FAIL", "TEST_DEVICE_FAIL_AFTER"})
       unsetenv(name);
   }
 };
@@ -152,7 +152,23 @@ TEST_P(AnyDevice, AStageThatRunsByWavesKeepsOnlyAFewPlanes) {
     EXPECT_EQ(run["gpu_steps"], run["steps"]);  // Unfolded, one tile of 60 would take 1.7 MB.
   const std::string explanation = output_of(command("explain", waves, "--device gpu"));
   EXPECT_THAT(explanation, HasSubstr("[a] folded to one plane"));
-  EXPECT_THAT(explanation, HasSubstr("[wide] folded to a few planes"));
+}
+
+TEST_P(TestDevice, AStageTakesMoreSharedMemoryOnlyWhereThatIsOffered) {
+  const auto shared_bytes = [](const Job& job) {
+    const std::string explanation = output_of(command("explain", job, "--device gpu"));
+    const std::size_t end = explanation.find(" bytes of shared memory");
+    return end == std::string::npos ? 0 : std::stoi(explanation.substr(explanation.rfind(' ', end - 1)));
+  };
+  EXPECT_THAT(output_of(command("explain", waves, "--device gpu")), HasSubstr("[wide] folded to a few planes"));
+  for (const int offered : {99, 227}) {
+    setenv("TEST_DEVICE_SHARED", std::to_string(offered).c_str(), 1);
+    const int bytes = shared_bytes(waves);
+    EXPECT_GT(bytes, 48 << 10);
+    EXPECT_LE(bytes, offered << 10);
+    expect_same_bits(waves, {"", "--tile 5x23x31 --threads 2"});
+  }
+  EXPECT_LE(shared_bytes(heat), 48 << 10);  // It would gain too little.
 }
 
 TEST_P(AnyDevice, AGraphThatIsCalledFromCppRunsThereToo) {

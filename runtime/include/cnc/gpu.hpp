@@ -17,7 +17,11 @@ namespace cnc::gpu {
 constexpr int max_plane_axes = 4;
 constexpr int max_folds = 8;
 constexpr int block_threads = 256;
-constexpr int most_shared_bytes = 48 << 10;  // What every GPU grants a block without being asked.
+
+// The shared memory that a block may have: on every GPU, and on request on those of compute capability 8.6, 8.0 and
+// 9.0. A stage has a kernel for each of these tiers in which it gains from the room.
+constexpr std::array shared_tiers{48 << 10, 99 << 10, 163 << 10, 227 << 10};
+constexpr int tiers = static_cast<int>(shared_tiers.size());
 
 template <class T>
 using Plane = std::array<T, max_plane_axes>;
@@ -84,21 +88,27 @@ constexpr BlockShape pass_shape(const Sweep& sweep, int run, int depth) {
   cells = ceil_div(cells, 64) * 64;
   Index bytes = 0;
   for (int fold = 0; fold < sweep.folds; ++fold) bytes += cells * shape.planes * sweep.element_sizes[fold];
-  if (bytes > most_shared_bytes) return {};
+  if (bytes > shared_tiers.back()) return {};
   shape.cells = static_cast<int>(cells);
   shape.shared_bytes = static_cast<int>(bytes);
   return shape;
 }
 
+// One for each tier. Beyond the first, one that does not run by passes says that the tier has no kernel of its own.
+using BlockShapes = std::array<BlockShape, tiers>;
+
 // By passes if they fit and do not repeat too much, with the pass that costs least for each step that counts.
-constexpr BlockShape block_shape(const Sweep& sweep) {
+constexpr BlockShapes block_shapes(const Sweep& sweep) {
   constexpr double per_moved_cell = 2;  // In steps.
   constexpr double per_block = 1024;
+  constexpr double by_waves = 24;
+  constexpr double least_gain = 1.5;  // Larger blocks leave a multiprocessor fewer threads with which to hide latency.
   constexpr int longest_run = 16;
   constexpr int deepest = 256;
 
-  BlockShape best = wave_shape(sweep, 4);
-  double least = 24;
+  BlockShapes best{wave_shape(sweep, 4)};
+  std::array<double, tiers> least{};
+  least.fill(by_waves);
   for (int run = 1; run <= longest_run && sweep.folds_all; ++run) {
     for (int depth = 1; depth <= deepest; depth += 1 + depth / 8) {
       const BlockShape shape = pass_shape(sweep, run, depth);
@@ -110,9 +120,18 @@ constexpr BlockShape block_shape(const Sweep& sweep) {
       }
       if (owned == 0) break;
       const double cost = (per_block + computed + per_moved_cell * (shape.cells + owned)) / (owned * depth);
-      if (cost >= least) continue;
-      least = cost;
-      best = shape;
+      int tier = 0;
+      while (shape.shared_bytes > shared_tiers[tier]) ++tier;
+      if (cost >= least[tier]) continue;
+      least[tier] = cost;
+      best[tier] = shape;
+    }
+  }
+  for (int tier = 1, rival = 0; tier < tiers; ++tier) {
+    if (least[tier] * least_gain <= least[rival]) {
+      rival = tier;
+    } else {
+      best[tier] = {};
     }
   }
   return best;

@@ -57,6 +57,12 @@ class CudaDriver final : public Driver {
     return free;
   }
 
+  [[nodiscard]] int most_shared_bytes(int device) const override {
+    int bytes = 0;
+    CNC_CUDA(cudaDeviceGetAttribute, &bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+    return bytes;
+  }
+
   [[nodiscard]] Handle device_memory(std::size_t bytes) const override {
     void* memory = nullptr;
     CNC_CUDA(cudaMalloc, &memory, bytes);
@@ -94,6 +100,11 @@ class CudaDriver final : public Driver {
     cudaFuncAttributes attributes{};
     CNC_CUDA(cudaFuncGetAttributes, &attributes, found);
     return found;
+  }
+
+  void ask_for_shared_bytes(void* kernel, int bytes, int device) const override {
+    CNC_CUDA(cudaKernelSetAttributeForDevice, static_cast<cudaKernel_t>(kernel),
+             cudaFuncAttributeMaxDynamicSharedMemorySize, bytes, device);
   }
 
   void copy(void* into, const void* from, std::size_t bytes, const Handle& stream) const override {

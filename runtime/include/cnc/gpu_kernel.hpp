@@ -1,6 +1,6 @@
 // Device code: all that a generated CUDA file includes. It runs a stage's statements over one thread block.
 //
-// A generated `Stage` has
+// A generated `Stage` is for one tier of shared memory, and has
 //   sweep, shape             as in cnc/gpu.hpp
 //   lags, in_core            for each statement: how far it trails in a wave, and whether the core has points of it
 //   Parameters, Folded       the graph's parameters, and a tuple of the folds' types
@@ -284,6 +284,14 @@ class ThreadBlock {
   Plane<int> first_{};     // The positions that lie in the tile.
   Plane<int> last_{};
 };
+
+// The whole of a stage's kernel. It is empty in a tier that has no kernel of its own, and then costs nothing to compile.
+template <template <int> class Stage, int Tier>
+__device__ __forceinline__ void run_block(const Launch& launch, const Buffer* buffers, const Port* ports,
+                                          const typename Stage<0>::Parameters& parameters) {
+  if constexpr (Tier == 0 || Stage<Tier>::shape.by_passes)
+    ThreadBlock<Stage<Tier>>(launch, buffers, ports, parameters).run();
+}
 
 template <class Word>
 __device__ __forceinline__ void copy_words(const Copy& copy) {

@@ -19,6 +19,7 @@ class Driver {
   virtual void select(int device) const = 0;  // For this thread.
   [[nodiscard]] virtual Uuid uuid(int device) const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+  [[nodiscard]] virtual int most_shared_bytes(int device) const = 0;  // For a block whose kernel has asked for them.
 
   // These two never throw. The first gives nothing where CUDA does not work.
   [[nodiscard]] virtual std::optional<int> selected() const = 0;
@@ -30,6 +31,7 @@ class Driver {
   [[nodiscard]] virtual Handle event() const = 0;
   [[nodiscard]] virtual Handle library(const void* image) const = 0;
   [[nodiscard]] virtual void* kernel(const Handle& library, const char* name) const = 0;  // Ready to launch.
+  virtual void ask_for_shared_bytes(void* kernel, int bytes, int device) const = 0;
 
   virtual void copy(void* into, const void* from, std::size_t bytes, const Handle& stream) const = 0;
   virtual void launch(void* kernel, unsigned blocks, int shared_bytes, void** arguments,
@@ -45,11 +47,12 @@ class Driver {
   ~Driver() = default;
 };
 
+// The kernel of a tier beyond the first has `_TIER` after its name.
 struct StageKernel {
   const char* name = nullptr;  // None if the stage's steps cannot run on a GPU,
   const char* obstacle = "";   // for this reason.
   Sweep sweep;
-  BlockShape shape;
+  BlockShapes shapes;
 };
 
 // What a coarse step `on gpu` is called with.

@@ -7,7 +7,7 @@
 namespace cnc::gpu {
 
 // With the stage's own kernel.
-void queue_kernel_tile(DevicePorts& ports, const Code& code);
+void queue_kernel_tile(DevicePorts& ports, const Code& code, const LoadedStage& loaded);
 
 // With a coarse step that is `on gpu`.
 void queue_coarse_tile(DevicePorts& ports, const CoarseChoice& choice);

@@ -43,15 +43,6 @@ class Node {
   int size_ = 1;
 };
 
-LoadedKernels load_kernels(const Code& code) {
-  const Driver& driver = *code.driver;
-  LoadedKernels kernels{driver.library(code.image)};
-  kernels.copy = driver.kernel(kernels.library, "cnc_copy");
-  for (const StageKernel& stage : code.stages)
-    kernels.of_stage.push_back(stage.name == nullptr ? nullptr : driver.kernel(kernels.library, stage.name));
-  return kernels;
-}
-
 }  // namespace
 
 Grant find_device(const Settings& settings, const Communicator* world) {
@@ -70,8 +61,12 @@ Grant find_device(const Settings& settings, const Communicator* world) {
     grant.device = node.position() % std::max(driver.count_devices(), 1);
     driver.select(grant.device);
     uuid = driver.uuid(grant.device);
+    grant.shared_bytes = driver.most_shared_bytes(grant.device);
   });
-  attempt("the GPU cannot load the kernels", [&] { grant.kernels = load_kernels(*settings.code); });
+  if (world != nullptr)
+    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &grant.shared_bytes, 1, MPI_INT, MPI_MIN, world->handle()));
+  attempt("the GPU cannot load the kernels",
+          [&] { grant.kernels = load_kernels(*settings.code, grant.device, grant.shared_bytes); });
   const auto sharers = static_cast<double>(node.ranks_with(uuid));
   attempt("there is no GPU", [&] {
     const double free = static_cast<double>(driver.free_bytes()) / sharers;

@@ -3,25 +3,21 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "cnc/gpu_program.hpp"
+#include "gpu/kernels.hpp"
 #include "gpu/settings.hpp"
 #include "mpi/communicator.hpp"
 
 namespace cnc::gpu {
 
-struct LoadedKernels {
-  Driver::Handle library;
-  void* copy = nullptr;
-  std::vector<void*> of_stage;  // Null for a stage that has none.
-};
-
 struct Grant {
   std::optional<std::string> absent;  // Why some rank cannot use a GPU.
   int device = 0;
   LoadedKernels kernels;
-  double memory = 0;  // The same on all ranks, since tile sizes follow from it.
+
+  // These are the same on all ranks, since tile sizes follow from them.
+  int shared_bytes = 0;
+  double memory = 0;
 };
 
 // Collective; `world` is null on one rank. The ranks of one node take the GPUs that they see in turn, and those that

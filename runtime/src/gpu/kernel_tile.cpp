@@ -9,13 +9,14 @@ namespace {
 
 class KernelTile {
  public:
-  KernelTile(DevicePorts& ports, const Code& code)
+  KernelTile(DevicePorts& ports, const Code& code, const LoadedStage& loaded)
       : ports_(ports),
         residency_(ports.residency()),
         stage_(ports.host().stage),
         tile_(ports.host().tile.box),
-        sweep_(code.stages[ports.host().tile.stage].sweep),
-        shape_(code.stages[ports.host().tile.stage].shape),
+        loaded_(loaded),
+        sweep_(loaded.sweep),
+        shape_(loaded.shape),
         folds_(count_folds(sweep_, shape_)),
         blocks_(stage_.buffers.size()),
         buffers_(stage_.buffers.size() + 1),
@@ -229,7 +230,7 @@ class KernelTile {
     }
     std::array<void*, 4> arguments{&launch, buffers_.data(), pass_ports_.data(), parameters_.data()};
     for (; launch.statement < (shape_.by_passes ? 1 : sweep_.statements); ++launch.statement)
-      ports_.pipeline().launch(ports_.host().tile.stage, blocks, arguments.data());
+      ports_.pipeline().launch(loaded_.kernel, blocks, shape_.shared_bytes, arguments.data());
   }
 
   void queue_passes() {
@@ -259,6 +260,7 @@ class KernelTile {
   Residency& residency_;
   const StageSpace& stage_;
   const Box& tile_;
+  const LoadedStage& loaded_;
   const Sweep& sweep_;
   const BlockShape& shape_;
   std::vector<Fold> folds_;
@@ -270,6 +272,8 @@ class KernelTile {
 
 }  // namespace
 
-void queue_kernel_tile(DevicePorts& ports, const Code& code) { KernelTile(ports, code).queue(); }
+void queue_kernel_tile(DevicePorts& ports, const Code& code, const LoadedStage& loaded) {
+  KernelTile(ports, code, loaded).queue();
+}
 
 }  // namespace cnc::gpu

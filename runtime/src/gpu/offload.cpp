@@ -37,7 +37,7 @@ class GpuOffload final : public Offload {
     if (only_explains_ || chosen_.empty()) return chosen_;
 
     const auto lane_bytes = static_cast<std::size_t>(std::min(grant_.memory / 16, most_lane_bytes));
-    pipeline_.emplace(code_, grant_.kernels,
+    pipeline_.emplace(*code_.driver, grant_.kernels,
                       StagingSettings{grant_.device, std::clamp(tuning_.threads, 2, most_lanes),
                                       std::max(lane_bytes, std::ranges::max(problem.element_sizes))});
     memory_.emplace(*code_.driver, *pipeline_, static_cast<std::size_t>(grant_.memory));
@@ -68,7 +68,7 @@ class GpuOffload final : public Offload {
       if (coarse) {
         queue_coarse_tile(device_ports, *coarse);
       } else {
-        queue_kernel_tile(device_ports, code_);
+        queue_kernel_tile(device_ports, code_, loaded(ports.tile.stage));
       }
       pipeline_->end_tile();
       residency_->end_tile(static_cast<std::size_t>(std::min(reserved_, grant_.memory)));
@@ -89,6 +89,7 @@ class GpuOffload final : public Offload {
   }
 
  private:
+  [[nodiscard]] const LoadedStage& loaded(int stage) const { return grant_.kernels.stages[stage]; }
   [[nodiscard]] bool has_kernel(int stage) const { return code_.stages[stage].name != nullptr; }
 
   [[nodiscard]] bool takes(const TileGraph& graph, const Tile& tile) const {
@@ -106,7 +107,7 @@ class GpuOffload final : public Offload {
   }
 
   [[nodiscard]] std::string describe_planes(const Problem& problem, int stage) const {
-    const StageKernel& kernel = code_.stages[stage];
+    const LoadedStage& kernel = loaded(stage);
     std::string text;
     for (int fold = 0; fold < count_folds(kernel.sweep, kernel.shape); ++fold) {
       const int item = problem.plan.stages[stage].buffers[kernel.sweep.folded[fold]].item;
@@ -118,7 +119,7 @@ class GpuOffload final : public Offload {
 
   [[nodiscard]] std::string describe_kernel(const Problem& problem, int stage) const {
     if (!has_kernel(stage)) return "its coarse steps `on gpu` run on the GPU";
-    const BlockShape& shape = code_.stages[stage].shape;
+    const BlockShape& shape = loaded(stage).shape;
     const std::string extents =
         fmt::to_string(fmt::join(std::span(shape.extent).first(code_.stages[stage].sweep.rank), " x "));
     if (!shape.by_passes) {
@@ -131,7 +132,7 @@ class GpuOffload final : public Offload {
   // Returns its note.
   std::string choose_stage(const Problem& problem, int stage, const Machine& machine, const TileSizes& sizes) {
     if (const auto obstacle = find_obstacle(problem, stage)) return "stays on the CPU: " + *obstacle;
-    const StageCost cost(problem, stage, code_, machine, grant_.memory);
+    const StageCost cost(problem, stage, loaded(stage), code_.copies, machine, grant_.memory);
     const bool given = has_given_sizes(problem.stages[stage], tuning_);
     TileSizes own = sizes;
     if (!given) own.sizes = cost.choose(tuning_.volume ? std::optional(sizes.sizes) : std::nullopt);

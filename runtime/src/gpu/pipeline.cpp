@@ -38,9 +38,8 @@ bool is_pending(const Stored& stored) {
   return stored.valid() && stored.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
-Pipeline::Pipeline(const Code& code, LoadedKernels kernels, const StagingSettings& settings)
-    : code_(code),
-      driver_(*code.driver),
+Pipeline::Pipeline(const Driver& driver, LoadedKernels kernels, const StagingSettings& settings)
+    : driver_(driver),
       device_(settings.device),
       kernels_(std::move(kernels)),
       fault_(driver_.pinned_memory(sizeof(Fault))),
@@ -133,8 +132,8 @@ void Pipeline::copy(const View& into, const View& from, const Box& cells, std::s
   driver_.launch(kernels_.copy, blocks, 0, &argument, compute_stream_);
 }
 
-void Pipeline::launch(int stage, unsigned blocks, void** arguments) {
-  driver_.launch(kernels_.of_stage[stage], blocks, code_.stages[stage].shape.shared_bytes, arguments, compute_stream_);
+void Pipeline::launch(void* kernel, unsigned blocks, int shared_bytes, void** arguments) {
+  driver_.launch(kernel, blocks, shared_bytes, arguments, compute_stream_);
 }
 
 Stored Pipeline::download(const View& from, Usage& usage, std::size_t element_size, std::vector<Piece> pieces,

@@ -10,7 +10,7 @@
 #include <mutex>
 #include <thread>
 
-#include "gpu/grant.hpp"
+#include "gpu/kernels.hpp"
 #include "gpu/staging.hpp"
 #include "model/statistics.hpp"
 #include "storage/memory.hpp"
@@ -32,7 +32,7 @@ class Pipeline {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Pipeline(const Code& code, LoadedKernels kernels, const StagingSettings& settings);
+  Pipeline(const Driver& driver, LoadedKernels kernels, const StagingSettings& settings);
   ~Pipeline();
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
@@ -49,7 +49,7 @@ class Pipeline {
 
   // These go to the compute stream.
   void copy(const View& into, const View& from, const Box& cells, std::size_t element_size);
-  void launch(int stage, unsigned blocks, void** arguments);
+  void launch(void* kernel, unsigned blocks, int shared_bytes, void** arguments);
   [[nodiscard]] void* compute_stream() const { return compute_stream_.get(); }
 
   // Starts when the memory's last computation ends. `kept` stays alive until the host has the cells.
@@ -83,7 +83,6 @@ class Pipeline {
   [[nodiscard]] double now() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
   void add_to_trace(TraceEvent event, GpuLane lane, double start, double end);
 
-  const Code& code_;
   const Driver& driver_;
   int device_;
   LoadedKernels kernels_;

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "cnc/gpu_program.hpp"
 #include "cost/tile_cost.hpp"
+#include "gpu/kernels.hpp"
 
 namespace cnc::gpu {
 
@@ -13,7 +13,7 @@ class StageCost {
   using Sizes = std::vector<Index>;
 
   // The stage has points, and either a kernel or coarse steps `on gpu`. It may use `memory` bytes on each rank.
-  StageCost(const Problem& problem, int stage, const Code& code, const Machine& machine, double memory);
+  StageCost(const Problem& problem, int stage, const LoadedStage& kernel, Copies copies, const Machine& machine, double memory);
 
   // Bytes of device memory.
   struct Footprint {
@@ -43,7 +43,7 @@ class StageCost {
 
   const Problem& problem_;
   const StageSpace& stage_;
-  const StageKernel& kernel_;
+  const LoadedStage& kernel_;
   Copies copies_;
   TileCost typical_;
   int ranks_;

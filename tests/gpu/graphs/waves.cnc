@@ -17,7 +17,7 @@ env <- [pivots : 0..<N, 0..<N], [result @ wide : T, 0..<N, 0..<N] else 0;
   -> [y @ a : k+1, i, j]
   { y = 5 * x + pivot; }
 
-// Its halo is too wide for shared memory, and an input lies inside its tiles.
+// Its halo is too wide for 48 KiB of shared memory, and an input lies inside its tiles.
 (spread : t, i, j) where 1 <= t <= T, 0 <= i < N, 0 <= j < N, t != 3 or j != 1
   <- [old @ wide : t-2, i, j] else i, [up @ wide : t-1, i-40, j+1] else j, [left @ wide : t-1, i+1, j-40] else t
   -> [next @ wide : t, i, j]

@@ -4,6 +4,7 @@
 //   TEST_DEVICE_COUNT   the devices (2)
 //   TEST_DEVICE_OWN     if 1, each process has devices of its own, as under Slurm's --gpus-per-task
 //   TEST_DEVICE_BYTES   the memory of each (32 MiB)
+//   TEST_DEVICE_SHARED  the shared memory that a kernel may ask for, in KiB (48)
 //   TEST_DEVICE_FAIL    a function that fails, once it has been called TEST_DEVICE_FAIL_AFTER times
 #include <dlfcn.h>
 #include <elf.h>
@@ -59,11 +60,14 @@ std::mutex mutex;
 std::mt19937_64 chance(setting("TEST_DEVICE_SEED", 1));
 const long devices = setting("TEST_DEVICE_COUNT", 2);
 const std::size_t capacity = setting("TEST_DEVICE_BYTES", 32 << 20);
+constexpr std::size_t unasked_shared_bytes = 48 << 10;
+const int most_shared_bytes = static_cast<int>(setting("TEST_DEVICE_SHARED", 48) << 10);
 long calls_before_failing = setting("TEST_DEVICE_FAIL_AFTER", 0);
 thread_local int selected = 0;
 std::vector<TestStream*> streams;
 Blocks on_device;
 Blocks pinned;
+std::map<std::pair<const void*, int>, std::size_t> asked_shared_bytes;  // By kernel and device.
 
 // Does the next work of one stream that is free to go on. Returns false if none is.
 bool advance() {
@@ -156,6 +160,19 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* /*attributes*/, const void* /*kernel*/) {
   return call(__func__, [] { return cudaSuccess; });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr /*attribute*/, int /*device*/) {
+  return call(__func__, [&] { return *value = most_shared_bytes, cudaSuccess; });
+}
+
+cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute /*attribute*/, int value,
+                                            int device) {
+  return call(__func__, [&] {
+    if (value > most_shared_bytes) return cudaErrorInvalidValue;
+    asked_shared_bytes[{kernel, device}] = value;
+    return cudaSuccess;
+  });
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
@@ -268,7 +285,8 @@ cudaError_t cudaMemcpyAsync(void* into, const void* from, std::size_t bytes, cud
 cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
                              cudaStream_t stream) {
   return call(__func__, [&] {
-    if (grid.x == 0 || block.x != test_device::block_size || shared_bytes > test_device::shared_capacity)
+    const std::size_t allowed = std::max(unasked_shared_bytes, asked_shared_bytes[{kernel, selected}]);
+    if (grid.x == 0 || block.x != test_device::block_size || shared_bytes > allowed)
       return cudaErrorInvalidValue;
     const auto& code = *static_cast<const test_device::Kernel*>(kernel);
     std::vector<std::vector<std::byte>> copies;

@@ -7,7 +7,7 @@
 namespace test_device {
 
 constexpr unsigned block_size = 256;
-constexpr std::size_t shared_capacity = 48 << 10;
+constexpr std::size_t shared_capacity = 228 << 10;
 
 struct Index3 {
   unsigned x = 0;
