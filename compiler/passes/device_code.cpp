@@ -21,7 +21,10 @@ constexpr std::string_view device_names =
     "abs fabs fmin fmax fdim fma sqrt cbrt fmod remainder floor ceil trunc round rint nearbyint lround llround "
     "copysign signbit isnan isinf isfinite ldexp exp exp2 expm1 log log2 log10 log1p pow hypot sin cos tan asin acos "
     "atan atan2 sinh cosh tanh erf erfc fabsf fminf fmaxf fmaf sqrtf expf logf powf sinf cosf tanhf "
-    "M_PI M_E M_SQRT2 INFINITY NAN INT_MAX INT_MIN INT32_MAX INT32_MIN INT64_MAX INT64_MIN UINT32_MAX UINT64_MAX";
+    "numbers pi M_PI M_E M_SQRT2 INFINITY NAN INT_MAX INT_MIN INT32_MAX INT32_MIN INT64_MAX INT64_MIN UINT32_MAX "
+    "UINT64_MAX";
+
+constexpr std::string_view complex_names = "complex real imag conj norm arg polar";
 
 bool listed(std::string_view list, std::string_view word) {
   return fmt::format(" {} ", list).find(fmt::format(" {} ", word)) != std::string::npos;
@@ -32,6 +35,11 @@ bool is_word(std::string_view token) {
 }
 
 bool is_name(std::string_view token) { return is_word(token) && !syntax::is_cpp_keyword(token); }
+
+bool is_imaginary(std::string_view token) {
+  return std::isdigit(static_cast<unsigned char>(token[0])) != 0 &&
+         (token.ends_with('i') || token.ends_with("if") || token.ends_with("il"));
+}
 
 int nesting(std::string_view token) { return listed("( [ {", token) ? 1 : listed(") ] }", token) ? -1 : 0; }
 
@@ -157,17 +165,21 @@ std::optional<std::string> DeviceCode::reach(Declaration& declaration, std::stri
 std::optional<std::string> DeviceCode::check_name(const Tokens& tokens, std::size_t at) {
   const std::string_view name = tokens[at];
   const std::string_view before = token_at(tokens, at - 1);
+  const bool of_complex = listed(complex_names, name);
+  uses_complex_ = uses_complex_ || name == "complex" || (of_complex && token_at(tokens, at + 1) == "(");
   if (before == "." || (before == ">" && token_at(tokens, at - 2) == "-")) {
     const bool own = std::ranges::any_of(declarations_, [&](const Declaration& each) {
       return each.kind == Declaration::Kind::type && has(each.tokens, name);
     });
-    if (own || token_at(tokens, at + 1) != "(" || listed("size fill front back data", name)) return std::nullopt;
+    if (own || of_complex || token_at(tokens, at + 1) != "(" || listed("size fill front back data", name))
+      return std::nullopt;
     return fmt::format("`.{}()`", name);
   }
+  const bool is_listed = of_complex || listed(device_names, name);
   if (before == ":" && token_at(tokens, at - 3) == "std")
-    return listed(device_names, name) ? std::nullopt : std::optional(fmt::format("`std::{}`", name));
+    return is_listed ? std::nullopt : std::optional(fmt::format("`std::{}`", name));
 
-  bool known = namespaces_.contains(name) || listed(device_names, name) || declares(tokens, name);
+  bool known = namespaces_.contains(name) || is_listed || declares(tokens, name);
   for (Declaration& declaration : declarations_) {
     if (!declaration.names.contains(name)) continue;
     if (auto obstacle = reach(declaration, name)) return obstacle;
@@ -183,6 +195,7 @@ std::optional<std::string> DeviceCode::check(const Tokens& tokens, const Names& 
     if (listed(host_keywords, token) || (token == "static" && depth > 0)) return fmt::format("`{}`", token);
     const bool long_literal = token_at(tokens, at - 1) == "." && !is_word(token) && token.ends_with('L');
     if (long_literal || (token == "long" && token_at(tokens, at + 1) == "double")) return "`long double`";
+    if (is_imaginary(token)) return "an imaginary literal";
     if (!is_name(token) || (bound.contains(token) && token_at(tokens, at - 3) != "std")) continue;
     if (auto obstacle = check_name(tokens, at)) return obstacle;
   }

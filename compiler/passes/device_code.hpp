@@ -1,6 +1,6 @@
 // Which of the user's C++ may be compiled for a GPU.
 //
-// nvcc drops host-only code from `constexpr` functions without a word: a `throw`, or a product of std::complex values.
+// nvcc drops host-only code from `constexpr` functions without a word: a `throw`, or a call of `memcmp`.
 // So a body is accepted only if every name that it reaches is its own, is on a list, or is declared in a `cpp` block
 // and passes the same test. Whatever else is wrong with it, nvcc reports, or driver/ptx.hpp finds in the compiled code.
 #pragma once
@@ -25,6 +25,9 @@ class DeviceCode {
   // The `cpp` blocks, with all that is `constexpr` and that the added steps reach marked for the device.
   [[nodiscard]] std::vector<ir::Code> preamble() const;
 
+  // Whether they may reach std::complex, and so need cnc/gpu_complex.hpp.
+  [[nodiscard]] bool uses_complex() const { return uses_complex_; }
+
  private:
   using Tokens = std::vector<std::string_view>;
   using Names = std::set<std::string_view>;
@@ -48,6 +51,7 @@ class DeviceCode {
   const ir::Graph& graph_;
   std::vector<Declaration> declarations_;
   Names namespaces_;
+  bool uses_complex_ = false;
 };
 
 }  // namespace cncc::passes

@@ -35,13 +35,26 @@ TEST(DeviceCode, AcceptsArithmeticAndWhatCppBlocksMark) {
 TEST(DeviceCode, NamesWhatNvccWouldDropOrRefuse) {
   EXPECT_THAT(obstacle("", "if (i < 0) throw 1;"), HasSubstr("`throw`"));
   EXPECT_THAT(obstacle("constexpr int f(int v) { if (v) throw 1; return 0; }", "y = f(i);"), HasSubstr("`throw`"));
-  EXPECT_THAT(obstacle("", "y = y * y;", "std::complex<double>"), HasSubstr("`std::complex`"));
+  EXPECT_THAT(obstacle("", "y = y * 1.5i;", "std::complex<double>"), HasSubstr("an imaginary literal"));
   EXPECT_THAT(obstacle("", "y[0] = y.at(i);", "std::array<int, 2>"), HasSubstr("`.at()`"));
   EXPECT_THAT(obstacle("", "y = 1;", "long double"), HasSubstr("`long double`"));
   EXPECT_THAT(obstacle("#include \"mine.hpp\"", "y = 2 * mine(i);"), HasSubstr("`mine`, which no `cpp` block"));
   EXPECT_THAT(obstacle("int table[2];", "y = 2 * table[i];"), HasSubstr("`table`, which is not constexpr"));
   EXPECT_THAT(obstacle("struct V { int x; }; V operator+(V a, V) { return a; }", "y = y + y;", "V"),
               HasSubstr("an operator of V"));
+}
+
+TEST(DeviceCode, FindsComplexNumbersWhereverTheyAreReached) {
+  const auto uses_complex = [](const std::string& body, const std::string& type) {
+    const ir::Graph graph = graph_with("using Z = std::complex<float>; struct Wave { Z left, right; };", body, type);
+    DeviceCode code(graph);
+    EXPECT_EQ(code.add_step(0), std::nullopt);
+    return code.uses_complex();
+  };
+  EXPECT_TRUE(uses_complex("y.left += y.right;", "Wave"));
+  EXPECT_TRUE(uses_complex("y = Z(1, i) == Z();", "bool"));
+  EXPECT_TRUE(uses_complex("y = std::polar(1.0, 2.0).real();", "double"));
+  EXPECT_FALSE(uses_complex("const double norm = i; y = norm;", "double"));
 }
 
 TEST(DeviceCode, MarksOnlyWhatTheStepReaches) {

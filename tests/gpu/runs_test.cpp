@@ -26,6 +26,8 @@ const Job stages{{CNCC_SOURCE_DIR "/tests/gpu/graphs/stages.cnc", "N=140", "--in
 const Job waves{{CNCC_SOURCE_DIR "/tests/gpu/graphs/waves.cnc", "N=60", "--in=start=random", "--in=stripe=random"},
                 {"pivots", "result"}};
 const Job algebra{{CNCC_SOURCE_DIR "/tests/gpu/graphs/algebra.cnc", "N=45", "--in=A=random"}, {"L"}};
+const Job complex{{CNCC_SOURCE_DIR "/tests/gpu/graphs/complex.cnc", "N=6000", "--out=turned=turned.npy"},
+                  {"exact", "wave", "root"}};
 constexpr int heat_bytes = 150 * 150 * 8;
 
 bool has_nvcc() {
@@ -74,6 +76,13 @@ class GpuTest : public CommandTest {
     return statistics;
   }
 
+  // The last so many values of a file.
+  static std::vector<double> doubles_in(const std::string& bytes, std::size_t count) {
+    std::vector<double> values(count);
+    std::memcpy(values.data(), &bytes.at(bytes.size() - count * sizeof(double)), count * sizeof(double));
+    return values;
+  }
+
   // Builds and runs a program that includes what `cncc compile` wrote.
   [[nodiscard]] ProcessResult run_caller(const std::string& caller) const {
     Words options = driver::Nvcc({}).host_options({});
@@ -104,8 +113,8 @@ class AnyDevice : public GpuTest, public testing::WithParamInterface<std::string
 class TestDevice : public AnyDevice {
  protected:
   ~TestDevice() override {
-    for (const char* name :
-         {"TEST_DEVICE_COUNT", "TEST_DEVICE_OWN", "TEST_DEVICE_BYTES", "TEST_DEVICE_SHARED", "TEST_DEVICE_FAIL", "TEST_DEVICE_FAIL_AFTER"})
+    for (const char* name : {"TEST_DEVICE_COUNT", "TEST_DEVICE_OWN", "TEST_DEVICE_BYTES", "TEST_DEVICE_SHARED",
+                             "TEST_DEVICE_FAIL", "TEST_DEVICE_FAIL_AFTER"})
       unsetenv(name);
   }
 };
@@ -169,6 +178,14 @@ TEST_P(TestDevice, AStageTakesMoreSharedMemoryOnlyWhereThatIsOffered) {
     expect_same_bits(waves, {"", "--tile 5x23x31 --threads 2"});
   }
   EXPECT_LE(shared_bytes(heat), 48 << 10);  // It would gain too little.
+}
+
+TEST_P(AnyDevice, ComplexArithmeticHasTheCpusBits) {
+  for (const json& run : expect_same_bits(complex, {"--tile 2500"}))
+    EXPECT_EQ(run["steps"].get<int>() - run["gpu_steps"].get<int>(), 2);  // Those that take a root.
+  const std::vector<double> turned = doubles_in(folder.read("turned.npy"), 2 * 6000);
+  outcome_of(complex, "--device cpu");
+  EXPECT_THAT(turned, testing::Pointwise(testing::DoubleNear(1e-9), doubles_in(folder.read("turned.npy"), 2 * 6000)));
 }
 
 TEST_P(AnyDevice, AGraphThatIsCalledFromCppRunsThereToo) {
@@ -239,12 +256,7 @@ TEST_P(AnyDevice, AFractionalIndexIsReportedAsOnTheCpu) {
 }
 
 TEST_P(AnyDevice, CoarseStepsCallCublas) {
-  const auto values = [](const Outcome& outcome) {
-    std::vector<double> matrix(45 * 45);
-    const std::size_t bytes = matrix.size() * sizeof(double);
-    std::memcpy(matrix.data(), &outcome.bytes.at(outcome.bytes.size() - bytes), bytes);
-    return matrix;
-  };
+  const auto values = [](const Outcome& outcome) { return doubles_in(outcome.bytes, 45 * 45); };
   const std::vector<double> expected = values(outcome_of(algebra, "--device cpu"));
   for (const std::string way : {"--tile 8", "--tile 16 --device-memory 16K --threads 2", "--tile 8 --ranks 2"}) {
     const Outcome outcome = outcome_of(algebra, "--device gpu " + way);
@@ -336,6 +348,22 @@ env -> [p : 0..<N]; env <- [same : 0..<N], [sum : 0..<N];
   const std::string kernels = source.substr(table, source.find("image[]") - table);
   EXPECT_THAT(kernels, testing::ContainsRegex("nullptr, \"`[^`]*memcmp[^`]*` makes a call that nvcc cannot"));
   EXPECT_THAT(kernels, HasSubstr("{\"cnc_stage1\""));
+}
+
+// nvcc makes a plain copy of these out of the standard library's operators.
+TEST_F(WithNvcc, ComplexOperatorsKeepTheirArithmetic) {
+  if (!has_nvcc()) GTEST_SKIP() << "this needs nvcc";
+  folder.write("z.cnc", R"(param N;
+[std::complex<double> z : i]; [std::complex<double> w : i];
+env -> [z : 0..N]; env <- [w : 0..<N];
+(mix : i) where 0 <= i < N <- [a @ z : i], [b @ z : i+1] -> [w : i] { w = (a + b) * a / b; })");
+  folder.write("z.cu", output_of({"check", "z.cnc", "--dump-after=cuda"}));
+  const std::string nvcc = driver::environment_variable("NVCC");
+  const ProcessResult ptx = run({nvcc.empty() ? "nvcc" : nvcc, "-std=c++20", "--expt-relaxed-constexpr", "-fmad=false",
+                                 "-ptx", "-I" CNCC_SOURCE_DIR "/runtime/include", "-o", "z.ptx", "z.cu"});
+  ASSERT_EQ(ptx.status, 0) << ptx.errors;
+  for (const char* instruction : {"add.rn.f64", "mul.rn.f64", "div.rn.f64"})
+    EXPECT_NE(folder.read("z.ptx").find(instruction), std::string::npos) << instruction;
 }
 
 TEST_F(WithNvcc, ItsHostCompilerIsThatOfCxx) {

@@ -285,7 +285,8 @@ class ThreadBlock {
   Plane<int> last_{};
 };
 
-// The whole of a stage's kernel. It is empty in a tier that has no kernel of its own, and then costs nothing to compile.
+// The whole of a stage's kernel. It is empty in a tier that has no kernel of its own, and then costs nothing to
+// compile.
 template <template <int> class Stage, int Tier>
 __device__ __forceinline__ void run_block(const Launch& launch, const Buffer* buffers, const Port* ports,
                                           const typename Stage<0>::Parameters& parameters) {

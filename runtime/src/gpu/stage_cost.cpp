@@ -34,7 +34,8 @@ void StageCost::add_block(Footprint& footprint, double bytes, bool loaded, bool 
   footprint.handed_on += stored ? bytes : 0;
 }
 
-StageCost::StageCost(const Problem& problem, int stage, const LoadedStage& kernel, Copies copies, const Machine& machine, double memory)
+StageCost::StageCost(const Problem& problem, int stage, const LoadedStage& kernel, Copies copies,
+                     const Machine& machine, double memory)
     : problem_(problem),
       stage_(problem.stages[stage]),
       kernel_(kernel),

@@ -13,7 +13,8 @@ class StageCost {
   using Sizes = std::vector<Index>;
 
   // The stage has points, and either a kernel or coarse steps `on gpu`. It may use `memory` bytes on each rank.
-  StageCost(const Problem& problem, int stage, const LoadedStage& kernel, Copies copies, const Machine& machine, double memory);
+  StageCost(const Problem& problem, int stage, const LoadedStage& kernel, Copies copies, const Machine& machine,
+            double memory);
 
   // Bytes of device memory.
   struct Footprint {

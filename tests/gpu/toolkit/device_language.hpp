@@ -36,7 +36,8 @@ constexpr Kernel describe(void (* /*function*/)(Parameters...)) {
 
 }  // namespace test_device
 
-#define EXPORT_KERNEL(name) extern "C" const test_device::Kernel name##_kernel = test_device::describe<name>(name);
+#define EXPORT_KERNEL(name) \
+  extern "C" [[gnu::visibility("default")]] const test_device::Kernel name##_kernel = test_device::describe<name>(name);
 
 inline void __syncthreads() { test_device::state->barrier(true); }
 

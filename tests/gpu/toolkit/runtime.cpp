@@ -286,8 +286,7 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
                              cudaStream_t stream) {
   return call(__func__, [&] {
     const std::size_t allowed = std::max(unasked_shared_bytes, asked_shared_bytes[{kernel, selected}]);
-    if (grid.x == 0 || block.x != test_device::block_size || shared_bytes > allowed)
-      return cudaErrorInvalidValue;
+    if (grid.x == 0 || block.x != test_device::block_size || shared_bytes > allowed) return cudaErrorInvalidValue;
     const auto& code = *static_cast<const test_device::Kernel*>(kernel);
     std::vector<std::vector<std::byte>> copies;
     for (const std::size_t size : code.argument_sizes) {
