@@ -70,7 +70,8 @@ Nvcc::Nvcc(const BuildRequest& request) : include_folders_(request.source.includ
 
 std::string Nvcc::identity() const {
   std::string stamps = file_stamp(command_[0]);
-  for (const char* header : {"gpu_kernel.hpp", "gpu_access.hpp", "gpu_complex.hpp", "maths.hpp", "view_index.hpp"})
+  for (const char* header : {"gpu_kernel.hpp", "gpu_access.hpp", "gpu_complex.hpp", "gpu_sums.hpp", "reductions.hpp",
+                             "maths.hpp", "view_index.hpp"})
     stamps += file_stamp(installation::include_folder() / "cnc" / header);
   return fmt::format("{} {} {} {}", stamps, host_compiler_.string(), fmt::join(command_, " "),
                      fmt::join(architectures_, " "));

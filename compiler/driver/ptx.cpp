@@ -99,14 +99,18 @@ std::optional<std::string> lost_call(std::string_view ptx, std::string_view kern
   const std::map<std::string, Function> bodies = functions_of(ptx);
   std::vector<std::string> waiting{std::string(kernel)};
   if (!bodies.contains(waiting[0])) return "its kernel is missing from the code that nvcc wrote";
-  std::set<std::string> reached{waiting[0]};
+  const std::string helpers = fmt::format("{}_", kernel);
+  for (const auto& [name, body] : bodies) {
+    if (name.starts_with(helpers)) waiting.push_back(name);
+  }
+  std::set<std::string> reached(waiting.begin(), waiting.end());
   while (!waiting.empty()) {
     const std::string function = std::move(waiting.back());
     waiting.pop_back();
     const std::set<std::string>& words = bodies.at(function).words;
     if (words.contains("callprototype") && !knows_all_callees(bodies.at(function), bodies)) {
       return fmt::format("{} makes a call that nvcc cannot compile for a GPU",
-                         function == kernel ? "a body" : fmt::format("`{}`", cpp_name(function)));
+                         function.starts_with(kernel) ? "a body" : fmt::format("`{}`", cpp_name(function)));
     }
     for (const std::string& word : words) {
       if (bodies.contains(word) && reached.insert(word).second) waiting.push_back(word);

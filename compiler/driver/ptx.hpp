@@ -11,8 +11,8 @@
 
 namespace cncc::driver {
 
-// `ptx` is from `nvcc -G`. Returns why the kernel cannot be trusted, or nothing. A call through a pointer counts
-// as lost, unless the same function plainly sets that pointer to one that exists.
+// `ptx` is from `nvcc -G`. Returns why the kernel, or one called `KERNEL_...`, cannot be trusted, or nothing. A call
+// through a pointer counts as lost, unless the same function plainly sets that pointer to one that exists.
 std::optional<std::string> lost_call(std::string_view ptx, std::string_view kernel);
 
 }  // namespace cncc::driver

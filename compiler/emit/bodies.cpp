@@ -121,6 +121,7 @@ class BodyWriter {
 
     const std::vector<std::string> tag = arguments;
     for (const StepBinding& binding : bindings_of(step)) arguments.push_back(parameter(graph_, binding));
+    if (on_device_) arguments.emplace_back("const cnc::gpu::Instance& cnc_instance");
     if (debugging_.traps_nan || debugging_.for_debugger) {
       write_wrapped_step(index, tag, arguments);
     } else {

@@ -115,6 +115,7 @@ class InstanceWriter {
     std::vector<std::string> arguments = tag_arguments();
     for (int read = 0; read < std::ssize(step().reads); ++read) arguments.push_back(bind_read(read));
     for (int write = 0; write < std::ssize(step().writes); ++write) arguments.push_back(bind_write(write));
+    if (scope_.on_device) arguments.emplace_back("instance");
     if (call_.fresh) out_.open("if ({})", variable(*call_.fresh));
     for (const std::string& reset : resets_) out_.line("{}", reset);
     out_.line("{}({});", body_function(scope_.graph, action_.step), commas(arguments));

@@ -23,11 +23,12 @@ using cnc::gpu::Plane;
 class DeviceKernelBuilder {
  public:
   DeviceKernelBuilder(const poly::Model& model, const PlacedStage& placed, const StageBuffers& buffers,
-                      const Dataflow& flow)
+                      const TiledGraph& tiled)
       : model_(model),
         placed_(placed),
         buffers_(buffers),
-        flow_(flow),
+        tiled_(tiled),
+        flow_(tiled.flow),
         first_tiled_(placed.count(cnc::AxisPlan::Kind::sequential)),
         everywhere_(isl::set::universe(placed.space).intersect_params(model.context())) {}
 
@@ -55,20 +56,31 @@ class DeviceKernelBuilder {
   std::string find_obstacle() {
     const int tiled = placed_.count(cnc::AxisPlan::Kind::tiled);
     for (const Site& site : placed_.sites) {
-      const FlowItem& item = flow_.items[site.item];
-      if (item.reduction != ir::Reduction::none)
-        return fmt::format("[{}] is a reduction", model_.graph().items[item.declared].name);
-      if (site.writes && !site.cell) return fmt::format("a step writes a large range of [{}]", item.name);
+      if (site.writes && !site.cell)
+        return fmt::format("a step writes a large range of [{}]",
+                           model_.graph().items[flow_.items[site.item].declared].name);
     }
     if (placed_.count(cnc::AxisPlan::Kind::whole) > 0) return "its tiles have loops that cannot be cut";
     if (tiled > cnc::gpu::max_plane_axes + 1) return "it has too many tiled axes";
     if (!choose_wave(tiled)) return "its steps run one after another";
+    kernel_.sums = plan_sums(model_.graph(), placed_, buffers_, tiled_);
+    return kernel_.sums.obstacle.empty() ? add_code() : kernel_.sums.obstacle;
+  }
 
+  // Returns what in it cannot be compiled for a GPU, if anything.
+  std::string add_code() {
     DeviceCode code(model_.graph());
     for (const PlacedStatement& statement : placed_.statements) {
       const int step = flow_.actions[statement.action].step;
+      if (step < 0) continue;
       if (const std::optional<std::string> obstacle = code.add_step(step)) return *obstacle;
       kernel_.steps.push_back(step);
+    }
+    for (const BufferShape& buffer : buffers_.buffers) {
+      const FlowItem& item = flow_.items[buffer.item];
+      if (item.reduction == ir::Reduction::none) continue;
+      if (const std::optional<std::string> obstacle = code.add_item(item.declared)) return *obstacle;
+      kernel_.reduced.push_back(item.declared);
     }
     return {};
   }
@@ -223,12 +235,20 @@ class DeviceKernelBuilder {
     const CallBuilder builder{
         model_.graph(), flow_, placed_, buffers_, [&](const Site& site, int buffer) { return place(site, buffer); },
         std::identity{}};
-    return {membership(placed.points, known), builder.build(placed, placed.points.intersect(known))};
+    DeviceStatement statement{membership(placed.points, known), builder.build(placed, placed.points.intersect(known))};
+    loops::Place own{.holder = static_cast<int>(buffers_.buffers.size())};
+    for (int axis = 0; axis < placed_.axes(); ++axis) own.indices.push_back(ir::variable(axis));
+    for (const Term& term : kernel_.sums.terms) {
+      if (term.action == placed.action) statement.call.writes[term.write].cells[term.cell] = {{Expr::always(), own}};
+      ++own.holder;
+    }
+    return statement;
   }
 
   const poly::Model& model_;
   const PlacedStage& placed_;
   const StageBuffers& buffers_;
+  const TiledGraph& tiled_;
   const Dataflow& flow_;
   int first_tiled_;
   isl::set everywhere_;  // All points, at the sizes that the graph allows.
@@ -240,7 +260,7 @@ class DeviceKernelBuilder {
 cnc::Region counted_instances(const ir::Graph& graph, const Dataflow& flow, const PlacedStage& placed) {
   cnc::Region instances;
   for (const PlacedStatement& statement : placed.statements) {
-    if (graph.steps[flow.actions[statement.action].step].is_port) continue;
+    if (const int step = flow.actions[statement.action].step; step < 0 || graph.steps[step].is_port) continue;
     const isl::set apart = poly::call(isl_set_make_disjoint, poly::call(isl_set_compute_divs, statement.points));
     std::ranges::move(nested_region(apart), std::back_inserter(instances));
   }
@@ -262,7 +282,7 @@ DeviceGraph tile_for_device(const poly::Model& model, const Schedule& schedule) 
       device.kernels.push_back({.obstacle = "none of its coarse steps is `on gpu`"});
       return;
     }
-    device.kernels.push_back(DeviceKernelBuilder(model, placed, buffers, tiled.flow).run());
+    device.kernels.push_back(DeviceKernelBuilder(model, placed, buffers, tiled).run());
     if (device.kernels.back().obstacle.empty()) coarse.instances = counted_instances(model.graph(), tiled.flow, placed);
   });
   return device;

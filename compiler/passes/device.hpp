@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cnc/gpu_program.hpp"
-#include "passes/tiled_graph.hpp"
+#include "passes/device_sums.hpp"
 
 namespace cncc::passes {
 
@@ -20,9 +20,11 @@ struct DeviceStatement {
 struct DeviceKernel {
   std::string obstacle;  // If not empty, why the stage's steps stay on the CPU.
   std::vector<int> steps;
-  cnc::gpu::Sweep sweep;  // Without the sizes of elements, which only C++ knows.
+  std::vector<int> reduced;  // The graph's items of which it has partial values.
+  cnc::gpu::Sweep sweep;     // Without the sizes of elements, which only C++ knows.
   std::vector<cnc::gpu::Plane<int>> lags;
-  std::vector<DeviceStatement> statements;
+  std::vector<DeviceStatement> statements;  // They store their terms in further buffers, after the stage's own.
+  DeviceSums sums;
 
   // A convex set of points, and the same statements with what is known there. Any such set gives the same results.
   Expr core = {Expr::Op::any};

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "cnc/gpu.hpp"
 #include "syntax/cpp_text.hpp"
 
 namespace cncc::passes {
@@ -25,6 +26,10 @@ constexpr std::string_view device_names =
     "UINT64_MAX";
 
 constexpr std::string_view complex_names = "complex real imag conj norm arg polar";
+
+constexpr std::string_view plain_exceptions =
+    "logic_error domain_error invalid_argument length_error out_of_range runtime_error range_error overflow_error "
+    "underflow_error";
 
 bool listed(std::string_view list, std::string_view word) {
   return fmt::format(" {} ", list).find(fmt::format(" {} ", word)) != std::string::npos;
@@ -58,7 +63,7 @@ bool declares(const std::vector<std::string_view>& tokens, std::string_view name
     if (tokens[at] != name) continue;
     const bool after_type = is_word(tokens[at - 1]) && !listed("return else case do", tokens[at - 1]);
     const std::string_view next = token_at(tokens, at + 1);
-    if (after_type && next == "(") return true;
+    if ((after_type || token_at(tokens, at - 4) == "complex") && next == "(") return true;
     if ((after_type || listed("> & * , [", tokens[at - 1])) && listed("= ; , ) { : [ ] >", next)) return true;
   }
   return false;
@@ -70,7 +75,32 @@ std::size_t end_of_directive(std::string_view text, std::size_t at) {
   return std::min(at, text.size());
 }
 
+// Puts `call` for the part before the text in each `throw std::runtime_error("text");` and the like.
+std::string with_throws_as(std::string_view call, const std::string& body) {
+  const std::vector<std::string_view> tokens = syntax::cpp_tokens(body);
+  const auto offset = [&](std::size_t at) { return static_cast<std::size_t>(tokens[at].data() - body.data()); };
+  std::string text;
+  std::size_t done = 0;
+  for (std::size_t at = 0; at + 6 < tokens.size(); ++at) {
+    if (tokens[at] != "throw" || tokens[at + 1] != "std" || !listed(plain_exceptions, tokens[at + 4]) ||
+        tokens[at + 5] != "(")
+      continue;
+    std::size_t end = at + 6;
+    while (token_at(tokens, end).starts_with('"')) ++end;
+    if (token_at(tokens, end) != ")" || token_at(tokens, end + 1) != ";" ||
+        offset(end) - offset(at + 6) > sizeof(cnc::gpu::Fault::message))
+      continue;
+    text += body.substr(done, offset(at) - done).append(call);
+    done = offset(at + 5) + 1;
+  }
+  return text + body.substr(done);
+}
+
 }  // namespace
+
+std::string device_body(const ir::Step& step) {
+  return with_throws_as("cnc::gpu::raise_message(cnc_instance, ", step.body.text);
+}
 
 DeviceCode::DeviceCode(const ir::Graph& graph) : graph_(graph) {
   for (int block = 0; block < std::ssize(graph.preamble); ++block) read_block(block);
@@ -205,7 +235,8 @@ std::optional<std::string> DeviceCode::check(const Tokens& tokens, const Names& 
 std::optional<std::string> DeviceCode::add_step(int step) {
   const ir::Step& added = graph_.steps[step];
   Names bound(added.variables.begin(), added.variables.end());
-  std::vector<const ir::Code*> code{&added.body};
+  const ir::Code body{with_throws_as("(", added.body.text)};
+  std::vector<const ir::Code*> code{&body};
   for (const auto& integer : graph_.scopes[added.scope].integers) bound.insert(integer.name);
   for (const auto& alias : graph_.scopes[added.scope].aliases) {
     bound.insert(alias.name);
@@ -229,6 +260,13 @@ std::optional<std::string> DeviceCode::add_step(int step) {
       return fmt::format("({}) uses {}", added.name, *obstacle);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> DeviceCode::add_item(int item) {
+  Names bound;
+  for (const auto& integer : graph_.scopes.front().integers) bound.insert(integer.name);
+  const std::optional<std::string> obstacle = check(syntax::cpp_tokens(graph_.items[item].type.text), bound, 1);
+  return obstacle ? std::optional(fmt::format("[{}] uses {}", graph_.items[item].name, *obstacle)) : std::nullopt;
 }
 
 // Once a function is marked, nvcc checks it. A marked constant has an address on the device.

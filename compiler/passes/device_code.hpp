@@ -22,6 +22,9 @@ class DeviceCode {
   // Returns why the step cannot run on a GPU, or nothing.
   std::optional<std::string> add_step(int step);
 
+  // The same for combining the partial values of one of the graph's items.
+  std::optional<std::string> add_item(int item);
+
   // The `cpp` blocks, with all that is `constexpr` and that the added steps reach marked for the device.
   [[nodiscard]] std::vector<ir::Code> preamble() const;
 
@@ -53,5 +56,8 @@ class DeviceCode {
   Names namespaces_;
   bool uses_complex_ = false;
 };
+
+// The step's body, in which a standard exception with a fixed text is reported through `cnc_instance`, and not thrown.
+std::string device_body(const ir::Step& step);
 
 }  // namespace cncc::passes

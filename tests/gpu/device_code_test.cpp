@@ -44,6 +44,14 @@ TEST(DeviceCode, NamesWhatNvccWouldDropOrRefuse) {
               HasSubstr("an operator of V"));
 }
 
+TEST(DeviceCode, TakesOnlyTheThrowsThatItCanReport) {
+  EXPECT_EQ(obstacle("", R"(if (i < 0) throw std::domain_error("a" "b");)"), "");
+  EXPECT_THAT(obstacle("", "throw std::domain_error(std::to_string(i));"), HasSubstr("`throw`"));
+  EXPECT_THAT(obstacle("", R"(throw std::system_error("a");)"), HasSubstr("`throw`"));
+  EXPECT_THAT(obstacle("", "throw std::domain_error(\"" + std::string(256, 'a') + "\");"), HasSubstr("`throw`"));
+  EXPECT_THAT(obstacle("", R"(try { throw std::domain_error("a"); } catch (...) {})"), HasSubstr("`try`"));
+}
+
 TEST(DeviceCode, FindsComplexNumbersWhereverTheyAreReached) {
   const auto uses_complex = [](const std::string& body, const std::string& type) {
     const ir::Graph graph = graph_with("using Z = std::complex<float>; struct Wave { Z left, right; };", body, type);
@@ -54,6 +62,7 @@ TEST(DeviceCode, FindsComplexNumbersWhereverTheyAreReached) {
   EXPECT_TRUE(uses_complex("y.left += y.right;", "Wave"));
   EXPECT_TRUE(uses_complex("y = Z(1, i) == Z();", "bool"));
   EXPECT_TRUE(uses_complex("y = std::polar(1.0, 2.0).real();", "double"));
+  EXPECT_TRUE(uses_complex("const std::complex<double> z(1, i); y = z.imag();", "double"));
   EXPECT_FALSE(uses_complex("const double norm = i; y = norm;", "double"));
 }
 

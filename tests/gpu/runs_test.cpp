@@ -28,6 +28,13 @@ const Job waves{{CNCC_SOURCE_DIR "/tests/gpu/graphs/waves.cnc", "N=60", "--in=st
 const Job algebra{{CNCC_SOURCE_DIR "/tests/gpu/graphs/algebra.cnc", "N=45", "--in=A=random"}, {"L"}};
 const Job complex{{CNCC_SOURCE_DIR "/tests/gpu/graphs/complex.cnc", "N=6000", "--out=turned=turned.npy"},
                   {"exact", "wave", "root"}};
+const Job sums{{CNCC_SOURCE_DIR "/tests/gpu/graphs/sums.cnc", "N=70", "M=4500", "--in=a=random", "--in=line=random",
+                "--in=start=random"},
+               {"energy", "rows", "columns", "product", "dot", "growth", "picked", "heat", "length", "least",
+                "greatest", "count", "diagonals", "bins", "farthest"}};
+const Job rounds{{CNCC_SOURCE_DIR "/tests/gpu/graphs/rounds.cnc", "N=100", "T=12", "--in=a=random"},
+                 {"result", "norm"}};
+const Job settle{{CNCC_SOURCE_DIR "/tests/gpu/graphs/settle.cnc", "N=300", "--in=link=random"}, {"result", "change"}};
 constexpr int heat_bytes = 150 * 150 * 8;
 
 bool has_nvcc() {
@@ -43,6 +50,7 @@ class GpuTest : public CommandTest {
   struct Outcome {
     std::string bytes;  // Of all outputs.
     json statistics;
+    std::string messages;
   };
 
   static Words command(const char* verb, const Job& job, const std::string& options) {
@@ -56,8 +64,9 @@ class GpuTest : public CommandTest {
     setenv("TEST_DEVICE_SEED", std::to_string(++seed_).c_str(), 1);
     Words words = command("run", job, options + " --stats stats.json");
     for (const std::string& output : job.outputs) words.push_back(fmt::format("--out={0}={0}.npy", output));
-    output_of(words);
-    Outcome outcome{{}, json::parse(folder.read("stats.json"))};
+    const ProcessResult result = cncc(words);
+    EXPECT_EQ(result.status, 0) << result.errors;
+    Outcome outcome{{}, json::parse(folder.read("stats.json")), result.errors};
     for (const std::string& output : job.outputs) outcome.bytes += folder.read(output + ".npy");
     return outcome;
   }
@@ -74,6 +83,36 @@ class GpuTest : public CommandTest {
       statistics.push_back(on_gpu.statistics);
     }
     return statistics;
+  }
+
+  // For a graph whose bits depend on its tiles.
+  json expect_same_bits_with(const Job& job, const std::string& tiles, const std::string& way = "") {
+    Job tiled = job;
+    driver::append(tiled.words, driver::split_words(tiles, "options"));
+    return expect_same_bits(tiled, {way}).front();
+  }
+
+  // Runs the job as a batch system would that ends it after each piece, once in each of the ways.
+  std::string bytes_after_pauses(const Job& job, const std::vector<std::string>& ways) {
+    output_of({"build", "--gpu", job.words[0], "-o", "program"});
+    std::filesystem::remove_all("saved");
+    for (const std::string& way : ways) {
+      const bool pauses = &way != &ways.back();
+      Words words{"./program", "--checkpoint=saved", "--jitter=2"};
+      if (pauses)
+        words.insert(words.begin(), {"env", "--block-signal=USR2", "sh", "-c", R"(kill -USR2 $$; exec "$@")", "sh"});
+      words.insert(words.end(), job.words.begin() + 1, job.words.end());
+      driver::append(words, driver::split_words(way, "options"));
+      for (const std::string& output : job.outputs) words.push_back(fmt::format("--out={0}=resumed_{0}.npy", output));
+      const ProcessResult result = run(words);
+      EXPECT_EQ(result.status, pauses ? 75 : 0) << way << result.errors;
+      if (&way != ways.data()) {
+        EXPECT_THAT(result.errors, HasSubstr("from the checkpoint"));
+      }
+    }
+    std::string bytes;
+    for (const std::string& output : job.outputs) bytes += folder.read("resumed_" + output + ".npy");
+    return bytes;
   }
 
   // The last so many values of a file.
@@ -148,11 +187,10 @@ TEST_P(AnyDevice, ALargerProblemStreamsThroughItsMemory) {
 TEST_P(AnyDevice, StagesOfEveryKindMixWithTheCpusAndWithRanks) {
   for (const json& run : expect_same_bits(stages, {"", "--tile 37 --threads 2", "--device-memory 150K",
                                                    "--tile 50 --ranks 3 --place cyclic --threads 1"})) {
-    EXPECT_EQ(run["steps"].get<int>() - run["gpu_steps"].get<int>(), 2 * 140);
+    EXPECT_EQ(run["steps"].get<int>() - run["gpu_steps"].get<int>(), 140);
   }
   const std::string explanation = output_of(command("explain", stages, "--device gpu"));
   EXPECT_THAT(explanation, HasSubstr("(prepare) uses `on_host`, which is neither constexpr nor marked CNC_DEVICE"));
-  EXPECT_THAT(explanation, HasSubstr("[highest] is a reduction"));
   EXPECT_THAT(explanation, HasSubstr("bytes of shared memory"));
 }
 
@@ -186,6 +224,75 @@ TEST_P(AnyDevice, ComplexArithmeticHasTheCpusBits) {
   const std::vector<double> turned = doubles_in(folder.read("turned.npy"), 2 * 6000);
   outcome_of(complex, "--device cpu");
   EXPECT_THAT(turned, testing::Pointwise(testing::DoubleNear(1e-9), doubles_in(folder.read("turned.npy"), 2 * 6000)));
+}
+
+TEST_P(AnyDevice, ReductionsHaveTheBitsOfTheSameTilesOnTheCpu) {
+  const int on_cpu = 70 * 70 + 2 * 70;
+  for (const auto& [tiles, way] : {std::pair{"", ""},
+                                   {"--tile 5000", ""},
+                                   {"--tile 37 --tile along=700 --tile pick=900", "--threads 2 --device-memory 1M"},
+                                   {"--tile 19 --tile along=2100 --tile pick=2100", "--ranks 3 --threads 1"}}) {
+    const json run = expect_same_bits_with(sums, tiles, way);
+    EXPECT_EQ(run["steps"].get<int>() - run["gpu_steps"].get<int>(), on_cpu) << tiles;
+  }
+  EXPECT_FALSE(outcome_of(sums, "--device cpu --tile 37").bytes == outcome_of(sums, "--device cpu").bytes);
+  const std::string explanation = output_of(command("explain", sums, "--device gpu"));
+  EXPECT_THAT(explanation, HasSubstr("the steps that add to one cell of [diagonals] do not lie along a tile's loops"));
+  EXPECT_THAT(explanation, HasSubstr("a step writes a large range of [bins]"));
+  EXPECT_THAT(explanation, HasSubstr("[farthest] is reduced by a function of its own"));
+}
+
+TEST_P(AnyDevice, OnlyScalarsCrossTheBusInASolversRound) {
+  const json few = expect_same_bits_with(rounds, "--tile 40 T=2");
+  const json more = expect_same_bits_with(rounds, "--tile 40 T=12");
+  EXPECT_EQ(more["gpu_steps"], more["steps"]);
+  EXPECT_EQ(more["bytes_from_device"].get<int>() - few["bytes_from_device"].get<int>(), 10 * 3 * 8);  // From each tile.
+  EXPECT_EQ(more["bytes_to_device"].get<int>() - few["bytes_to_device"].get<int>(), 10 * 8);
+  expect_same_bits_with(rounds, "--tile 23 T=4", "--ranks 2 --place cyclic --device-memory 40K");
+}
+
+TEST_P(AnyDevice, AGraphStopsWhereItDoesOnTheCpu) {
+  for (const auto& [tiles, way] : {std::pair{"", ""}, {"--tile 70", "--threads 2"}, {"--tile 110", "--ranks 2"}}) {
+    const json run = expect_same_bits_with(settle, tiles, way);
+    EXPECT_GT(run["gpu_steps"], 30 * 300);
+    EXPECT_EQ(run["gpu_steps"], run["steps"]);
+  }
+}
+
+TEST_P(AnyDevice, WhatABodyThrowsIsReportedAsOnTheCpu) {
+  const std::string options = "N=1 T=3 ";
+  folder.write("late.cnc", R"(param N, T;
+[double x : t, i];
+env <- [x : T, 0..<N] else 0;
+(relax : t, i) where 1 <= t <= T, 0 <= i < N <- [old @ x : t-1, i] else 0 -> [x : t, i]
+  { if (old > 0.9) throw std::range_error("it \"grew\"" " too far"); x = old + 0.5; })");
+  const Job late{{"late.cnc"}, {}};
+  const ProcessResult on_gpu = cncc(command("run", late, options + "--device gpu"));
+  EXPECT_EQ(on_gpu.status, 1);
+  EXPECT_THAT(on_gpu.errors, HasSubstr("(relax : 3, 0) failed: it \"grew\" too far"));
+  EXPECT_EQ(on_gpu.errors, cncc(command("run", late, options + "--device cpu")).errors);
+  EXPECT_THAT(output_of(command("explain", late, options + "--device gpu")), HasSubstr("runs on the GPU"));
+}
+
+TEST_P(AnyDevice, WatchingChangesNoBit) {
+  for (const auto& [job, watch] : {std::pair{heat, "result"}, {rounds, "norm"}, {settle, "change"}}) {
+    const std::string options = fmt::format("--tile 60 --jitter 2 --watch {}:2 --device ", watch);
+    const Outcome whole = outcome_of(job, "--tile 60 --device cpu");
+    const Outcome watched = outcome_of(job, options + "gpu");
+    EXPECT_TRUE(watched.bytes == whole.bytes) << watch;
+    EXPECT_EQ(watched.statistics["gpu_steps"], whole.statistics["steps"]) << watch;
+    EXPECT_NE(watched.messages, "");
+    EXPECT_TRUE(watched.messages == outcome_of(job, options + "cpu").messages) << watch;
+  }
+}
+
+// The checkpoint's tiles replace those of the command line wherever they decide a sum's bits.
+TEST_P(AnyDevice, ACheckpointGoesFromDeviceToDeviceWithTheSameBits) {
+  for (const Job& job : {heat, rounds, settle}) {
+    const std::string resumed = bytes_after_pauses(
+        job, {"--device gpu --tile 40", "--device gpu", "--device cpu --tile 17", "--device gpu --tile 90"});
+    EXPECT_TRUE(resumed == outcome_of(job, "--device cpu --tile 40").bytes) << job.words[0];
+  }
 }
 
 TEST_P(AnyDevice, AGraphThatIsCalledFromCppRunsThereToo) {
@@ -318,7 +425,7 @@ TEST_P(TestDevice, AFailedCallIsReportedByName) {
 
 TEST(RealNvcc, CompilesTheKernelsOfEveryExample) {
   if (!has_nvcc()) GTEST_SKIP() << "this needs nvcc";
-  std::vector<std::filesystem::path> graphs{stages.words[0], waves.words[0]};
+  std::vector<std::filesystem::path> graphs{stages.words[0], waves.words[0], sums.words[0], settle.words[0]};
   for (const auto& file : std::filesystem::directory_iterator(CNCC_SOURCE_DIR "/examples")) {
     if (file.path().extension() == ".cnc") graphs.push_back(file);
   }

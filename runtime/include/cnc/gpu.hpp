@@ -157,7 +157,8 @@ struct Port {
   Plane<Index> stride{};
 };
 
-// A bad index of a view. It lies in the host's memory, where the host can look at it between any two tiles.
+// A bad index of a view, or what a body throws. It lies in the host's memory, where the host can look at it between any
+// two tiles.
 struct Fault {
   using Name = std::array<char, 128>;
 
@@ -165,6 +166,8 @@ struct Fault {
   Name step{};
   int variables = 0;
   Point tag{};
+  bool is_thrown = false;  // If so, only the message follows.
+  std::array<char, 256> message{};
   Name range{};
   int position = 0;
   Index index = 0;
@@ -174,8 +177,8 @@ struct Fault {
   double value = 0;
 };
 
-// A stage's kernel takes this, an array of Buffers, an array of Ports (each fold's loads, then its stores) and the
-// graph's parameters. Each array has one spare element, so that none is empty.
+// A stage's kernel takes this, an array of Buffers (its own, then its terms'), an array of Ports (each fold's loads,
+// then its stores) and the graph's parameters. Each array has one spare element, so that none is empty.
 struct Launch {
   Box tile;
   Plane<Index> origin{};  // The first point that the first block owns.
@@ -200,6 +203,30 @@ struct Copy {
   Index words = 0;
   int depth = 0;
   std::array<Loop, max_axes + 1> loops{};
+};
+
+// What the kernel `cnc_stageN_combine` takes. It adds partial values to others, or sets those to the identity.
+struct Combination {
+  int buffer = 0;
+  bool resets = false;
+  Copy cells;  // Each word is a whole value.
+};
+
+// As in cnc/reducing_row.hpp, a row is added up in chunks of so many terms, and each of those over so many lanes.
+constexpr Index sum_lanes = 16;
+constexpr Index sum_chunk = 128 * sum_lanes;
+
+// What one thread adds up. Each level is a launch, and takes the sums of the level before.
+enum class SumLevel { lanes, chunks, rows, cells };
+
+// What the kernel `cnc_stageN_sums` takes, before the same buffers and parameters as the stage's own.
+struct SumLaunch {
+  Box tile;
+  int buffer = 0;
+  SumLevel level = SumLevel::cells;
+  unsigned dealt = 0;  // A bit for each loop of the CPU's kernel of which a thread runs only one iteration.
+  Box threads;      // Those iterations. Below the level of cells, the last axis numbers the lanes or chunks of a row.
+  Index count = 0;  // Of threads.
 };
 
 }  // namespace cnc::gpu

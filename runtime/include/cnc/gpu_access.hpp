@@ -146,7 +146,7 @@ struct Site {
   }
 };
 
-// Who is to blame for a bad index of a view.
+// Who is to blame for a bad index of a view, or for what a body throws.
 struct Instance {
   Fault* fault;
   const char* step;
@@ -154,7 +154,7 @@ struct Instance {
   Point tag;
 };
 
-// Each run loads the kernels anew, and so starts with 0.
+// After a fault the runtime loads the kernels anew, and so starts with 0 again.
 static __device__ volatile int faults_raised = 0;
 
 #ifdef __CUDACC__
@@ -165,30 +165,46 @@ static __device__ volatile int faults_raised = 0;
 }
 #endif
 
+template <std::size_t Size>
+__device__ __forceinline__ void copy_text(const char* text, std::array<char, Size>& into) {
+  for (std::size_t at = 0; text[at] != '\0' && at + 1 < Size; ++at) into[at] = text[at];
+}
+
 // The first thread to fail tells the host, and every one that fails ends. cnc/gpu_kernel.hpp ends those that would read
 // what they have not written.
-template <class Given>
-[[noreturn, gnu::noinline]] static __device__ void raise_fault(Instance instance, const char* range, int position,
-                                                               Given given, Span span) {
+[[noreturn]] __device__ __forceinline__ void fail(const Instance& instance, const auto& describe) {
   if (atomicExch(const_cast<int*>(&faults_raised), 1) != 0) exit_thread();
-  const auto copy = [](const char* text, Fault::Name& name) {
-    for (std::size_t at = 0; text[at] != '\0' && at + 1 < name.size(); ++at) name[at] = text[at];
-  };
   Fault& fault = *instance.fault;
-  copy(instance.step, fault.step);
-  copy(range, fault.range);
+  copy_text(instance.step, fault.step);
   fault.variables = instance.variables;
   fault.tag = instance.tag;
-  fault.position = position;
-  fault.is_whole = is_index(given);
-  if (fault.is_whole) fault.index = static_cast<Index>(given);
-  if constexpr (MayBeFractional<Given>) fault.value = static_cast<double>(given);
-  fault.first = span.first;
-  fault.last = span.last;
+  describe(fault);
   __threadfence_system();
   fault.raised = true;
   __threadfence_system();
   exit_thread();
+}
+
+template <class Given>
+[[noreturn, gnu::noinline]] static __device__ void raise_fault(Instance instance, const char* range, int position,
+                                                               Given given, Span span) {
+  fail(instance, [&](Fault& fault) {
+    copy_text(range, fault.range);
+    fault.position = position;
+    fault.is_whole = is_index(given);
+    if (fault.is_whole) fault.index = static_cast<Index>(given);
+    if constexpr (MayBeFractional<Given>) fault.value = static_cast<double>(given);
+    fault.first = span.first;
+    fault.last = span.last;
+  });
+}
+
+// Stands in for a body's `throw` of a standard exception.
+[[noreturn, gnu::noinline, maybe_unused]] static __device__ void raise_message(Instance instance, const char* message) {
+  fail(instance, [&](Fault& fault) {
+    fault.is_thrown = true;
+    copy_text(message, fault.message);
+  });
 }
 
 // As cnc::Range, for a device, on which nothing can be thrown.

@@ -1,4 +1,4 @@
-// Device code: all that a generated CUDA file includes. It runs a stage's statements over one thread block.
+// Device code: what every generated CUDA file includes. It runs a stage's statements over one thread block.
 //
 // A generated `Stage` is for one tier of shared memory, and has
 //   sweep, shape             as in cnc/gpu.hpp
@@ -294,10 +294,15 @@ __device__ __forceinline__ void run_block(const Launch& launch, const Buffer* bu
     ThreadBlock<Stage<Tier>>(launch, buffers, ports, parameters).run();
 }
 
+// Visits 0..<count, however many threads the launch has.
+__device__ __forceinline__ void for_each_thread(Index count, const auto& visit) {
+  const Index all = Index{gridDim.x} * block_threads;
+  for (Index thread = Index{blockIdx.x} * block_threads + threadIdx.x; thread < count; thread += all) visit(thread);
+}
+
 template <class Word>
-__device__ __forceinline__ void copy_words(const Copy& copy) {
-  const Index all_threads = Index{gridDim.x} * block_threads;
-  for (Index word = Index{blockIdx.x} * block_threads + threadIdx.x; word < copy.words; word += all_threads) {
+__device__ __forceinline__ void for_each_word(const Copy& copy, const auto& visit) {
+  for_each_thread(copy.words, [&](Index word) {
     Index into = 0;
     Index from = 0;
     auto rest = static_cast<std::uint64_t>(word);
@@ -308,8 +313,13 @@ __device__ __forceinline__ void copy_words(const Copy& copy) {
       into += at * loop.into_stride;
       from += at * loop.from_stride;
     }
-    *reinterpret_cast<Word*>(copy.into + into) = *reinterpret_cast<const Word*>(copy.from + from);
-  }
+    visit(*reinterpret_cast<Word*>(copy.into + into), *reinterpret_cast<const Word*>(copy.from + from));
+  });
+}
+
+template <class Word>
+__device__ __forceinline__ void copy_words(const Copy& copy) {
+  for_each_word<Word>(copy, [](Word& into, const Word& from) { into = from; });
 }
 
 }  // namespace cnc::gpu

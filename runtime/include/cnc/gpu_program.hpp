@@ -47,12 +47,22 @@ class Driver {
   ~Driver() = default;
 };
 
+// How the terms of a tile's steps reach one buffer of partial values. See cnc/gpu_sums.hpp.
+struct SumKernel {
+  int buffer = 0;
+  unsigned loops_of_cells = 0;  // A bit for each loop of the CPU's kernel that leads from cell to cell.
+  bool has_rows = false;        // Some rows have a total of their own.
+};
+
 // The kernel of a tier beyond the first has `_TIER` after its name.
 struct StageKernel {
   const char* name = nullptr;  // None if the stage's steps cannot run on a GPU,
   const char* obstacle = "";   // for this reason.
   Sweep sweep;
   BlockShapes shapes;
+  bool combines = false;       // Some of its buffers hold partial values.
+  std::span<const int> terms;  // For each term of its steps, a buffer of the same item.
+  std::span<const SumKernel> sums;
 };
 
 // What a coarse step `on gpu` is called with.

@@ -9,20 +9,28 @@
 #include "cnc/stage.hpp"
 #include "cnc/unfused.hpp"
 
+#ifdef __CUDACC__
+#define CNC_OPERATION __host__ __device__ static
+#define CNC_UNORDERED(a, b) ((a) != (a) || (b) != (b))  // nvcc loses a call of std::isunordered.
+#else
+#define CNC_OPERATION static
+#define CNC_UNORDERED std::isunordered
+#endif
+
 namespace cnc {
 
 template <class T>
 struct Sum {
   using Value = T;
-  static T identity() { return T{}; }
-  static T combine(const T& a, const T& b) { return static_cast<T>(a + b); }
+  CNC_OPERATION T identity() { return T{}; }
+  CNC_OPERATION T combine(const T& a, const T& b) { return static_cast<T>(a + b); }
 };
 
 template <class T>
 struct Product {
   using Value = T;
-  static T identity() { return T(1); }
-  static T combine(const T& a, const T& b) { return static_cast<T>(a * b); }
+  CNC_OPERATION T identity() { return T(1); }
+  CNC_OPERATION T combine(const T& a, const T& b) { return static_cast<T>(a * b); }
 };
 
 // Any NaN gives the same NaN, and -0 is below +0, so that the order never matters.
@@ -31,7 +39,7 @@ struct Extreme {
   using Value = T;
   using Limits = std::numeric_limits<T>;
 
-  static T identity() {
+  CNC_OPERATION T identity() {
     if constexpr (Limits::has_infinity) {
       return Greatest ? -Limits::infinity() : Limits::infinity();
     } else {
@@ -39,11 +47,11 @@ struct Extreme {
     }
   }
 
-  static T combine(const T& a, const T& b) {
+  CNC_OPERATION T combine(const T& a, const T& b) {
     const T extreme = (Greatest ? a < b : b < a) ? b : a;
     if constexpr (std::is_floating_point_v<T>) {
       const T of_equals = (std::copysign(T{1}, a) < 0) == Greatest ? b : a;
-      return std::isunordered(a, b) ? Limits::quiet_NaN() : a == b ? of_equals : extreme;
+      return CNC_UNORDERED(a, b) ? Limits::quiet_NaN() : a == b ? of_equals : extreme;
     } else {
       return extreme;
     }
@@ -85,3 +93,6 @@ constexpr Reducer reducer_of() {
 }
 
 }  // namespace cnc
+
+#undef CNC_OPERATION
+#undef CNC_UNORDERED

@@ -17,8 +17,9 @@ class Offload {
  public:
   virtual ~Offload() = default;
 
-  // Chooses its stages and their tile sizes, and says why in the plan's notes. All ranks choose alike.
-  virtual FixedSizes choose(Problem& problem, int ranks) = 0;
+  // Chooses its stages and their tile sizes, and says why in the plan's notes. All ranks choose alike. It may be
+  // asked again for the same plan at other sizes, and then keeps to its first verdict on whether a stage pays.
+  virtual FixedSizes choose(Problem& problem, const Tuning& tuning, const Machine& machine, const FixedSizes& kept) = 0;
 
   virtual void start(std::chrono::steady_clock::time_point start, Pool& pool, bool trace) = 0;
 
@@ -29,6 +30,7 @@ class Offload {
   // Waits for all that it has begun. It lets go of the pool's memory even if it throws.
   virtual void finish() = 0;
 
+  // What it has done since `start`.
   virtual void report(RankStatistics& statistics, std::vector<TraceEvent>& trace) = 0;
 };
 

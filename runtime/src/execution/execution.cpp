@@ -45,7 +45,7 @@ FixedSizes fixed_sizes(const PlanChoice& choice, const Tuning& tuning, const Mac
       throw RunError("the tiles of the checkpoint do not fit this program");
     fixed[stage] = {sizes, "kept by the checkpoint"};
   }
-  if (offload != nullptr) fixed.merge(offload->choose(*choice.problem, machine.ranks));
+  if (offload != nullptr) fixed.merge(offload->choose(*choice.problem, tuning, machine, fixed));
   if (choice.problem->plan.plain) fixed.merge(plain_tile_sizes(*choice.problem, tuning, machine, choice.in_phases));
   return fixed;
 }

@@ -18,7 +18,6 @@ const void* DevicePorts::name_of(const Source& source) const {
   return source.delivery->block.memory.data();
 }
 
-// The cells of a source's box that truly hold its values.
 void DevicePorts::scan_values(const Source& source, const Box& cells, const BoxVisitor& visit) const {
   const Problem& problem = ports_.run.graph.problem();
   if (source.delivery == nullptr) {

@@ -26,6 +26,12 @@ class DevicePorts {
 
   void add_sources(int buffer, Sources& sources) const;
 
+  // A block that holds those cells of the source, and must only be read.
+  [[nodiscard]] DeviceBlock fetch(const Source& source, const Box& cells, std::size_t element_size) const;
+
+  // The cells of a source's box that truly hold its values.
+  void scan_values(const Source& source, const Box& cells, const BoxVisitor& visit) const;
+
   // A new block, with all that the sources have of it.
   [[nodiscard]] DeviceBlock gather(const Sources& sources, const Box& box, std::size_t element_size) const;
 
@@ -43,8 +49,6 @@ class DevicePorts {
 
  private:
   [[nodiscard]] const void* name_of(const Source& source) const;
-  [[nodiscard]] DeviceBlock fetch(const Source& source, const Box& cells, std::size_t element_size) const;
-  void scan_values(const Source& source, const Box& cells, const BoxVisitor& visit) const;
   [[nodiscard]] DeviceBlock extract(std::span<const DeviceBlock> made, const Box& box, std::size_t element_size) const;
   Hull find_outputs(int buffer, std::vector<Piece>& pieces) const;
 

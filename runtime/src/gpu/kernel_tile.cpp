@@ -1,6 +1,7 @@
 #include <climits>
 
 #include "gpu/device_planes.hpp"
+#include "gpu/device_sums.hpp"
 #include "gpu/device_tile.hpp"
 #include "model/errors.hpp"
 
@@ -18,8 +19,9 @@ class KernelTile {
         sweep_(loaded.sweep),
         shape_(loaded.shape),
         folds_(count_folds(sweep_, shape_)),
+        sums_(ports, loaded),
         blocks_(stage_.buffers.size()),
-        buffers_(stage_.buffers.size() + 1),
+        buffers_(stage_.buffers.size() + loaded.terms.size() + 1),
         pass_ports_(2 * sweep_.ports() * sweep_.folds + 1),
         parameters_(ceil_div(static_cast<Index>(code.parameter_bytes), sizeof(std::max_align_t))) {
     code.write_parameters(ports.host().run.arguments, parameters_.data());
@@ -40,9 +42,11 @@ class KernelTile {
       if (Fold* fold = fold_of(buffer)) open_stores(*fold, buffer);
     }
     for (int fold = 0; fold < std::ssize(folds_); ++fold) open_scratch(fold);
+    for (const int buffer : loaded_.terms) terms_.push_back(residency_.allocate(tile_, element_size(buffer)));
 
     ports_.pipeline().begin_compute();
     shape_.by_passes ? queue_passes() : queue_waves();
+    sums_.add_terms(buffers_.data(), parameters_.data());
 
     for (int buffer = 0; buffer < std::ssize(blocks_); ++buffer) {
       if (const Fold* fold = fold_of(buffer)) {
@@ -96,6 +100,10 @@ class KernelTile {
       buffers_[buffer].fed = buffers_[buffer].fed || fed.any;
     }
     if (!cells.any) return;
+    if (ports_.host().reducer_of(buffer) != nullptr) {
+      blocks_[buffer] = sums_.gather(buffer, sources, cells.box);
+      return;
+    }
     const bool only_read = space.plan->writes.empty() && !buffers_[buffer].fed;
     blocks_[buffer] = only_read ? ports_.borrow(sources, cells.box, space.element_size)
                                 : ports_.gather(sources, cells.box, space.element_size);
@@ -228,6 +236,8 @@ class KernelTile {
       if (blocks_[buffer].memory) view = residency_.use(blocks_[buffer]);
       if (const Fold* fold = fold_of(buffer); fold != nullptr && fold->planes) view = fold->planes->around(first);
     }
+    for (std::size_t term = 0; term < terms_.size(); ++term)
+      static_cast<View&>(buffers_[blocks_.size() + term]) = residency_.use(terms_[term]);
     std::array<void*, 4> arguments{&launch, buffers_.data(), pass_ports_.data(), parameters_.data()};
     for (; launch.statement < (shape_.by_passes ? 1 : sweep_.statements); ++launch.statement)
       ports_.pipeline().launch(loaded_.kernel, blocks, shape_.shared_bytes, arguments.data());
@@ -264,8 +274,10 @@ class KernelTile {
   const Sweep& sweep_;
   const BlockShape& shape_;
   std::vector<Fold> folds_;
+  DeviceSums sums_;
   std::vector<DeviceBlock> blocks_;  // Of the buffers that are not folded.
-  std::vector<Buffer> buffers_;      // The same, as the kernel sees them.
+  std::vector<DeviceBlock> terms_;
+  std::vector<Buffer> buffers_;  // Both, as the kernel sees them.
   std::vector<Port> pass_ports_;
   std::vector<std::max_align_t> parameters_;
 };

@@ -13,6 +13,11 @@ LoadedStage load_stage(const Driver& driver, const Driver::Handle& library, cons
   const std::string name = tier == 0 ? stage.name : fmt::format("{}_{}", stage.name, tier);
   LoadedStage loaded{stage, stage.shapes[tier], driver.kernel(library, name.c_str())};
   if (tier > 0) driver.ask_for_shared_bytes(loaded.kernel, loaded.shape.shared_bytes, device);
+  const auto helper = [&](std::string_view job) {
+    return driver.kernel(library, fmt::format("{}_{}", stage.name, job).c_str());
+  };
+  if (!stage.sums.empty()) loaded.add_terms = helper("sums");
+  if (stage.combines) loaded.combine = helper("combine");
   return loaded;
 }
 

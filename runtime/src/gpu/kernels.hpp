@@ -11,6 +11,8 @@ namespace cnc::gpu {
 struct LoadedStage : StageKernel {
   BlockShape shape;
   void* kernel = nullptr;
+  void* add_terms = nullptr;  // If it has sums,
+  void* combine = nullptr;    // or any partial values.
 };
 
 struct LoadedKernels {

@@ -10,7 +10,7 @@
 
 namespace cnc::gpu {
 
-// The tuning has its threads and its machine.
+// The tuning has its threads.
 // Collective; `world` is null on one rank. Null if the CPU is all that was built or asked for. One that `only_explains`
 // takes no memory and cannot run. All ranks throw alike if `--device gpu` cannot be honoured.
 std::unique_ptr<Offload> open_offload(const Settings& settings, const Tuning& tuning, bool only_explains,

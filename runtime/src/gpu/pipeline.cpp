@@ -8,12 +8,17 @@ namespace cnc::gpu {
 namespace {
 
 constexpr std::size_t most_tiles_in_flight = 8;  // So that the host's idea of progress stays near the truth.
-constexpr Index most_copy_blocks = 1 << 14;
+constexpr Index most_blocks = 1 << 14;
 
-// With as few loops as the strides allow.
-Copy plan_copy(const View& into, const View& from, const Box& cells, std::size_t element_size) {
+}  // namespace
+
+unsigned blocks_for(Index threads) {
+  return static_cast<unsigned>(std::min(ceil_div(threads, block_threads), most_blocks));
+}
+
+Copy plan_copy(const View& into, const View& from, const Box& cells, std::size_t element_size, std::size_t word_size) {
   const auto size = static_cast<Index>(element_size);
-  const int word = size % 8 == 0 ? 8 : size % 4 == 0 ? 4 : 1;
+  const auto word = static_cast<int>(word_size);
   Copy copy{address(into, cells.lo, element_size), address(from, cells.lo, element_size), word, 1};
   const auto add = [&](const Copy::Loop& loop) {
     copy.words *= loop.count;
@@ -31,8 +36,6 @@ Copy plan_copy(const View& into, const View& from, const Box& cells, std::size_t
     add({extent(cells, axis), into.stride[axis] * size, from.stride[axis] * size});
   return copy;
 }
-
-}  // namespace
 
 bool is_pending(const Stored& stored) {
   return stored.valid() && stored.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
@@ -126,10 +129,9 @@ void Pipeline::upload(const View& into, std::size_t element_size, std::span<cons
 }
 
 void Pipeline::copy(const View& into, const View& from, const Box& cells, std::size_t element_size) {
-  Copy copy = plan_copy(into, from, cells, element_size);
+  Copy copy = plan_copy(into, from, cells, element_size, element_size % 8 == 0 ? 8 : element_size % 4 == 0 ? 4 : 1);
   void* argument = &copy;
-  const auto blocks = static_cast<unsigned>(std::min(ceil_div(copy.words, block_threads), most_copy_blocks));
-  driver_.launch(kernels_.copy, blocks, 0, &argument, compute_stream_);
+  launch(kernels_.copy, blocks_for(copy.words), 0, &argument);
 }
 
 void Pipeline::launch(void* kernel, unsigned blocks, int shared_bytes, void** arguments) {
@@ -181,9 +183,10 @@ void Pipeline::drain() {
 }
 
 void Pipeline::report(RankStatistics& statistics, std::vector<TraceEvent>& trace) {
-  statistics.bytes_to_device = loads_.bytes_moved();
-  statistics.bytes_from_device = stores_.bytes_moved();
+  statistics.bytes_to_device = loads_.take_bytes_moved();
+  statistics.bytes_from_device = stores_.take_bytes_moved();
   trace.insert(trace.begin(), trace_.begin(), trace_.end());
+  trace_.clear();
 }
 
 }  // namespace cnc::gpu

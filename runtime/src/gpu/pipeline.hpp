@@ -21,6 +21,12 @@ using Stored = std::shared_future<void>;
 
 bool is_pending(const Stored& stored);
 
+// For a kernel that goes round if it has fewer threads than it wants.
+unsigned blocks_for(Index threads);
+
+// With as few loops as the strides allow. The size of a word divides that of an element.
+Copy plan_copy(const View& into, const View& from, const Box& cells, std::size_t element_size, std::size_t word_size);
+
 // The last work that was queued on a piece of device memory.
 struct Usage {
   Handle computed;  // An event of the compute stream, which follows any load too.

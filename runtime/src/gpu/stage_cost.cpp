@@ -3,7 +3,7 @@
 #include <bit>
 #include <cmath>
 
-#include "gpu/device_memory.hpp"
+#include "gpu/device_sums.hpp"
 #include "tiling/coarse_choice.hpp"
 
 namespace cnc::gpu {
@@ -15,9 +15,11 @@ constexpr double per_launch = 8e-6;
 constexpr double per_wave = 3e-7;
 constexpr double per_folded_byte = 4e-13;
 constexpr double per_device_byte = 1e-12;
-constexpr double per_bus_byte = 3e-11;
+constexpr double per_serial_term = 2e-8;
 constexpr double per_gpu_library_step = 4e-14;
 constexpr double per_cpu_library_step = 1e-11;  // For each point in the box of a tile that is left to the CPU.
+
+constexpr int deepest_tree = 16;  // Of partial values. Each level may hold a block.
 
 }  // namespace
 
@@ -137,8 +139,15 @@ StageCost::Footprint StageCost::kernel_footprint(const Box& tile) const {
     if (const Hull read = read_cells(space.reads, tile); read.any) cells.add(read.box);
     // A buffer that is written too is filled on the device, from blocks that are loaded beside it.
     const bool written = !space.writes.empty();
-    if (cells.any) add_block(footprint, volume(cells.box) * static_cast<double>(space.element_size), !written, written);
+    if (!cells.any) continue;
+    const double bytes = volume(cells.box) * static_cast<double>(space.element_size);
+    add_block(footprint, bytes, !written, written);
+    const ItemPlan& item = problem_.plan.items[space.plan->item];
+    for (int level = 0; level < deepest_tree && item.order_matters && !written; ++level)
+      footprint.hold(bytes, copies_.scratch);
   }
+  for (const int buffer : kernel_.terms)
+    footprint.hold(volume(tile) * static_cast<double>(stage_.buffers[buffer].element_size), copies_.scratch);
   return footprint;
 }
 
@@ -162,6 +171,19 @@ StageCost::Footprint StageCost::footprint(const Sizes& sizes) const {
   return most;
 }
 
+// One thread takes all the terms of a cell, except for those that it gets as the total of a row.
+double StageCost::summing_seconds(const Box& tile) const {
+  double seconds = 0;
+  for (const SumKernel& sum : kernel_.sums) {
+    const auto cells = static_cast<double>(plan_sum_launch(*stage_.plan, tile, sum, SumLevel::cells).count);
+    const auto row = static_cast<double>(sum.has_rows ? extent(tile, stage_.plan->loops.back()) : 1);
+    const double in_turn = volume(tile) / cells / row + row / sum_chunk + std::min<double>(row, sum_chunk) / sum_lanes;
+    seconds += (sum.has_rows ? 5 : 2) * per_launch + in_turn * per_serial_term +
+               2 * volume(tile) * static_cast<double>(stage_.buffers[sum.buffer].element_size) * per_device_byte;
+  }
+  return seconds;
+}
+
 double StageCost::computing_seconds(const TileEstimate& estimate, double moved) const {
   const Box& tile = estimate.tile;
   const double overheads = estimate.tiles * (per_offloaded_tile + moved * per_device_byte);
@@ -180,7 +202,7 @@ double StageCost::computing_seconds(const TileEstimate& estimate, double moved) 
   const double launches = kernel_.shape.by_passes ? std::ceil(waves / kernel_.shape.depth) : waves * sweep.statements;
   double step_bytes = 0;
   for (const BufferSpace& buffer : stage_.buffers) step_bytes += static_cast<double>(buffer.element_size);
-  return overheads + estimate.tiles * (launches * per_launch + waves * per_wave) +
+  return overheads + estimate.tiles * (launches * per_launch + waves * per_wave + summing_seconds(tile)) +
          estimate.steps * step_bytes * (kernel_.shape.by_passes ? per_folded_byte : per_device_byte);
 }
 

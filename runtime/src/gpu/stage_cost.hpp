@@ -8,6 +8,8 @@
 
 namespace cnc::gpu {
 
+constexpr double per_bus_byte = 3e-11;  // Seconds, reasoned and not measured.
+
 class StageCost {
  public:
   using Sizes = std::vector<Index>;
@@ -39,6 +41,7 @@ class StageCost {
   [[nodiscard]] Footprint coarse_footprint(const Box& tile) const;
   [[nodiscard]] Footprint kernel_footprint(const Box& tile) const;
   void add_fold(int fold, const Box& tile, Footprint& footprint) const;
+  [[nodiscard]] double summing_seconds(const Box& tile) const;
   [[nodiscard]] double computing_seconds(const TileEstimate& estimate, double moved) const;
   [[nodiscard]] Sizes whole_stage() const;
 

@@ -38,7 +38,7 @@ class Staging {
   void download(const View& from, std::size_t element_size, std::span<const Piece> pieces);
 
   [[nodiscard]] const Handle& stream() const { return stream_; }
-  [[nodiscard]] Index bytes_moved() const { return bytes_moved_; }
+  Index take_bytes_moved() { return bytes_moved_.exchange(0); }  // Since the last call.
 
  private:
   struct Lane {

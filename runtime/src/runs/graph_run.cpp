@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mpi/communicator.hpp"
 #include "runs/stopping_run.hpp"
 #include "runs/windowed_run.hpp"
 
@@ -13,7 +14,10 @@ GraphRun::GraphRun(const Program& program, const Signature& signature, const std
                    const Tuning& tuning, const Communicator* world, Offload* offload, const Wishes& wishes)
     : signature_(signature), sizes_(sizes) {
   if (signature.stop) {
-    pieces_ = std::make_unique<StoppingRun>(program, signature, sizes, tuning, world, wishes);
+    // The clock decides how long segments are, and so must not decide which stages are worth a GPU.
+    if (offload != nullptr)
+      typical_execution(program, signature, sizes, tuning, world == nullptr ? 1 : world->size(), offload);
+    pieces_ = std::make_unique<StoppingRun>(program, signature, sizes, tuning, world, offload, wishes);
   } else if (WindowedRun::may_be_needed(program, signature, sizes, wishes)) {
     auto windows = std::make_unique<WindowedRun>(program, signature, sizes, tuning, world, offload, wishes);
     obstacle_ = windows->obstacle();
@@ -67,6 +71,7 @@ std::unique_ptr<Execution> typical_execution(const Program& program, const Signa
   StopPace pace(signature, sizes);
   const std::vector<Index> segment = segment_sizes(
       sizes, signature.stop->size, 0, pace.first_test(typical_rounds).value_or(pace.limit()), /*is_final=*/true);
+  if (offload != nullptr) return std::make_unique<Execution>(*program.segment, segment, tuning, 0, ranks, offload);
   const Execution trial(*program.segment, segment, tuning, 0, ranks);
   return std::make_unique<Execution>(*program.segment, segment,
                                      segment_tuning(*program.segment, tuning, trial.sum_orders()), 0, ranks);

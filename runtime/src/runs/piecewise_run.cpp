@@ -10,16 +10,13 @@ namespace {
 constexpr double kept_bytes_per_second = 3e9;  // A piece copies what is kept in, and out again.
 constexpr double seconds_to_start = 5e-5;
 
-// A device counts from the start of the whole run.
 void add_rank(const RankStatistics& part, RankStatistics& total) {
   for (const auto count : {&RankStatistics::steps, &RankStatistics::super_steps, &RankStatistics::coarse_steps,
-                           &RankStatistics::messages_sent, &RankStatistics::values_sent}) {
+                           &RankStatistics::messages_sent, &RankStatistics::values_sent, &RankStatistics::gpu_steps,
+                           &RankStatistics::bytes_to_device, &RankStatistics::bytes_from_device}) {
     total.*count += part.*count;
   }
-  for (const auto most : {&RankStatistics::peak_bytes, &RankStatistics::gpu_steps, &RankStatistics::bytes_to_device,
-                          &RankStatistics::bytes_from_device}) {
-    total.*most = std::max(total.*most, part.*most);
-  }
+  total.peak_bytes = std::max(total.peak_bytes, part.peak_bytes);
 }
 
 std::optional<Box> box_of(const Signature::Array& array, std::span<const Index> sizes) {

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "execution/parsed.hpp"
+#include "gpu/stage_cost.hpp"
 #include "model/errors.hpp"
 #include "mpi/check.hpp"
 
@@ -13,6 +14,14 @@ namespace cnc {
 namespace {
 
 constexpr Index never = std::numeric_limits<Index>::max();
+
+// A segment brings its inputs and its state to the GPU anew, and takes the state back.
+double seconds_on_bus(const Statistics& statistics) {
+  Index bytes = 0;
+  for (const RankStatistics& rank : statistics.ranks)
+    bytes = std::max(bytes, rank.bytes_to_device + rank.bytes_from_device);
+  return static_cast<double>(bytes) * gpu::per_bus_byte;
+}
 
 }  // namespace
 
@@ -30,12 +39,13 @@ Tuning segment_tuning(const Program& segment, Tuning tuning, const Execution::Su
 }
 
 StoppingRun::StoppingRun(const Program& program, const Signature& signature, std::vector<Index> sizes, Tuning tuning,
-                         const Communicator* world, const Wishes& wishes)
+                         const Communicator* world, Offload* offload, const Wishes& wishes)
     : PiecewiseRun(program, signature, std::move(sizes), world, wishes, signature.outputs.size() + 1),
       code_(*program.segment),
       signature_(parsed_signature(code_.signature)),
       size_(signature.stop.value().size),
       tuning_(std::move(tuning)),
+      offload_(offload),
       pace_(signature, sizes_) {
   if (wishes.memory) throw UsageError("--memory does not apply to a graph with a `stop`");
   if (wishes.resumed == nullptr) return;
@@ -61,9 +71,10 @@ std::unique_ptr<SingleRun> StoppingRun::prepare(Index begin, Index end, bool is_
   together(world_, [&] {
     const auto make = [&] {
       segment = std::make_unique<SingleRun>(code_, signature_, segment_sizes(sizes_, size_, begin, end, is_final),
-                                            tuning_, world_);
+                                            tuning_, world_, offload_);
     };
     make();
+    if (offload_ != nullptr) return;  // It has only the tiled plan.
     const std::optional<PlanKind> plan = tuning_.plan;
     tuning_ = segment_tuning(code_, tuning_, segment->sum_orders());
     if (tuning_.plan != plan) make();
@@ -132,6 +143,7 @@ bool StoppingRun::run_segment(const Arguments& arguments, const RunControl& cont
     held_ = first_true(*segment, piece.arrays.back().value());
     if (held_ && *held_ < *last) break;  // It ran ahead, so all that it made is dropped.
     note_sum_orders(*segment);
+    piece.fixed_seconds += seconds_on_bus(piece.outcome.statistics);
     pace_after(*last + 1 - begin_, piece);
     accept(std::move(piece), {});
     sizes_[size_] = *last;

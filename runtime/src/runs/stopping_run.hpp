@@ -11,7 +11,7 @@ class StoppingRun final : public PiecewiseRun {
  public:
   // `sizes` has the limit. The signature is the caller's, and must outlive this.
   StoppingRun(const Program& program, const Signature& signature, std::vector<Index> sizes, Tuning tuning,
-              const Communicator* world, const Wishes& wishes);
+              const Communicator* world, Offload* offload, const Wishes& wishes);
 
   bool advance(const Arguments& arguments, const RunControl& control) override;
   [[nodiscard]] bool gives_early(int output) const override { return signature_.outputs[output].in_pieces; }
@@ -35,6 +35,7 @@ class StoppingRun final : public PiecewiseRun {
   const Signature& signature_;  // Of a segment.
   int size_;
   Tuning tuning_;
+  Offload* offload_;
   StopPace pace_;
 
   Index begin_ = 0;  // The first value of the size that no kept segment has reached.

@@ -1,4 +1,4 @@
-// One stage of each kind that a GPU runs, between two that it cannot.
+// One stage of each kind that a GPU runs, after one that it cannot.
 param N, T = 9;
 param double stray = 0;
 require N >= 1;
