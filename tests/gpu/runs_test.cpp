@@ -286,11 +286,13 @@ TEST_P(AnyDevice, WatchingChangesNoBit) {
   }
 }
 
-// The checkpoint's tiles replace those of the command line wherever they decide a sum's bits.
+// The checkpoint's tiles replace those of the command line once they have decided a sum's bits. The first segment of a
+// `stop` may have no sum yet.
 TEST_P(AnyDevice, ACheckpointGoesFromDeviceToDeviceWithTheSameBits) {
   for (const Job& job : {heat, rounds, settle}) {
-    const std::string resumed = bytes_after_pauses(
-        job, {"--device gpu --tile 40", "--device gpu", "--device cpu --tile 17", "--device gpu --tile 90"});
+    const std::string resumed =
+        bytes_after_pauses(job, {"--device gpu --tile 40", "--device cpu --tile 40", "--device gpu",
+                                 "--device cpu --tile 17", "--device gpu --tile 90"});
     EXPECT_TRUE(resumed == outcome_of(job, "--device cpu --tile 40").bytes) << job.words[0];
   }
 }

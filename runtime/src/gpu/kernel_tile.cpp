@@ -100,7 +100,8 @@ class KernelTile {
       buffers_[buffer].fed = buffers_[buffer].fed || fed.any;
     }
     if (!cells.any) return;
-    if (ports_.host().reducer_of(buffer) != nullptr) {
+    // As on the CPU, a lone partial value is its own total.
+    if (ports_.host().reducer_of(buffer) != nullptr && sources.size() != 1) {
       blocks_[buffer] = sums_.gather(buffer, sources, cells.box);
       return;
     }
