@@ -161,8 +161,8 @@ class Verification {
 
   void run_reference() {
     const fs::path program = build_program({request_.source}, {"untiled", untiled_cpp}).path;
-    const std::string printed =
-        execute({program}, "untiled", {"--out", "--stats", "--trace", "--tile", "--volume", "--grid", "--place"});
+    const std::string printed = execute(
+        {program}, "untiled", {"--out", "--stats", "--trace", "--tile", "--volume", "--grid", "--place", "--device"});
     summary_ = nlohmann::json::parse(printed.substr(printed.rfind("\n{")));
   }
 

@@ -98,7 +98,7 @@ class GpuTest : public CommandTest {
     std::filesystem::remove_all("saved");
     for (const std::string& way : ways) {
       const bool pauses = &way != &ways.back();
-      Words words{"./program", "--checkpoint=saved", "--jitter=2"};
+      Words words{"./program", "--checkpoint=saved", "--jitter=1"};
       if (pauses)
         words.insert(words.begin(), {"env", "--block-signal=USR2", "sh", "-c", R"(kill -USR2 $$; exec "$@")", "sh"});
       words.insert(words.end(), job.words.begin() + 1, job.words.end());
@@ -258,6 +258,8 @@ TEST_P(AnyDevice, AGraphStopsWhereItDoesOnTheCpu) {
     EXPECT_EQ(run["gpu_steps"], run["steps"]);
   }
 }
+
+TEST_P(AnyDevice, VerifyComparesItsRunWithTheReference) { output_of(command("verify", heat, "N=30 --device gpu")); }
 
 TEST_P(AnyDevice, WhatABodyThrowsIsReportedAsOnTheCpu) {
   const std::string options = "N=1 T=3 ";
