@@ -3,7 +3,7 @@
 #include <set>
 
 #include "emit/bodies.hpp"
-#include "emit/instance.hpp"
+#include "emit/cuda_sums.hpp"
 #include "emit/program.hpp"
 #include "passes/device_code.hpp"
 
@@ -12,6 +12,14 @@ namespace {
 
 std::string braced(const auto& entries) { return fmt::format("{{{}}}", fmt::join(entries, ", ")); }
 
+// The names of the CPU's kernel, with a buffer more for each term.
+loops::Kernel with_terms(const loops::Kernel& on_cpu, const std::vector<passes::Term>& terms) {
+  loops::Kernel kernel{.variables = on_cpu.variables, .given = on_cpu.given, .buffers = on_cpu.buffers};
+  for (const passes::Term& term : terms)
+    kernel.buffers.push_back({.name = kernel.unused_name("terms"), .item = on_cpu.buffers[term.buffer].item});
+  return kernel;
+}
+
 class CudaStageWriter {
  public:
   CudaStageWriter(CodeWriter& out, const ir::Graph& graph, const passes::DeviceGraph& device, int stage)
@@ -19,7 +27,8 @@ class CudaStageWriter {
         stage_(stage),
         kernel_(device.kernels[stage]),
         plan_(device.tiled->plan.stages[stage]),
-        scope_{graph, *device.tiled, device.tiled->kernels[stage], {size_members(graph, "p"), {}}, true} {
+        names_(with_terms(device.tiled->kernels[stage], kernel_.sums.terms)),
+        scope_{graph, *device.tiled, names_, {size_members(graph, "p"), {}}, true} {
     for (std::size_t axis = 0; axis < plan_.axes.size(); ++axis)
       scope_.print.variables.push_back(fmt::format("x[{}]", axis));
   }
@@ -42,23 +51,44 @@ class CudaStageWriter {
                 braced(std::span(sweep.halo).first(plan_.axes.size())), plane(sweep.creep), plane(sweep.lag));
     }
     out_.close(";");
+    out_.line("constexpr cnc::gpu::BlockShapes shapes{0} = cnc::gpu::block_shapes(sweep{0});", stage_);
   }
 
-  void write_kernel() {
+  void write_kernels() {
     write_sweep();
     write_stage();
-    const std::size_t ports = 2 * kernel_.sweep.ports() * kernel_.sweep.folds;
-    out_.blank();
-    out_.line("extern \"C\" __global__ void __launch_bounds__(cnc::gpu::block_threads) cnc_stage{}(", stage_);
-    out_.line("    const __grid_constant__ cnc::gpu::Launch launch,");
-    out_.line("    const __grid_constant__ std::array<cnc::Buffer, {} + 1> buffers,", plan_.buffers.size());
-    out_.line("    const __grid_constant__ std::array<cnc::gpu::Port, {} + 1> ports,", ports);
-    out_.open("    const __grid_constant__ cnc_Parameters p)");
-    out_.line("cnc::gpu::ThreadBlock<Stage{}>(launch, buffers.data(), ports.data(), p).run();", stage_);
-    out_.close();
+    for (int tier = 0; tier < (kernel_.sweep.folds_all ? cnc::gpu::tiers : 1); ++tier) write_kernel(tier);
+    write_sum_kernels(out_, scope_, kernel_.sums, stage_);
+  }
+
+  // For the host. Returns the stage's cnc::gpu::StageKernel.
+  std::string write_description() {
+    write_sweep();
+    std::vector<int> terms;
+    std::vector<std::string> sums;
+    terms.reserve(kernel_.sums.terms.size());
+    sums.reserve(kernel_.sums.sums.size());
+    for (const passes::Term& term : kernel_.sums.terms) terms.push_back(term.buffer);
+    for (const auto& [sum, body] : kernel_.sums.sums)
+      sums.push_back(fmt::format("{{{}, {}, {}}}", sum.buffer, sum.loops_of_cells, sum.has_rows));
+    out_.line("constexpr std::array<int, {}> terms{}{};", terms.size(), stage_, braced(terms));
+    out_.line("constexpr std::array<cnc::gpu::SumKernel, {}> sums{}{{{}}};", sums.size(), stage_, braced(sums));
+    return fmt::format(R"({{"cnc_stage{0}", "", sweep{0}, shapes{0}, {1}, terms{0}, sums{0}}})", stage_,
+                       !kernel_.reduced.empty());
   }
 
  private:
+  void write_kernel(int tier) {
+    const std::size_t ports = 2 * kernel_.sweep.ports() * kernel_.sweep.folds;
+    write_kernel_head(out_, fmt::format("cnc_stage{}{}", stage_, tier == 0 ? "" : fmt::format("_{}", tier)));
+    out_.line("    const __grid_constant__ cnc::gpu::Launch launch,");
+    out_.line("    const __grid_constant__ std::array<cnc::Buffer, {} + 1> buffers,", names_.buffers.size());
+    out_.line("    const __grid_constant__ std::array<cnc::gpu::Port, {} + 1> ports,", ports);
+    out_.open("    const __grid_constant__ cnc_Parameters p)");
+    out_.line("cnc::gpu::run_block<Stage{}, {}>(launch, buffers.data(), ports.data(), p);", stage_, tier);
+    out_.close();
+  }
+
   [[nodiscard]] std::vector<std::string> folded_types() const {
     std::vector<std::string> types;
     for (int fold = 0; fold < kernel_.sweep.folds; ++fold)
@@ -73,11 +103,12 @@ class CudaStageWriter {
     for (const auto& statement : kernel_.core_statements) in_core.emplace_back(statement ? "true" : "false");
 
     out_.blank();
+    out_.line("template <int Tier>");
     out_.open("struct Stage{}", stage_);
     out_.line("using Parameters = cnc_Parameters;");
     out_.line("using Folded = std::tuple<{}>;", commas(folded_types()));
     out_.line("static constexpr cnc::gpu::Sweep sweep = sweep{};", stage_);
-    out_.line("static constexpr cnc::gpu::BlockShape shape = cnc::gpu::block_shape(sweep);");
+    out_.line("static constexpr cnc::gpu::BlockShape shape = shapes{}[Tier];", stage_);
     out_.line("static constexpr cnc::gpu::Plane<int> lags[] = {};", braced(lags));
     out_.line("static constexpr bool in_core[] = {};", braced(in_core));
     out_.blank();
@@ -88,7 +119,7 @@ class CudaStageWriter {
     out_.line("template <int Statement, bool Core, class Site>");
     out_.open("__device__ __forceinline__ static void run(const cnc_Parameters& p, const Site& site)");
     out_.line("const cnc::Point& x = site.x;");
-    for (int buffer = 0; buffer < std::ssize(plan_.buffers); ++buffer) {
+    for (int buffer = 0; buffer < std::ssize(names_.buffers); ++buffer) {
       out_.line("const auto {} = site.template buffer<{}, {}>();", scope_.kernel.buffers[buffer].name, buffer,
                 scope_.type_of_buffer(buffer));
     }
@@ -112,6 +143,7 @@ class CudaStageWriter {
   int stage_;
   const passes::DeviceKernel& kernel_;
   const cnc::StagePlan& plan_;
+  loops::Kernel names_;
   KernelScope scope_;
 };
 
@@ -120,26 +152,34 @@ class CudaStageWriter {
 std::string cuda_kernels(const ir::Graph& graph, const passes::DeviceGraph& device) {
   CodeWriter out(graph.name + ".cu");
   out.line("// Generated by cncc from the graph {}.", string_literal(graph.name));
-  out.line("#include <cnc/gpu_kernel.hpp>");
-
   std::set<int> steps;
-  for (const passes::DeviceKernel& kernel : device.kernels) {
-    if (kernel.obstacle.empty()) steps.insert(kernel.steps.begin(), kernel.steps.end());
-  }
-  if (steps.empty()) return out.text();
   passes::DeviceCode code(graph);
-  for (const int step : steps) code.add_step(step);
+  bool reduces = false;
+  for (const passes::DeviceKernel& kernel : device.kernels) {
+    if (!kernel.obstacle.empty()) continue;
+    steps.insert(kernel.steps.begin(), kernel.steps.end());
+    for (const int item : kernel.reduced) code.add_item(item);
+    reduces = reduces || !kernel.reduced.empty();
+  }
+  ir::Graph on_device = graph;
+  for (const int step : steps) {
+    code.add_step(step);
+    on_device.steps[step].body.text = passes::device_body(graph.steps[step]);
+  }
+  if (code.uses_complex()) out.line("#include <cnc/gpu_complex.hpp>");
+  out.line("#include <cnc/{}>", reduces ? "gpu_sums.hpp" : "gpu_kernel.hpp");
+  if (steps.empty() && !reduces) return out.text();
   for (const ir::Code& block : code.preamble()) {
     out.blank();
     out.user_code(block);
   }
   out.blank();
-  write_bodies(out, graph, &steps);
+  write_bodies(out, on_device, &steps);
   out.blank();
   out.open("namespace cnc_tiles");
   out.line("using cnc::Index;");
   for (int stage = 0; stage < std::ssize(device.kernels); ++stage) {
-    if (device.kernels[stage].obstacle.empty()) CudaStageWriter(out, graph, device, stage).write_kernel();
+    if (device.kernels[stage].obstacle.empty()) CudaStageWriter(out, graph, device, stage).write_kernels();
   }
   out.close();
   return out.text();
@@ -155,10 +195,9 @@ std::string gpu_definitions(const poly::Model& model, const passes::DeviceGraph&
   std::vector<std::string> stages;
   for (int stage = 0; stage < std::ssize(device.kernels); ++stage) {
     const std::string& obstacle = device.kernels[stage].obstacle;
-    if (obstacle.empty()) CudaStageWriter(out, model.graph(), device, stage).write_sweep();
     stages.push_back(obstacle.empty()
-                         ? fmt::format(R"({{"cnc_stage{0}", "", sweep{0}, cnc::gpu::block_shape(sweep{0})}})", stage)
-                         : fmt::format("{{nullptr, {}, {{}}, {{}}}}", string_literal(obstacle)));
+                         ? CudaStageWriter(out, model.graph(), device, stage).write_description()
+                         : fmt::format("{{nullptr, {}, {{}}, {{}}, false, {{}}, {{}}}}", string_literal(obstacle)));
   }
   out.blank();
   out.line("constexpr std::array<cnc::gpu::StageKernel, {}> stages{{{}}};", stages.size(), braced(stages));

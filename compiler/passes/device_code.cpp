@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "cnc/gpu.hpp"
 #include "syntax/cpp_text.hpp"
 
 namespace cncc::passes {
@@ -21,7 +22,14 @@ constexpr std::string_view device_names =
     "abs fabs fmin fmax fdim fma sqrt cbrt fmod remainder floor ceil trunc round rint nearbyint lround llround "
     "copysign signbit isnan isinf isfinite ldexp exp exp2 expm1 log log2 log10 log1p pow hypot sin cos tan asin acos "
     "atan atan2 sinh cosh tanh erf erfc fabsf fminf fmaxf fmaf sqrtf expf logf powf sinf cosf tanhf "
-    "M_PI M_E M_SQRT2 INFINITY NAN INT_MAX INT_MIN INT32_MAX INT32_MIN INT64_MAX INT64_MIN UINT32_MAX UINT64_MAX";
+    "numbers pi M_PI M_E M_SQRT2 INFINITY NAN INT_MAX INT_MIN INT32_MAX INT32_MIN INT64_MAX INT64_MIN UINT32_MAX "
+    "UINT64_MAX";
+
+constexpr std::string_view complex_names = "complex real imag conj norm arg polar";
+
+constexpr std::string_view plain_exceptions =
+    "logic_error domain_error invalid_argument length_error out_of_range runtime_error range_error overflow_error "
+    "underflow_error";
 
 bool listed(std::string_view list, std::string_view word) {
   return fmt::format(" {} ", list).find(fmt::format(" {} ", word)) != std::string::npos;
@@ -32,6 +40,11 @@ bool is_word(std::string_view token) {
 }
 
 bool is_name(std::string_view token) { return is_word(token) && !syntax::is_cpp_keyword(token); }
+
+bool is_imaginary(std::string_view token) {
+  return std::isdigit(static_cast<unsigned char>(token[0])) != 0 &&
+         (token.ends_with('i') || token.ends_with("if") || token.ends_with("il"));
+}
 
 int nesting(std::string_view token) { return listed("( [ {", token) ? 1 : listed(") ] }", token) ? -1 : 0; }
 
@@ -50,7 +63,7 @@ bool declares(const std::vector<std::string_view>& tokens, std::string_view name
     if (tokens[at] != name) continue;
     const bool after_type = is_word(tokens[at - 1]) && !listed("return else case do", tokens[at - 1]);
     const std::string_view next = token_at(tokens, at + 1);
-    if (after_type && next == "(") return true;
+    if ((after_type || token_at(tokens, at - 4) == "complex") && next == "(") return true;
     if ((after_type || listed("> & * , [", tokens[at - 1])) && listed("= ; , ) { : [ ] >", next)) return true;
   }
   return false;
@@ -62,7 +75,32 @@ std::size_t end_of_directive(std::string_view text, std::size_t at) {
   return std::min(at, text.size());
 }
 
+// Puts `call` for the part before the text in each `throw std::runtime_error("text");` and the like.
+std::string with_throws_as(std::string_view call, const std::string& body) {
+  const std::vector<std::string_view> tokens = syntax::cpp_tokens(body);
+  const auto offset = [&](std::size_t at) { return static_cast<std::size_t>(tokens[at].data() - body.data()); };
+  std::string text;
+  std::size_t done = 0;
+  for (std::size_t at = 0; at + 6 < tokens.size(); ++at) {
+    if (tokens[at] != "throw" || tokens[at + 1] != "std" || !listed(plain_exceptions, tokens[at + 4]) ||
+        tokens[at + 5] != "(")
+      continue;
+    std::size_t end = at + 6;
+    while (token_at(tokens, end).starts_with('"')) ++end;
+    if (token_at(tokens, end) != ")" || token_at(tokens, end + 1) != ";" ||
+        offset(end) - offset(at + 6) > sizeof(cnc::gpu::Fault::message))
+      continue;
+    text += body.substr(done, offset(at) - done).append(call);
+    done = offset(at + 5) + 1;
+  }
+  return text + body.substr(done);
+}
+
 }  // namespace
+
+std::string device_body(const ir::Step& step) {
+  return with_throws_as("cnc::gpu::raise_message(cnc_instance, ", step.body.text);
+}
 
 DeviceCode::DeviceCode(const ir::Graph& graph) : graph_(graph) {
   for (int block = 0; block < std::ssize(graph.preamble); ++block) read_block(block);
@@ -157,17 +195,21 @@ std::optional<std::string> DeviceCode::reach(Declaration& declaration, std::stri
 std::optional<std::string> DeviceCode::check_name(const Tokens& tokens, std::size_t at) {
   const std::string_view name = tokens[at];
   const std::string_view before = token_at(tokens, at - 1);
+  const bool of_complex = listed(complex_names, name);
+  uses_complex_ = uses_complex_ || name == "complex" || (of_complex && token_at(tokens, at + 1) == "(");
   if (before == "." || (before == ">" && token_at(tokens, at - 2) == "-")) {
     const bool own = std::ranges::any_of(declarations_, [&](const Declaration& each) {
       return each.kind == Declaration::Kind::type && has(each.tokens, name);
     });
-    if (own || token_at(tokens, at + 1) != "(" || listed("size fill front back data", name)) return std::nullopt;
+    if (own || of_complex || token_at(tokens, at + 1) != "(" || listed("size fill front back data", name))
+      return std::nullopt;
     return fmt::format("`.{}()`", name);
   }
+  const bool is_listed = of_complex || listed(device_names, name);
   if (before == ":" && token_at(tokens, at - 3) == "std")
-    return listed(device_names, name) ? std::nullopt : std::optional(fmt::format("`std::{}`", name));
+    return is_listed ? std::nullopt : std::optional(fmt::format("`std::{}`", name));
 
-  bool known = namespaces_.contains(name) || listed(device_names, name) || declares(tokens, name);
+  bool known = namespaces_.contains(name) || is_listed || declares(tokens, name);
   for (Declaration& declaration : declarations_) {
     if (!declaration.names.contains(name)) continue;
     if (auto obstacle = reach(declaration, name)) return obstacle;
@@ -183,6 +225,7 @@ std::optional<std::string> DeviceCode::check(const Tokens& tokens, const Names& 
     if (listed(host_keywords, token) || (token == "static" && depth > 0)) return fmt::format("`{}`", token);
     const bool long_literal = token_at(tokens, at - 1) == "." && !is_word(token) && token.ends_with('L');
     if (long_literal || (token == "long" && token_at(tokens, at + 1) == "double")) return "`long double`";
+    if (is_imaginary(token)) return "an imaginary literal";
     if (!is_name(token) || (bound.contains(token) && token_at(tokens, at - 3) != "std")) continue;
     if (auto obstacle = check_name(tokens, at)) return obstacle;
   }
@@ -192,7 +235,8 @@ std::optional<std::string> DeviceCode::check(const Tokens& tokens, const Names& 
 std::optional<std::string> DeviceCode::add_step(int step) {
   const ir::Step& added = graph_.steps[step];
   Names bound(added.variables.begin(), added.variables.end());
-  std::vector<const ir::Code*> code{&added.body};
+  const ir::Code body{with_throws_as("(", added.body.text)};
+  std::vector<const ir::Code*> code{&body};
   for (const auto& integer : graph_.scopes[added.scope].integers) bound.insert(integer.name);
   for (const auto& alias : graph_.scopes[added.scope].aliases) {
     bound.insert(alias.name);
@@ -216,6 +260,13 @@ std::optional<std::string> DeviceCode::add_step(int step) {
       return fmt::format("({}) uses {}", added.name, *obstacle);
   }
   return std::nullopt;
+}
+
+std::optional<std::string> DeviceCode::add_item(int item) {
+  Names bound;
+  for (const auto& integer : graph_.scopes.front().integers) bound.insert(integer.name);
+  const std::optional<std::string> obstacle = check(syntax::cpp_tokens(graph_.items[item].type.text), bound, 1);
+  return obstacle ? std::optional(fmt::format("[{}] uses {}", graph_.items[item].name, *obstacle)) : std::nullopt;
 }
 
 // Once a function is marked, nvcc checks it. A marked constant has an address on the device.

@@ -3,17 +3,20 @@
 
 #include <optional>
 
-#include "cnc/gpu_program.hpp"
 #include "cost/tile_cost.hpp"
+#include "gpu/kernels.hpp"
 
 namespace cnc::gpu {
+
+constexpr double per_bus_byte = 3e-11;  // Seconds, reasoned and not measured.
 
 class StageCost {
  public:
   using Sizes = std::vector<Index>;
 
   // The stage has points, and either a kernel or coarse steps `on gpu`. It may use `memory` bytes on each rank.
-  StageCost(const Problem& problem, int stage, const Code& code, const Machine& machine, double memory);
+  StageCost(const Problem& problem, int stage, const LoadedStage& kernel, Copies copies, const Machine& machine,
+            double memory);
 
   // Bytes of device memory.
   struct Footprint {
@@ -38,12 +41,13 @@ class StageCost {
   [[nodiscard]] Footprint coarse_footprint(const Box& tile) const;
   [[nodiscard]] Footprint kernel_footprint(const Box& tile) const;
   void add_fold(int fold, const Box& tile, Footprint& footprint) const;
+  [[nodiscard]] double summing_seconds(const Box& tile) const;
   [[nodiscard]] double computing_seconds(const TileEstimate& estimate, double moved) const;
   [[nodiscard]] Sizes whole_stage() const;
 
   const Problem& problem_;
   const StageSpace& stage_;
-  const StageKernel& kernel_;
+  const LoadedStage& kernel_;
   Copies copies_;
   TileCost typical_;
   int ranks_;
