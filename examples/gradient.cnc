@@ -1,7 +1,7 @@
 // How the misfit of the survey in seismic.cnc changes with the speed at each point of the ground. The wave p runs
-// forwards. The receivers' errors then drive the wave q backwards in time, which meets every step of p on its way:
-//   cncc run examples/gradient.cnc SHOT=500 --in speed=guess.npy --in observed=traces.npy \
-//     --out gradient=gradient.npy --memory 2G
+// forwards. The receivers' errors then drive the wave q backwards in time, which meets every step of p on its way.
+// `observed` takes the traces of seismic.cnc, and a long survey needs --memory. This tries it on noise:
+//   cncc run examples/gradient.cnc DEPTH=40 WIDTH=60 T=50 SHOT=30 --in speed=random --in observed=random
 param DEPTH, WIDTH, T, SHOT, SHOTS = 1;
 param double spacing = 5, interval = 0.0008, frequency = 20;
 param double buried = 2, shot_offset = 0, shot_gap = 20, receiver_offset = 0;

@@ -47,7 +47,7 @@ TEST_F(Advice, BashCompletesCommandsOptionsAndGraphs) {
   EXPECT_EQ(completions({"bu"}), "build\n");
   EXPECT_EQ(completions({"help", "gr"}), "graph\n");
   EXPECT_EQ(completions({"run", "h"}), "heat.cnc\n");
-  EXPECT_EQ(completions({"run", "heat.cnc", "--t"}), "--threads --tile --trace\n");
+  EXPECT_EQ(completions({"run", "heat.cnc", "--t"}), "--threads --tile --trace --trap-nan\n");
 }
 
 TEST_F(Advice, CheckIsSilentOrSaysWhereWithoutColour) {

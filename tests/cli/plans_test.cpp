@@ -70,7 +70,8 @@ TEST_F(Plans, ThreadsShareADeepStencilByWholeTiles) {
   Words command{"run", "deep.cnc", "--stats", "stats.json"};
   command.insert(command.end(), words.begin(), words.end());
   output_of(command);
-  EXPECT_EQ(read_json("stats.json").at("super_steps"), explained("deep.cnc", words).at("stages").at(0).at("tiles"));
+  EXPECT_EQ(read_json("stats.json").at("super_steps"),
+            explained("deep.cnc", words).at("stages").at(0).at("estimated_tiles"));
 }
 
 TEST_F(Plans, TheFirstOfSeveralFailingStepsIsReported) {

@@ -55,7 +55,7 @@ TEST_F(Checkpoints, ASumKeepsItsTiles) {
   build_plate({"N=40", "T=14"});
   const Words first{"--plan", "plain", "--tile", "7"};
   note_expected(first);
-  EXPECT_EQ(expect_same_in_pieces({{first, 1}, {{}, 2}, {{"--tile", "16"}, 1}, {{"--threads", "3"}, 1}}), 3);
+  EXPECT_EQ(expect_same_in_pieces({{first, 1}, {{}, 2}, {{"--tile", "2x16x16"}, 1}, {{"--threads", "3"}, 1}}), 3);
 }
 
 TEST_F(Checkpoints, AStopResumes) {

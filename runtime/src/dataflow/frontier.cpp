@@ -101,6 +101,7 @@ void Frontier::count_down(Worker& worker, const Tile& producer, Handoff& handoff
   std::unique_ptr<Task>& place = place_of(bucket, producer.stage, number);
   if (!place) place = fresh_task(worker, [&](Tile& own) { handoff.successor->place_after(producer, own); });
   Task& task = *place;
+  if (task.missing == 2) task.prefetch();
   task.handovers.push_back(std::move(handoff.handover));
   if (--task.missing == 0) worker.released.push_back(std::exchange(place, std::move(task.next)));
 }

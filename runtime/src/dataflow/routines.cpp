@@ -103,8 +103,12 @@ std::optional<Index> Routines::repeat(int pattern, Task& task, std::vector<Hando
     task.handovers.clear();
     for (std::size_t block = 0; block < stage.buffers.size(); ++block) no_requests_[block].exports.clear();
     for (const Successor& successor : routine.successors) {
-      const Memory& memory = exports_[successor.block];
-      handoffs.push_back({&successor, {memory, memory.data() + successor.offset, successor.face}});
+      Memory& memory = exports_[successor.block];
+      Handoff& handoff = handoffs.emplace_back();
+      handoff.successor = &successor;
+      handoff.handover.data = memory.data() + successor.offset;
+      handoff.handover.face = successor.face;
+      handoff.handover.memory = successor.is_last_of_block ? std::move(memory) : memory.private_copy();
     }
     exports_.clear();
     return steps;
@@ -165,6 +169,9 @@ void Routines::keep(int pattern, const TilePorts& ports, const Signals& signals)
                   .face = faces_.of(delivery, reader),
                   .block = static_cast<std::size_t>(std::ranges::find(blocks, block) - blocks.begin()),
                   .offset = delivery.block.view.data - block});
+    for (Successor& earlier : recorded_.successors) {
+      if (earlier.block == successor.block) earlier.is_last_of_block = &earlier == &successor;
+    }
     for (int axis = 0; axis < tile.box.rank; ++axis) {
       successor.index[axis] = reader.index[axis] - tile.index[axis];
       successor.box.lo[axis] -= tile.box.lo[axis];

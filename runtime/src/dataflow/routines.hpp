@@ -34,6 +34,7 @@ struct Successor {
   const Face* face = nullptr;
   std::size_t block = 0;  // Among the tile's exports.
   Index offset = 0;       // In bytes.
+  bool is_last_of_block = false;
 };
 
 // A signal from a routine.

@@ -38,6 +38,16 @@ struct alignas(cache_line) Task {
 
   // Turns the handovers into deliveries.
   void spell_out();
+
+  // Its oldest values may have left the cache by the time that it is nearly ready.
+  void prefetch() const {
+    for (const Handover& handover : handovers) {
+      handover.memory.prefetch();
+      __builtin_prefetch(handover.data);
+    }
+    for (const void* part : std::initializer_list<const void*>{&tile.index, &tile.box.lo, &tile.box.hi, &deliveries})
+      __builtin_prefetch(part);
+  }
 };
 
 }  // namespace cnc

@@ -40,7 +40,7 @@ WindowedRun::WindowedRun(const Program& program, const Signature& signature, con
   const Bookmark* const resumed = wishes.resumed;
   const bool is_free = resumed == nullptr || (!resumed->keeps_tiles && !resumed->replayed);
   if (!(is_free && prepare(program, tuning, offload, resumed)) &&
-      !(resumed != nullptr && prepare(program, resumed_tuning(*resumed, tuning), offload, resumed))) {
+      !(resumed != nullptr && prepare_as_saved(program, tuning, offload, *resumed))) {
     throw RunError("the checkpoint was cut where this program cannot pause");
   }
   if (wishes.must_pause && obstacle()) throw RunError("this run cannot have checkpoints: " + *obstacle());
@@ -63,6 +63,19 @@ bool WindowedRun::prepare(const Program& program, const Tuning& tuning, Offload*
   if (!cut) return false;
   cut_ = *cut;
   return resumed == nullptr || (!obstacle() && live_items() == resumed->items);
+}
+
+bool WindowedRun::prepare_as_saved(const Program& program, const Tuning& tuning, Offload* offload,
+                                   const Bookmark& resumed) {
+  Tuning saved = resumed_tuning(resumed, tuning);
+  try {
+    return prepare(program, saved, offload, &resumed);
+  } catch (const UsageError&) {  // The options may be meant for the other plan, whose axes differ.
+    saved.tiles.clear();
+    saved.places.clear();
+    saved.grid.clear();
+    return prepare(program, saved, offload, &resumed);
+  }
 }
 
 // Whether the first half of some loop gives the caller so many bytes.

@@ -27,6 +27,7 @@ class WindowedRun final : public PiecewiseRun {
  private:
   // Returns whether the plan that the options choose can go on from the bookmark.
   bool prepare(const Program& program, const Tuning& tuning, Offload* offload, const Bookmark* resumed);
+  bool prepare_as_saved(const Program& program, const Tuning& tuning, Offload* offload, const Bookmark& resumed);
   [[nodiscard]] bool grows_by(double bytes) const;
   [[nodiscard]] std::vector<std::string> live_items() const;
   [[nodiscard]] const History& history() const;

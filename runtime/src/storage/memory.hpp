@@ -38,6 +38,14 @@ class Memory {
     if (header_ != nullptr) release();
   }
 
+  // A cheaper copy, while only this thread has references.
+  [[nodiscard]] Memory private_copy() const {
+    header_->references.store(header_->references.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    return Memory(header_);
+  }
+
+  void prefetch() const { __builtin_prefetch(header_); }
+
   explicit operator bool() const { return header_ != nullptr; }
 
   // Aligned to a cache line.

@@ -16,7 +16,7 @@ constexpr double word_lag = 7 * 64;
 }  // namespace
 
 void PlaneStreams::start(const StageSpace& stage, const int* words) {
-  stage_ = &stage;
+  if (std::exchange(stage_, &stage) == &stage) return;
   if (lanes_.size() < stage.buffers.size()) lanes_.resize(stage.buffers.size());
   for (std::size_t buffer = 0; buffer < stage.buffers.size(); ++buffer) {
     Lane& lane = lanes_[buffer];

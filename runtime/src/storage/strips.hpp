@@ -43,7 +43,7 @@ struct StreamPlan : PlaneLayout {
 
 class PlaneStreams final : public Streams {
  public:
-  // Forgets the last tile. `words` is that of the stage's code.
+  // Before each tile. `words` is that of the stage's code.
   void start(const StageSpace& stage, const int* words = nullptr);
 
   // Lays out a streamed buffer for the tile, in scratch that is kept from tile to tile.

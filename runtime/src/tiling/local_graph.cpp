@@ -83,7 +83,23 @@ LocalGraph::Stage LocalGraph::describe(int stage) const {
     }
     described.key.resize(described.key.size() + borders.size());
   }
+  if (described.pieces.size() == 1) described.inside = inside_of(described.pieces.front(), rank);
   return described;
+}
+
+std::optional<Box> LocalGraph::inside_of(const std::vector<Border>& borders, int rank) {
+  Box inside = everything(rank);
+  for (const Border& border : borders) {
+    const auto is_used = [](Index factor) { return factor != 0; };
+    if (std::ranges::count_if(border.factor, is_used) != 1) return std::nullopt;
+    const auto axis = std::ranges::find_if(border.factor, is_used) - border.factor.begin();
+    const Index factor = border.factor[axis];
+    const Index room = border.constant + border.lowest;
+    if (axis >= rank) return std::nullopt;
+    if (factor > 0) inside.lo[axis] = std::max(inside.lo[axis], ceil_div(-room, factor));
+    if (factor < 0) inside.hi[axis] = std::min(inside.hi[axis], floor_div(room, -factor));
+  }
+  return inside;
 }
 
 const LocalGraph::Pattern* LocalGraph::find(const Tile& tile) {
@@ -92,6 +108,16 @@ const LocalGraph::Pattern* LocalGraph::find(const Tile& tile) {
       std::ranges::any_of(stage.irregular, [&](const Box& box) { return overlap(box, tile.box); })) {
     return nullptr;
   }
+  if (!stage.inside) return find_by_borders(stage, tile);
+  for (int axis = 0; axis < stage.inside->rank; ++axis) {
+    if (tile.index[axis] < stage.inside->lo[axis] || tile.index[axis] > stage.inside->hi[axis])
+      return find_by_borders(stage, tile);
+  }
+  if (stage.of_inside == nullptr) stage.of_inside = find_by_borders(stage, tile);
+  return stage.of_inside;
+}
+
+const LocalGraph::Pattern* LocalGraph::find_by_borders(Stage& stage, const Tile& tile) {
   const int rank = graph_.tiling(tile.stage).indices().rank;
   auto next = stage.key.begin();
   for (const std::vector<Border>& borders : stage.pieces) {

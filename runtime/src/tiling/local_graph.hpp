@@ -46,13 +46,17 @@ class LocalGraph {
   struct Stage {
     std::vector<std::vector<Border>> pieces;  // None if nothing is remembered.
     std::vector<Box> irregular;               // Around the points whose edges are not shifts.
+    std::optional<Box> inside;                // The indices that no border reaches, if they are a box.
+    const Pattern* of_inside = nullptr;
     std::map<std::vector<Index>, Pattern> patterns;
     std::vector<Index> key;  // One number for each border.
     const std::pair<const std::vector<Index>, Pattern>* last = nullptr;
   };
 
   [[nodiscard]] Stage describe(int stage) const;
+  static std::optional<Box> inside_of(const std::vector<Border>& borders, int rank);
   const Pattern* find(const Tile& tile);
+  const Pattern* find_by_borders(Stage& stage, const Tile& tile);
 
   const TileGraph& graph_;
   std::vector<Stage> stages_;
