@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <sstream>
 
 #include "lsp/coordinates.hpp"
@@ -19,9 +18,12 @@ std::optional<SourceRange> mentioned_token(const Sources& sources, const std::st
     const SourceFile& file = sources.file(number);
     const std::string name = file.path().string() + ':';
     const std::size_t found = text.find(name);
+    if (found == std::string::npos) continue;
+    std::istringstream place(text.substr(found + name.size()));
     int line = 0;
     int column = 1;
-    if (found == std::string::npos || std::sscanf(&text[found + name.size()], "%9d:%9d", &line, &column) < 1) continue;
+    if (!(place >> line)) continue;
+    if (place.get() == ':') place >> column;
     std::size_t end = offset_at(file, {std::max(line, 1) - 1, std::max(column, 1) - 1});
     const std::size_t length = syntax::next_cpp_token(file.text(), end).size();
     return SourceRange{number, end - length, end};

@@ -36,7 +36,12 @@ class Hosts:
         """Packets vanish, and neither host is told."""
         rules = 'table ip cut { chain arrivals { type filter hook input priority 0; iifname "tap*" drop; }; }'
         for name in self.names:
+            # mpirun waits for its daemon until TCP gives up, which would take a quarter of an hour.
+            output_of(["ip", "netns", "exec", name, "sysctl", "net.ipv4.tcp_retries2=6"])
             output_of(["ip", "netns", "exec", name, "nft", rules])
+
+    def runs(self, program: Path) -> bool:
+        return any(os.path.realpath(f"/proc/{process}/exe") == str(program) for process in self.processes())
 
     def processes(self) -> list[int]:
         return [int(number) for name in self.names for number in output_of(["ip", "netns", "pids", name]).split()]
@@ -62,10 +67,11 @@ def two_hosts(folder: Path, delay_ms: int) -> Iterator[Hosts]:
     (folder / "hostfile").write_text("".join(f"{address} slots=1\n" for address in ADDRESSES))
 
     with contextlib.ExitStack() as undo:
+        log = undo.enter_context((folder / "link.log").open("w"))
 
         def start(*command: object) -> None:
             words = ["ip", "netns", "exec", wire, "nice", "-n", "-10", *map(str, command)]
-            process = undo.enter_context(subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL))
+            process = undo.enter_context(subprocess.Popen(words, stdin=subprocess.PIPE, stdout=log, stderr=log))
             undo.callback(process.kill)
 
         for name in (wire, first, second):

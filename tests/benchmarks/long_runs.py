@@ -44,7 +44,9 @@ def checkpoint(trial: Trial) -> list[list[str]]:
     count = json.loads((saved / "checkpoint.json").read_text())["number"]
     data = plate["initial"].tobytes()
     writes = min(sum(plain_write(trial.scratch / "plain", data) for _ in range(count)) for _ in range(trial.rounds))
-    return [row("A checkpoint, against a write and fsync of the grid", ((always - never) / count, writes / count), "2.00")]
+    return [
+        row("A checkpoint, against a write and fsync of the grid", ((always - never) / count, writes / count), "2.00")
+    ]
 
 
 def history(trial: Trial) -> list[list[str]]:
@@ -63,7 +65,11 @@ def history(trial: Trial) -> list[list[str]]:
     bounded = survey(steps).run(["--memory", f"{limit}M"])
     title = f"{steps} steps of a gradient within --memory {limit}M"
     return [
-        row(f"{title}: ms for each, against {short} that fit", (1e3 * bounded.seconds / steps, 1e3 * whole / short), "2.00"),
+        row(
+            f"{title}: ms for each, against {short} that fit",
+            (1e3 * bounded.seconds / steps, 1e3 * whole / short),
+            "2.00",
+        ),
         row("Its resident MiB, against the limit", (bounded.mebibytes, limit), "1.00"),
     ]
 

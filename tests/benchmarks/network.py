@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -56,16 +57,22 @@ def cut_link(cncc: Path, folder: Path, patience: int) -> str:
             hosts.cut()
             cut_at = time.monotonic()
             try:
-                errors = run.communicate(timeout=patience + 60)[1]
-            except subprocess.TimeoutExpired as error:
-                raise BenchmarkError(f"the run went on after the link was cut: {error.stderr!r}") from None
-            finally:
+                while hosts.runs(folder / "program") and time.monotonic() < cut_at + patience + 30:
+                    time.sleep(0.1)
+                ranks_seconds = time.monotonic() - cut_at
+                if hosts.runs(folder / "program"):
+                    raise BenchmarkError("a rank went on after the link was cut")
+                errors = run.communicate(timeout=120)[1]
                 seconds = time.monotonic() - cut_at
-                for process in hosts.processes():  # The second host's daemon has not heard that the job is over.
-                    os.kill(process, 9)
+            finally:
+                for process in hosts.processes():  # The second host's daemon may not know that the job is over.
+                    os.kill(process, signal.SIGKILL)
     if run.returncode == 0 or "link" not in errors or result.read_text() != "an earlier result":
         raise BenchmarkError(f"the run ended with status {run.returncode} and {errors!r}, or changed its output")
-    return f"With --link-timeout {patience}, the run ended {seconds:.1f} s after the cut, with status {run.returncode}."
+    return (
+        f"With --link-timeout {patience}, both ranks had ended {ranks_seconds:.1f} s after the cut. "
+        f"mpirun ended after {seconds:.1f} s, with status {run.returncode}."
+    )
 
 
 def main() -> int:

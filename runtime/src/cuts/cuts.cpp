@@ -112,7 +112,7 @@ Cut Cuts::after(const Cut& cut, Index rounds) const {
     rounds = std::min(rounds, parts_[part].length() - from[part]);
     Index reached = rounded(part, from[part] + rounds, false);
     if (reached <= from[part]) reached = rounded(part, from[part] + rounds, true);
-    const Cut next = keeping_pace(parts_, from, part, reached, rounded);
+    Cut next = keeping_pace(parts_, from, part, reached, rounded);
     if (leader(next) < 0) return parts_.end();
     if (keeps_sums(next)) return next;
     if (leader(next) != part) from = next;

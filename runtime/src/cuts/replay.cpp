@@ -60,7 +60,7 @@ std::optional<Replay> Replay::plan(const Cuts& cuts, const History& history, con
   for (const double reserve : {0.0, budget.bytes / 2}) {
     std::optional<std::vector<Cut>> kept = first_sweep(cuts, history, budget, reserve);
     if (!kept) continue;
-    const Replay replay(cuts, history, std::move(*kept), budget);
+    Replay replay(cuts, history, std::move(*kept), budget);
     if (replay.fits_from(replay.kept_.front())) return replay;
   }
   return std::nullopt;

@@ -4,6 +4,7 @@
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
 
+#include <atomic>
 #include <chrono>
 #include <deque>
 #include <memory>
@@ -14,6 +15,13 @@
 
 namespace cnc {
 namespace {
+
+// Both sides call this where oneTBB hands work over. That library orders them too, but out of a thread sanitizer's
+// sight.
+void show_order() {
+  static std::atomic<unsigned> handovers = 0;
+  handovers.fetch_add(1, std::memory_order_acq_rel);
+}
 
 // One for each memory node, whose threads oneTBB keeps there. The first has a place for the calling thread.
 struct Arenas {
@@ -52,10 +60,14 @@ void run_workers(int count, const std::function<void(int worker)>& work) {
   Seats seats;
   const auto start = [&](std::size_t node) {
     for (int worker = std::max(nodes[node].first, 1); worker < nodes[node].first + nodes[node].workers; ++worker) {
-      groups[node].run([&work, &seats, worker] {
+      tbb::task_handle task = groups[node].defer([&work, &seats, worker] {
+        show_order();
         seats.take();
         work(worker);
+        show_order();
       });
+      show_order();
+      groups[node].run(std::move(task));
     }
   };
   for (std::size_t node = 1; node < nodes.size(); ++node) arenas->of_node[node].execute([&] { start(node); });
@@ -67,6 +79,7 @@ void run_workers(int count, const std::function<void(int worker)>& work) {
     groups[0].wait();
   });
   for (std::size_t node = 1; node < nodes.size(); ++node) arenas->of_node[node].execute([&] { groups[node].wait(); });
+  show_order();
   idle_arenas = std::move(arenas);
 }
 
@@ -93,3 +106,10 @@ std::optional<std::string> failure_of(const std::function<void()>& work, Pool& p
 }
 
 }  // namespace cnc
+
+#ifdef __SANITIZE_THREAD__
+// oneTBB's own task objects, and the order of Open MPI's locks. Neither hides an access by cncc's code.
+extern "C" const char* __tsan_default_suppressions() {
+  return "race_top:include/oneapi/tbb/\ndeadlock:mca_\ndeadlock:libopen-pal\n";
+}
+#endif
