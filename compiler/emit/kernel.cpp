@@ -31,7 +31,7 @@ class KernelWriter {
     for (const loops::Kernel::Given& given : kernel_.given)
       out_.line("const Index {} = frame.box->{}[{}];", name(given.variable), given.high ? "hi" : "lo", given.axis);
     for (int buffer = 0; buffer < std::ssize(kernel_.buffers); ++buffer) declare_buffer(buffer);
-    if (kernel_.prefetches) declare_far();
+    if (kernel_.prefetch_beyond > 0) declare_far();
     out_.line("Index steps = 0;");
     write(kernel_.body);
     out_.line("return steps;");
@@ -86,7 +86,7 @@ class KernelWriter {
     std::vector<std::string> names;
     names.reserve(kernel_.buffers.size());
     for (const loops::Buffer& buffer : kernel_.buffers) names.push_back(buffer.name);
-    out_.line("const bool far = cnc::outgrow_cache({});", commas(names));
+    out_.line("const bool far = cnc::outgrow({}, {});", kernel_.prefetch_beyond, commas(names));
   }
 
   void write(const loops::Nodes& nodes) {

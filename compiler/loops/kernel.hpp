@@ -326,8 +326,8 @@ struct Kernel {
   std::vector<Buffer> buffers;
   std::vector<Local> locals;
   std::optional<Chain> chain;
-  bool in_place = false;  // A step may store over a value that it has read.
-  bool prefetches = false;
+  bool in_place = false;      // A step may store over a value that it has read.
+  Index prefetch_beyond = 0;  // If not 0, rows prefetch where the buffers take more bytes than this.
   Nodes body;
 
   // Each makes a name that the kernel does not have yet from any text.

@@ -1,4 +1,4 @@
-// Finds the cells that each descending row is the first to touch.
+// Finds the cells that each row is the first to touch, where the processor would not foresee them.
 #include <algorithm>
 #include <map>
 #include <ranges>
@@ -8,6 +8,12 @@
 
 namespace cncc::loops {
 namespace {
+
+constexpr std::size_t most_followed_rows = 12;  // At one time, by the processor's own prefetcher.
+
+// Descending rows wait even for the shared cache. Ascending ones wait only for memory.
+constexpr Index own_cache = 2 << 20;
+constexpr Index shared_cache = 32 << 20;
 
 // A loop around a row, and how far its variable moves from one run of the row to the next.
 struct Outer {
@@ -59,9 +65,23 @@ std::vector<Place> certain_places(const Call& call) {
   return places;
 }
 
+std::size_t count_rows(const Kernel& kernel, std::vector<Place> places) {
+  std::vector<Place> rows;
+  for (Place& place : places) {
+    if (place.kind == Place::Kind::local || kernel.buffer_of(place).unit_dimension < 0) continue;
+    place.indices[kernel.buffer_of(place).unit_dimension] = Expr::constant(0);
+    const auto is_same = [&](const Place& row) {
+      return row.holder == place.holder && row.back == place.back && row.indices == place.indices;
+    };
+    if (std::ranges::none_of(rows, is_same)) rows.push_back(place);
+  }
+  return rows.size();
+}
+
 void look_ahead(Kernel& kernel, VectorRow& row, const std::vector<Outer>& outers) {
   const Call* const call = only_call(row.body);
-  if (call == nullptr || outers.empty() || outers.back().step > 0 || !row.aligned || !row.totals.empty()) return;
+  if (call == nullptr || outers.empty() || !row.aligned || !row.totals.empty()) return;
+  if (outers.back().step > 0 && count_rows(kernel, certain_places(*call)) <= most_followed_rows) return;
 
   std::map<std::vector<Index>, std::pair<std::vector<Index>, Place>> leaders;
   for (const Place& place : certain_places(*call)) {
@@ -77,7 +97,7 @@ void look_ahead(Kernel& kernel, VectorRow& row, const std::vector<Outer>& outers
   for (auto& [stream, leader] : leaders) {
     for (Expr& index : row.ahead.emplace_back(std::move(leader.second)).indices)
       index = ir::add(substituted(index, outers.back().variable, next), Expr::constant(0));
-    kernel.prefetches = true;
+    kernel.prefetch_beyond = outers.back().step < 0 ? own_cache : shared_cache;
   }
 }
 

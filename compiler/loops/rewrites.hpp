@@ -47,8 +47,8 @@ void group_rows(Kernel& kernel);
 // compiler can add those in lanes of one byte, and must widen any others first.
 void narrow_bytes(Kernel& kernel);
 
-// Where rows run from last to first, lets each fetch the cells that the next is the first to touch. The processor's own
-// prefetcher follows only rows that ascend.
+// Lets each row fetch the cells that the next is the first to touch. The processor's own prefetcher does that only for
+// rows that ascend, and only for a few at a time.
 void prefetch_rows(Kernel& kernel);
 
 struct Rewrite {

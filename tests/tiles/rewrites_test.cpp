@@ -117,11 +117,19 @@ const std::string five_points =
     " <- [p @ a : t-1, i-1..i+1, j] else 0, [q @ a : t-1, i, j-1..j+1] else 0 -> [w @ a : t, i, j] { w = p(i) + q(j); "
     "}";
 
-TEST(Rewrites, OnlyADescendingRowPrefetchesAndOnlyTheRowThatIsNew) {
+TEST(Rewrites, ADescendingRowPrefetchesOnlyTheRowThatIsNew) {
   const std::vector<loops::Place> ahead = TiledSource(five_points).all<loops::VectorRow>().at(0).ahead;
   ASSERT_EQ(ahead.size(), 1);
   EXPECT_EQ(ir::linear(ahead[0].indices.at(0)).constant, -3);  // The skewed stencil reads two rows back.
   EXPECT_TRUE(TiledSource(five_points, plainly).all<loops::VectorRow>().at(0).ahead.empty());
+}
+
+TEST(Rewrites, AnAscendingRowPrefetchesIfItReadsManyOthers) {
+  const TiledSource source(
+      "(s : t, i, j) where 0 <= t < T, 0 <= i < N, 0 <= j < N <- [p @ a : t-1, i-7..i+7, j] else 0"
+      " -> [w @ a : t, i, j] { w = p(i); }",
+      plainly);
+  EXPECT_EQ(source.all<loops::VectorRow>().at(0).ahead.size(), 2);  // The furthest that it reads, and its own.
 }
 
 TEST(Rewrites, ABorderLoadsFromScratchBeforeItTests) {

@@ -6,10 +6,9 @@
 
 namespace cnc {
 
-// Whether a kernel's buffers are too large for a core's own cache. If they are not, a prefetch only costs.
-[[gnu::always_inline]] inline bool outgrow_cache(const auto&... buffers) {
-  constexpr Index own_cache = 2 << 20;
-  return (buffers.bytes() + ...) > own_cache;
+// While a kernel's buffers fit the cache, a prefetch only costs.
+[[gnu::always_inline]] inline bool outgrow(Index cache_bytes, const auto&... buffers) {
+  return (buffers.bytes() + ...) > cache_bytes;
 }
 
 // Into the second cache, since the first has no room for a row more. The cell need not exist.

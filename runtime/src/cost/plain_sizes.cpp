@@ -71,8 +71,8 @@ class Cutter {
       bytes += static_cast<double>((reach->most - reach->least + 1) * buffer.element_size) * points_ / span(lead);
     }
     if (deepest == 1 || bytes <= cache || stage_.plan->axes[order_[1]].narrow) return;
-    shrink(order_[1], std::max(span(order_[1]) * cache / bytes, 2 * fewest_rows));
-    least_lead_ = 8.0 * static_cast<double>(deepest);
+    least_lead_ = 8.0 * static_cast<double>(deepest);  // A thinner tile would fetch too much of its neighbours.
+    shrink(order_[1], std::max(span(order_[1]) * cache / bytes, least_lead_));
   }
 
   // The last three loops run over the terms, rows and columns of a block of registers.
