@@ -78,6 +78,14 @@ TEST_F(Gradient, ItResumesInEitherSweep) {
   EXPECT_GT(pieces, 6);
 }
 
+TEST_F(Gradient, AHistoryThatFitsStaysInArrays) {
+  const std::string text =
+      output_of({"explain", gradient_graph, "DEPTH=300", "WIDTH=300", "T=600", "SHOT=5", "--json"});
+  const nlohmann::json all = nlohmann::json::parse(text);
+  EXPECT_FALSE(all.at("arrays").empty());
+  EXPECT_GT(all.at("predicted_peak_bytes"), 300 * 300 * 600 * sizeof(double));
+}
+
 TEST_F(Gradient, TooLittleMemoryIsRefusedWithTheItems) {
   expect_refusal({"run", gradient_graph, "DEPTH=1000", "WIDTH=1000", "T=4000", "SHOT=5", "--in", "speed=random", "--in",
                   "observed=random", "--memory", "200M"},

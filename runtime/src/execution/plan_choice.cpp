@@ -24,6 +24,23 @@ std::unique_ptr<Problem> problem_of(const char* text, const Program& program, co
   return std::make_unique<Problem>(std::move(plan), sizes, program.item_types);
 }
 
+// Whether a later loop reads the item from its last round back to its first. Any plan must then keep all of it.
+bool is_read_backwards(const Problem& problem, int item) {
+  return std::ranges::any_of(problem.channels, [&](const Channel& channel) {
+    const StageSpace& from = problem.stages[channel.plan->from_stage];
+    const StageSpace& to = problem.stages[channel.plan->to_stage];
+    if (channel.flows.empty() || from.buffers[channel.plan->from_buffer].plan->item != item || from.sequential == 0 ||
+        to.sequential == 0 || from.plan->path.front() == to.plan->path.front()) {
+      return false;
+    }
+    constexpr Index parts = 3;
+    const auto feeds = [&](Index writers, Index readers) {
+      return TileGraph::carried(channel, slab(from.bounds, 0, writers, parts), slab(to.bounds, 0, readers, parts)).any;
+    };
+    return feeds(0, parts - 1) && feeds(parts - 1, 0);
+  });
+}
+
 // What the plain plan's arrays would take.
 struct Appetite {
   Appetite(const Problem& problem, const Signature& signature) {
@@ -31,10 +48,15 @@ struct Appetite {
     const ArrayShapes shapes(problem, callers);
     bytes = shapes.allocated_bytes();
     double operands = callers.bytes();
+    double histories = 0;
     for (const ArrayShape& array : shapes.all()) {
-      if (shapes.is_folded(array)) operands += array.allocated_bytes();
+      if (shapes.is_folded(array)) {
+        operands += array.allocated_bytes();
+      } else if (std::ranges::any_of(array.items, [&](int item) { return is_read_backwards(problem, item); })) {
+        histories += array.allocated_bytes();
+      }
     }
-    proportionate = bytes <= modest_bytes + most_arrays_per_operand * operands;
+    proportionate = bytes - histories <= modest_bytes + most_arrays_per_operand * operands;
   }
 
   double bytes = 0;
