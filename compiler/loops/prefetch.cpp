@@ -81,7 +81,6 @@ std::size_t count_rows(const Kernel& kernel, std::vector<Place> places) {
 void look_ahead(Kernel& kernel, VectorRow& row, const std::vector<Outer>& outers) {
   const Call* const call = only_call(row.body);
   if (call == nullptr || outers.empty() || !row.aligned || !row.totals.empty()) return;
-  if (outers.back().step > 0 && count_rows(kernel, certain_places(*call)) <= most_followed_rows) return;
 
   std::map<std::vector<Index>, std::pair<std::vector<Index>, Place>> leaders;
   for (const Place& place : certain_places(*call)) {
@@ -93,6 +92,9 @@ void look_ahead(Kernel& kernel, VectorRow& row, const std::vector<Outer>& outers
     if (track && (!leaders.contains(track->stream) || leaders[track->stream].first < track->lead))
       leaders[track->stream] = {track->lead, place};
   }
+  // Among many rows that are in the cache, the processor loses sight of the few that are not.
+  const std::size_t rows = count_rows(kernel, certain_places(*call));
+  if (outers.back().step > 0 && (rows <= most_followed_rows || 2 * leaders.size() > rows)) return;
   const Expr next = ir::add(ir::variable(outers.back().variable), Expr::constant(outers.back().step));
   for (auto& [stream, leader] : leaders) {
     for (Expr& index : row.ahead.emplace_back(std::move(leader.second)).indices)
