@@ -27,6 +27,8 @@ bool allows_threads() {
   return level >= MPI_THREAD_SERIALIZED;
 }
 
+Index word_bytes_of(const Letter& letter) { return static_cast<Index>(letter.words.size() * sizeof(Index)); }
+
 std::vector<Index> index_of(const TileGraph& graph, const Tile& tile) {
   return {tile.index.begin(), tile.index.begin() + graph.tiling(tile.stage).indices().rank};
 }
@@ -62,7 +64,7 @@ bool Courier::catch_up() {
   pulse_.check();
   if (std::exchange(was_polled_, false) || failure_) return false;
   try {
-    while (poll(pool_.live_bytes() > settings_.soft_limit)) {
+    while (poll(pool_.live_bytes() + unread_bytes_ > settings_.soft_limit)) {
     }
     publish_state();
     const bool is_under_way = transport_.is_under_way();
@@ -122,7 +124,7 @@ void Courier::post(const Letter& letter, int rank, std::span<const int> relays, 
                        {letter.values, std::ssize(relays), std::ssize(letter.words), std::ssize(letter.enclosures)});
   message.words.insert(message.words.end(), relays.begin(), relays.end());
   message.words.insert(message.words.end(), letter.words.begin(), letter.words.end());
-  bytes += static_cast<Index>(letter.words.size() * sizeof(Index));
+  bytes += word_bytes_of(letter);
   for (const Letter::Enclosure& enclosure : letter.enclosures) {
     message.attachments.push_back({enclosure.memory, enclosure.bytes});
     bytes += std::ssize(enclosure.bytes);
@@ -173,6 +175,7 @@ void Courier::open(Message message) {
     }
     next = words + next[2];
     spread(arrival.letter, std::vector<int>(relays, words), /*batched=*/false);
+    unread_bytes_ += word_bytes_of(arrival.letter);
     if (settings_.jitter) arrival.due = Clock::now() + std::chrono::microseconds(random_() % most_jitter_microseconds);
     arrivals_.insert(std::ranges::upper_bound(arrivals_, arrival.due, {}, &Arrival::due), std::move(arrival));
   }
@@ -196,6 +199,7 @@ std::optional<Courier::Arrival> Courier::next_arrival(bool is_full) {
   if (arrivals_.empty() || (settings_.jitter && Clock::now() < arrivals_.front().due)) return std::nullopt;
   std::optional<Arrival> arrival = std::move(arrivals_.front());
   arrivals_.pop_front();
+  unread_bytes_ -= word_bytes_of(arrival->letter);
   return arrival;
 }
 

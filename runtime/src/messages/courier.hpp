@@ -98,6 +98,7 @@ class Courier {
   std::map<int, Batch> batches_;  // By how far their rank lies after this one.
   Clock::time_point oldest_batch_;
   std::deque<Arrival> arrivals_;
+  Index unread_bytes_ = 0;  // Of their words, which the pool does not count.
   std::minstd_rand random_;
   Index messages_sent_ = 0;
   Index values_sent_ = 0;
