@@ -108,6 +108,9 @@ TEST_F(ManyCores, ALargeSumHasThousandsOfTilesWhateverTheThreads) {
 
 // hwloc is told that each processor has a memory node of its own.
 TEST_F(ManyCores, WorkersKeepToTheirMemoryNodes) {
+#if defined(__SANITIZE_THREAD__) || defined(__SANITIZE_ADDRESS__)
+  GTEST_SKIP() << "a sanitized program ignores memory nodes";
+#endif
   cpu_set_t allowed{};
   sched_getaffinity(0, sizeof allowed, &allowed);
   if (!CPU_ISSET(0, &allowed) || !CPU_ISSET(1, &allowed)) GTEST_SKIP() << "this needs the first two processors";

@@ -1,5 +1,6 @@
 #include "dataflow/topology.hpp"
 
+#include <dlfcn.h>
 #include <tbb/info.h>
 
 #include <algorithm>
@@ -13,6 +14,8 @@ constexpr int fewest_placed_workers = 8;
 std::span<const Topology::Offer> own_nodes() {
   static const std::vector<Topology::Offer> offers = [] {
     std::vector<Topology::Offer> all;
+    // A sanitizer ends the process when oneTBB loads hwloc, which it does with RTLD_DEEPBIND.
+    if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace") != nullptr) return all;
     for (const tbb::numa_node_id id : tbb::info::numa_nodes()) all.push_back({id, tbb::info::default_concurrency(id)});
     return all;
   }();
