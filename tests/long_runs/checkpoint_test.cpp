@@ -58,6 +58,18 @@ TEST_F(Checkpoints, ASumKeepsItsTiles) {
   EXPECT_EQ(expect_same_in_pieces({{first, 1}, {{}, 2}, {{"--tile", "2x16x16"}, 1}, {{"--threads", "3"}, 1}}), 3);
 }
 
+TEST_F(Checkpoints, AnOpenSumMayHaveCellsThatWereGivenNothingYet) {
+  folder.write("late.cnc", R"(param N; [int x : t, i]; [int most : i] reduce max; env <- [most : 0..<N];
+(grow : t, i) where 0 <= t < N, 0 <= i < N <- [old @ x : t-1, i] else 0 -> [x : t, i] { x = old - i - 1; }
+(note : t, i) where 0 <= i <= t < N <- [x : t, i] -> [most : i] { most = x; })");
+  build("late.cnc", {"N=30"}, {"most"});
+  note_expected();
+  for (const Words& options : {Words{}, Words{"--align-tiles", "--tile", "3"}}) {
+    EXPECT_GT(expect_same_in_pieces({{options, 1}}), 2);
+    remove_all(folder.path() / "saved");
+  }
+}
+
 TEST_F(Checkpoints, AStopResumes) {
   build_cooling();
   note_expected();

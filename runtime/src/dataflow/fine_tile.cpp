@@ -111,9 +111,14 @@ void FineTiles::open_whole(const TilePorts& ports, int buffer) {
       cells.add(part);
     });
   }
+  // A window combines an open sum early, when some of its cells may have been given nothing yet.
+  const Hull combined = ports.reducer_of(buffer) != nullptr ? read_cells(space.reads, tile) : Hull{};
+  const bool lacks_cells = combined.any && !(cells.any && contains(cells.box, combined.box));
+  if (lacks_cells) cells.add(combined.box);
   if (!cells.any) return;
-  if (rims.empty() && (space.plan->writes.empty() ? !opened.fed && borrow(ports, buffer, cells.box)
-                                                  : overwrite(space, buffer, cells.box)))
+  if (rims.empty() && !lacks_cells &&
+      (space.plan->writes.empty() ? !opened.fed && borrow(ports, buffer, cells.box)
+                                  : overwrite(space, buffer, cells.box)))
     return;
 
   SuperItem block =

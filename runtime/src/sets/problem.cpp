@@ -163,13 +163,14 @@ std::vector<Hull> bound_items(const Problem& problem) {
   return bounds;
 }
 
-// A window may read a rim far from the values that it has.
-void reach_rims(const Problem& whole, Problem& window) {
+// A window may read a rim far from the values that it has, and combine partial values that no step has given yet.
+void reach_reads(const Problem& whole, Problem& window) {
   for (const StageSpace& stage : window.stages) {
     for (const BufferSpace& buffer : stage.buffers) {
       const int item = buffer.plan->item;
       const Hull& values = whole.item_bounds[item];
-      if (!values.any || std::ranges::count(window.plan.rims, item, &RimPlan::item) == 0) continue;
+      const bool is_partial = window.plan.items[item].reducer >= 0;
+      if (!values.any || (!is_partial && std::ranges::count(window.plan.rims, item, &RimPlan::item) == 0)) continue;
       for (const Relation& read : buffer.reads) {
         Box nearest = read.bounds().cells;
         for (int axis = 0; axis < nearest.rank; ++axis) {
@@ -242,7 +243,7 @@ Problem::Problem(Plan plan_to_keep, std::vector<Index> sizes_to_keep, std::span<
   }
   if (!plan.plain) return;
   item_bounds = bound_items(*this);
-  if (whole != nullptr) reach_rims(*whole, *this);
+  if (whole != nullptr) reach_reads(*whole, *this);
   for (const RimPlan& rim : plan.rims) rim_cells.push_back(rim_pieces(rim, item_bounds[rim.item], sizes));
   for (const ArrayPlan& output : plan.outputs)
     output_cells.push_back(relations_of(output.cells, plan.items[output.item].dimensions, sizes));
