@@ -32,22 +32,14 @@ Parallelism::Work estimate_stage(const Tiling& tiling, const StageSurvey& survey
 }
 
 std::optional<Parallelism::Work> follow_edges(const TileGraph& graph) {
-  std::vector<Tile> tiles;
-  for (int stage = 0; stage < graph.stages(); ++stage) {
-    const Tiling& tiling = graph.tiling(stage);
-    Point index;
-    for (bool found = tiling.first(index, tiling.indices()); found; found = tiling.next(index, tiling.indices())) {
-      if (const std::optional<Tile> tile = graph.tile(stage, index)) tiles.push_back(*tile);
-      if (static_cast<double>(tiles.size()) > most_listed) return std::nullopt;
-    }
-  }
-  std::ranges::sort(tiles, [&](const Tile& a, const Tile& b) { return graph.before(a, b); });
+  const std::optional<std::vector<Tile>> tiles = ordered_tiles(graph, static_cast<std::size_t>(most_listed));
+  if (!tiles) return std::nullopt;
 
   Parallelism::Work work;
   std::map<std::pair<int, Index>, double> ends;
   std::vector<Edge> edges;
-  auto listed = static_cast<double>(tiles.size());
-  for (const Tile& tile : tiles) {
+  auto listed = static_cast<double>(tiles->size());
+  for (const Tile& tile : *tiles) {
     graph.predecessors(tile, edges);
     listed += static_cast<double>(edges.size());
     if (listed > most_listed) return std::nullopt;

@@ -81,9 +81,8 @@ bool folds_well(const Problem& tiled) {
 }
 
 // A wide stencil in many dimensions has no tile that is both small and worth its faces.
-bool stays_in_cache(const Problem& tiled, const Machine& machine) {
+bool stays_in_cache(const Problem& tiled, const std::vector<TileSizes>& sizes, const Machine& machine) {
   constexpr double most_scratch = 6 << 20;
-  const std::vector<TileSizes> sizes = choose_tile_sizes(tiled, {}, machine);
   for (std::size_t index = 0; index < sizes.size(); ++index) {
     const StageSpace& stage = tiled.stages[index];
     if (stage.pieces.empty() || stage.plan->wave.empty() || stage.plan->register_blocked) continue;
@@ -98,12 +97,10 @@ const StageSpace& largest_stage(const Problem& problem) {
 }
 
 // These two compare a plan's speed with that of all threads working in their caches.
-double tiled_efficiency(const Problem& tiled, const Machine& machine) {
+double tiled_efficiency(const Problem& tiled, const std::vector<TileSizes>& sizes, const Machine& machine) {
   const StageSpace& stage = largest_stage(tiled);
   if (stage.pieces.empty()) return 1;
-  return TileCost(stage, machine)
-      .estimate(choose_tile_sizes(tiled, {}, machine)[&stage - tiled.stages.data()].sizes)
-      .busy_share;
+  return TileCost(stage, machine).estimate(sizes[&stage - tiled.stages.data()].sizes).busy_share;
 }
 
 // A chain's bands and seams are diamond tiles along one axis. Each chain fetches the arrays once.
@@ -150,9 +147,10 @@ Verdict compare(const Problem& tiled, const Problem& plain, const Appetite& arra
   if (!folds_well(tiled)) return {true, "the tiled plan would copy its values between tiles"};
   constexpr double cached_bytes = 8 << 20;
   if (arrays.bytes < cached_bytes) return {true, "its arrays are small enough for the cache"};
-  if (!stays_in_cache(tiled, rounds ? standard_machine() : machine))
-    return {true, "folded tiles would outgrow the cache"};
-  if (!rounds && chained_efficiency(plain, arrays, machine) > tiled_efficiency(tiled, machine))
+  const Machine assumed = rounds ? standard_machine() : machine;
+  const std::vector<TileSizes> sizes = choose_tile_sizes(tiled, {}, assumed);
+  if (!stays_in_cache(tiled, sizes, assumed)) return {true, "folded tiles would outgrow the cache"};
+  if (!rounds && chained_efficiency(plain, arrays, machine) > tiled_efficiency(tiled, sizes, machine))
     return {true, "its chains start on all threads at once, where slanted tiles would start on one"};
   return {false, "its folded tiles stay in the cache"};
 }

@@ -8,6 +8,7 @@
 
 #include "model/dot.hpp"
 #include "model/errors.hpp"
+#include "tiling/tile_samples.hpp"
 
 namespace cnc {
 namespace {
@@ -24,19 +25,10 @@ constexpr std::array rank_colours{"#a6cee3", "#fdbf6f", "#b2df8a", "#f7b6d2",
       limit, what));
 }
 
-// Every edge runs forwards in this list.
-std::vector<Tile> ordered_tiles(const TileGraph& graph) {
-  std::vector<Tile> tiles;
-  for (int stage = 0; stage < graph.stages(); ++stage) {
-    const Tiling& tiling = graph.tiling(stage);
-    Point index;
-    for (bool found = tiling.first(index, tiling.indices()); found; found = tiling.next(index, tiling.indices())) {
-      if (const std::optional<Tile> tile = graph.tile(stage, index)) tiles.push_back(*tile);
-      if (tiles.size() > most_drawn_tiles) refuse_picture(most_drawn_tiles, "tiles");
-    }
-  }
-  std::ranges::sort(tiles, [&](const Tile& a, const Tile& b) { return graph.before(a, b); });
-  return tiles;
+std::vector<Tile> drawn_tiles(const TileGraph& graph) {
+  std::optional<std::vector<Tile>> tiles = ordered_tiles(graph, most_drawn_tiles);
+  if (!tiles) refuse_picture(most_drawn_tiles, "tiles");
+  return std::move(*tiles);
 }
 
 // The edges that no longer path implies.
@@ -85,7 +77,7 @@ std::string rank_legend(const std::set<int>& ranks) {
 
 std::string tile_picture(const Layout& layout) {
   const TileGraph& graph = layout.graph();
-  const std::vector<Tile> tiles = ordered_tiles(graph);
+  const std::vector<Tile> tiles = drawn_tiles(graph);
   const bool colours_repeat = layout.machine().ranks > std::ssize(rank_colours);
   std::set<int> ranks;
   std::set<int> stages;

@@ -12,11 +12,6 @@ namespace {
 
 constexpr int delivered = -1;
 
-const BufferSpace& buffer_of(const Problem& problem, int channel) {
-  const ChannelPlan& ends = *problem.channels[channel].plan;
-  return problem.stages[ends.from_stage].buffers[ends.from_buffer];
-}
-
 Index padded_words(const Box& cells, std::size_t element_size) {
   return ceil_div(static_cast<Index>(packed_bytes(StridedBox(cells), element_size)), sizeof(Index));
 }
@@ -146,7 +141,7 @@ Letter SumRelay::write(TileName first_tile, const Bundles& bundles) const {
     words.insert(words.end(), {reader.first, reader.second, bundle.edges, std::ssize(bundle.deliveries)});
     for (const Delivery& delivery : bundle.deliveries) {
       const View& view = delivery.block.view;
-      const std::size_t size = buffer_of(run_.graph.problem(), delivery.channel).element_size;
+      const std::size_t size = sender_of(run_.graph.problem(), delivery.channel).element_size;
       words.insert(words.end(), {delivery.channel, delivery.producer, delivery.height});
       for (int axis = 0; axis < view.box.rank; ++axis)
         words.insert(words.end(), {view.box.lo[axis], view.box.hi[axis]});
@@ -170,7 +165,7 @@ void SumRelay::read(std::span<const Index> words, Bundles& bundles) const {
       Delivery& delivery =
           bundle.deliveries.emplace_back(Delivery{{}, static_cast<int>(next[0]), next[1], static_cast<int>(next[2])});
       next += 3;
-      const BufferSpace& buffer = buffer_of(run_.graph.problem(), delivery.channel);
+      const BufferSpace& buffer = sender_of(run_.graph.problem(), delivery.channel);
       Box cells = everything(buffer.rank);
       for (int axis = 0; axis < cells.rank; ++axis) {
         cells.lo[axis] = *next++;

@@ -5,11 +5,6 @@
 namespace cnc {
 namespace {
 
-const BufferSpace& sender_of(const Problem& problem, int channel) {
-  const ChannelPlan& ends = *problem.channels[channel].plan;
-  return problem.stages[ends.from_stage].buffers[ends.from_buffer];
-}
-
 // Leaves `right` empty.
 void absorb(const Adder& adder, Delivery& left, Delivery& right) {
   const bool scratch = left.block.memory.unshared();
@@ -79,6 +74,11 @@ void compact_subtrees(const Adder& adder, const Tiling& tiling, AxisSet reduced,
 }
 
 }  // namespace
+
+const BufferSpace& sender_of(const Problem& problem, int channel) {
+  const ChannelPlan& ends = *problem.channels[channel].plan;
+  return problem.stages[ends.from_stage].buffers[ends.from_buffer];
+}
 
 // A GPU knows values only by their blocks, and they may not be on the host.
 bool can_compact_sums(const RunContext& run, int stage) {

@@ -8,6 +8,9 @@
 
 namespace cnc {
 
+// The buffer whose values the channel carries.
+const BufferSpace& sender_of(const Problem& problem, int channel);
+
 // Whether the stage's tiles receive partial values that can be added before the tile runs.
 bool can_compact_sums(const RunContext& run, int stage);
 

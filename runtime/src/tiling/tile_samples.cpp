@@ -31,6 +31,20 @@ double draw_point(Box& box, int draw, int draws, const std::function<bool(Box&)>
 
 }  // namespace
 
+std::optional<std::vector<Tile>> ordered_tiles(const TileGraph& graph, std::size_t most) {
+  std::vector<Tile> tiles;
+  for (int stage = 0; stage < graph.stages(); ++stage) {
+    const Tiling& tiling = graph.tiling(stage);
+    Point index;
+    for (bool found = tiling.first(index, tiling.indices()); found; found = tiling.next(index, tiling.indices())) {
+      if (const std::optional<Tile> tile = graph.tile(stage, index)) tiles.push_back(*tile);
+      if (tiles.size() > most) return std::nullopt;
+    }
+  }
+  std::ranges::sort(tiles, [&](const Tile& a, const Tile& b) { return graph.before(a, b); });
+  return tiles;
+}
+
 double count_points(const Box& within, const std::function<bool(Box&)>& clip, int draws) {
   double points = 0;
   for (int draw = 0; draw < draws; ++draw) {

@@ -1,4 +1,4 @@
-// Draws tiles evenly from a set of any shape, the same ones every time.
+// Lists a graph's tiles, or draws some evenly from a set of any shape, the same ones every time.
 #pragma once
 
 #include <functional>
@@ -7,6 +7,9 @@
 #include "tiling/tile_graph.hpp"
 
 namespace cnc {
+
+// Every edge runs forwards in this list. Nothing if there are more than `most`.
+std::optional<std::vector<Tile>> ordered_tiles(const TileGraph& graph, std::size_t most);
 
 struct SampledTile {
   Tile tile;
